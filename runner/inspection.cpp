@@ -19,7 +19,8 @@ struct NonFinite {
 std::optional<NonFinite> own_non_finite(const Solver& solver) {
   for (int component = 0; component < std::ssize(solver.program().components); ++component) {
     if (!is_real(solver.program().components[component].type) ||
-        solver.program().components[component].derived || solver.is_surely_finite(component))
+        solver.program().components[component].derived || solver.program().components[component].counter ||
+        solver.is_surely_finite(component))
       continue;
     for (const Region& region : solver.own(component).portions()) {
       const std::vector<Scalar> values = solver.get(component, region);
@@ -67,7 +68,7 @@ std::uint64_t scrambled(std::uint64_t bits) {
 
 std::uint64_t checksum_of_component(const Solver& solver, int component, std::uint64_t salt) {
   const vvm::Component& declared = solver.program().components[component];
-  if (declared.derived || (declared.uniform && !solver.team().leads())) return 0;
+  if (declared.derived || declared.counter || (declared.uniform && !solver.team().leads())) return 0;
   const Region whole{{}, solver.entries(component)};
   std::uint64_t sum = 0;
   for (const Region& region : solver.own(component).portions()) {

@@ -23,6 +23,7 @@ struct Component {
   Offset extra;          ///< 1 along each axis on which it has n + 1 entries.
   Offset staggered;      ///< 1 along each axis on which it sits half a cell below the centres.
   bool derived = false;  ///< It is no part of the state, and only holds a value that is to be written out.
+  bool counter = false;  ///< A uniform running total, which no step reads.
 };
 
 /// What a block's Field nodes and writes number: the program's, or a loop body's.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dsl/expand/counters.hpp"
 #include "dsl/expand/expressions.hpp"
 #include "dsl/expand/fields.hpp"
 #include "dsl/expand/indices.hpp"
@@ -157,6 +158,7 @@ void assign(Scope& scope, const Statement& statement) {
   const Expr& root = statement.target.root();
   const Field* field = visible_field(scope, root.words[0]);
   if (field == nullptr && !is_state(scope, root)) return assign_local(scope, statement);
+  if (field != nullptr && field->declaration->counter) return add_to_counter(scope, statement, *field);
   if (scope.body == Scope::Body::Equations) {
     throw Fault(root.span, quote(root.name()) + " cannot be assigned in 'equations'",
                 fmt::format("write d_dt({}) = ..., or move the statement to 'step'", root.name()));

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cfloat>
 #include <map>
 #include <numbers>
 #include <utility>
@@ -72,6 +73,22 @@ Value shift_by_list(Scope& scope, Values arguments) {
   return value;
 }
 
+Value plus(Scope& scope, Values arguments) {
+  for (const Value& argument : arguments) {
+    if (!argument.is_record())
+      throw Fault({}, "'plus' takes two records, but is given " + describe(argument));
+  }
+  Value sum = arguments[0];
+  for (std::size_t k = 0; const std::string& name : arguments[1].names()) {
+    const auto position = sum.position_of(name);
+    if (!position) throw Fault({}, "the first record has no member " + quote(name));
+    sum.update(*position,
+               [&](Value& member) { member = binary(scope, "+", member, arguments[1].items()[k]); });
+    ++k;
+  }
+  return sum;
+}
+
 Value levi_civita(Scope& scope, Values) {
   const auto three = [](const auto& item) { return Value::list({item(0), item(1), item(2)}); };
   return three([&](int i) {
@@ -94,6 +111,12 @@ Builtin::Run real(double value) {
   return [value](Scope& scope, Values) { return scope.arithmetic().real(value); };
 }
 
+Builtin::Run by_precision(float single, double wide) {
+  return [single, wide](Scope& scope, Values) {
+    return scope.arithmetic().real(scope.expansion.keys().single ? single : wide);
+  };
+}
+
 std::vector<Builtin> algebra_builtins() {
   std::vector<Builtin> builtins = {
       {"X", integer(0)},
@@ -104,9 +127,12 @@ std::vector<Builtin> algebra_builtins() {
       {"dimension", [](Scope& scope, Values) { return scope.arithmetic().integer(known_dimension(scope)); }},
       {"pi", real(std::numbers::pi)},
       {"inf", real(std::numeric_limits<double>::infinity())},
+      {"machine_epsilon", by_precision(FLT_EPSILON, DBL_EPSILON)},
+      {"least_real", by_precision(FLT_MIN, DBL_MIN)},
       {"kronecker", [](Scope&, Values) { return Value(Kronecker{}); }},
       {"levi_civita", levi_civita},
       {"len", length, kOne},
+      {"plus", plus, Arity{2, 2}},
       {"int", conversion(Sort::Int), kOne},
       {"real", conversion(Sort::Real), kOne},
       {"shift", shift_by_list, Arity{2, 2}},

@@ -60,8 +60,9 @@ void DerivedFields::add_value(const Value& value, const Word& name, std::vector<
 std::vector<DerivedFields::Named> DerivedFields::find(const std::vector<Word>& names) {
   const Expansion& expansion = observer_.expansion;
   std::vector<Named> found;
-  for (const Field& field : names.empty() ? std::span(expansion.fields) : std::span<const Field>())
-    found.push_back(of_field(field, {}));
+  for (const Field& field : names.empty() ? std::span(expansion.fields) : std::span<const Field>()) {
+    if (!field.declaration->counter) found.push_back(of_field(field, {}));
+  }
   for (const Word& name : names) {
     located(name.span, [&] {
       const Declaration* declaration = expansion.names.find(observer_.file, name);

@@ -7,6 +7,7 @@
 
 #include "dsl/expand/boundary.hpp"
 #include "dsl/expand/complex.hpp"
+#include "dsl/expand/counters.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -84,6 +85,7 @@ Value record_of_fields(const Expansion& expansion, const FieldFilter& filter,
 
 Value read_field(Scope& scope, const Field& field) {
   Expansion& expansion = scope.expansion;
+  if (field.declaration->counter) return read_counter(expansion, field);
   if (field.declaration->uniform) {
     return gather(expansion, field,
                   [&](int k) { return component_number(expansion, k, scope.world.components[k]); });
@@ -97,6 +99,7 @@ Value read_field(Scope& scope, const Field& field) {
 
 void scatter(Expansion& expansion, const Field& field, std::vector<int> subscripts, const Value& value,
              Stores& stores) {
+  if (field.declaration->counter) throw counter_misused(field);
   expansion.budget.spend(1);
   const std::span<const int> shape = field.shape();
   const int length = subscripts.size() < shape.size() ? shape[subscripts.size()] : 0;

@@ -109,7 +109,8 @@ Component make_component(const Expansion& expansion, const Declaration& field, c
            .uniform = field.uniform,
            .fixed = field.fixed,
            .extra = expansion.grid.extra(place),
-           .staggered = offset_of(place)},
+           .staggered = offset_of(place),
+           .counter = field.counter},
           base.sort,
           place,
           toggles(directions)};

@@ -30,6 +30,7 @@ struct Field {
   bool symmetric = false;
 
   [[nodiscard]] const std::string& name() const { return layout.name; }
+  [[nodiscard]] bool is_state() const { return !declaration->fixed && !declaration->counter; }
   /// As the recipe sees it: without the subscript for the parts of a complex number.
   [[nodiscard]] std::span<const int> shape() const {
     return std::span(layout.shape).first(layout.shape.size() - (layout.is_complex ? 1 : 0));
@@ -115,6 +116,7 @@ struct World {
   vvm::Value time;
   bool predictor = false;
   const Rule* rule = nullptr;
+  std::shared_ptr<World> start;  ///< What a step or a stage goes on from. Null outside them.
   std::shared_ptr<Known> known = std::make_shared<Known>();
 };
 

@@ -6,6 +6,7 @@
 
 #include "dsl/expand/assignment.hpp"
 #include "dsl/expand/builtins.hpp"
+#include "dsl/expand/counters.hpp"
 #include "dsl/expand/expressions.hpp"
 #include "dsl/expand/fields.hpp"
 #include "dsl/expand/guards.hpp"
@@ -89,6 +90,10 @@ void merge_fields(Scope& scope, const Number& test, const World& yes, const Worl
   Stores stores;
   for (int component = 0; component < std::ssize(yes.components); ++component) {
     if (yes.components[component] == no.components[component]) continue;
+    if (expansion.components[component].counter && test.kind == Kind::Grid) {
+      stores[component].value = both_counts(scope, component, yes, no);
+      continue;
+    }
     stores[component].value = selecting(expansion.components[component].name, [&] {
       return scope.arithmetic().select(test,
                                        component_number(expansion, component, yes.components[component]),

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "dsl/expand/assignment.hpp"
+#include "dsl/expand/counters.hpp"
 #include "dsl/expand/expressions.hpp"
 #include "dsl/expand/fields.hpp"
 #include "dsl/expand/lookup.hpp"
@@ -21,8 +22,12 @@ Value read_fields(Scope& scope, const FieldFilter& filter) {
                           [&](const Field& field) { return read_field(scope, field); });
 }
 
-Value state(Scope& scope, Values) {
-  return read_fields(scope, [](const Field& field) { return !field.declaration->fixed; });
+Value state(Scope& scope, Values) { return read_fields(scope, &Field::is_state); }
+
+Value start_state(Scope& caller, Values) {
+  World& world = caller.world;
+  Scope scope{caller.expansion, world.start && !world.rule ? *world.start : world, caller.file};
+  return read_fields(scope, &Field::is_state);
 }
 
 Value evolving(Scope& scope, Values = {}) {
@@ -90,6 +95,7 @@ Derivatives run_equations(Expansion& expansion, World& world) {
 Value rate(Scope& scope, Values arguments) {
   Expansion& expansion = scope.expansion;
   World world = replaced_world(scope, arguments);
+  world.start = std::make_shared<World>(scope.world);
   world.predictor = false;
   if (arguments.size() > 2) {
     const Number& flag = arguments[2].number();
@@ -101,6 +107,7 @@ Value rate(Scope& scope, Values arguments) {
   }
   expansion.rate_called = true;
   const Derivatives derivatives = run_equations(expansion, world);
+  keep_counts(expansion, world, scope.world);
   return for_members(expansion, arguments[0], [&](const Field& field) {
     return gather(expansion, field, [&](int k) {
       return derivatives.contains(k) ? derivatives.at(k) : scope.arithmetic().integer(0);
@@ -117,7 +124,7 @@ void add_named_targets(const Scope& scope, const Code& code) {
     if (const Field* named = visible_field(scope, target.words[0])) scope.expansion.evolving.insert(named);
     if (!target.is_name("state")) continue;
     for (const Field& field : scope.expansion.fields) {
-      if (!field.declaration->fixed) scope.expansion.evolving.insert(&field);
+      if (field.is_state()) scope.expansion.evolving.insert(&field);
     }
   }
 }
@@ -149,6 +156,7 @@ std::vector<Builtin> time_builtins() {
       {"dt", time_step},
       {"step_count", [](Scope& scope, Values) { return clock(scope, Op::StepCount); }},
       {"state", state},
+      {"start_state", start_state},
       {"evolving", evolving},
       {"predictor", [](Scope& scope, Values) { return scope.arithmetic().boolean(scope.world.predictor); }},
       {"rate", rate, Arity{2, 3}},
@@ -201,10 +209,13 @@ Number least_time_step(Expansion& expansion, const World& world) {
 void take_step(Expansion& expansion, World& world) {
   const Document* with_equations = file_with_equations(expansion.names);
   expansion.rate_called = false;
+  world.start = std::make_shared<World>(world);
   const bool integrated = with_equations && integrate(expansion, world, equations_span(*with_equations));
-  for (const Document& file : expansion.names.files()) {
-    Scope scope{expansion, world, file, Scope::Body::Step};
-    execute(scope, file.step);
+  for (const auto part : {&Document::step, &Document::after_step}) {
+    for (const Document& file : expansion.names.files()) {
+      Scope scope{expansion, world, file, Scope::Body::Step};
+      execute(scope, file.*part);
+    }
   }
   if (with_equations && !integrated && !expansion.rate_called) {
     throw Fault(equations_span(*with_equations),

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "dsl/schema/entries.hpp"
@@ -105,6 +106,18 @@ void read_entries(const Yaml& section, Declaration::Form form, Document& documen
   }
 }
 
+void read_counters(const Yaml& section, Document& document) {
+  for (const Yaml& entry : as_map(&section)) {
+    std::ignore = as_choice(&entry, "real", "int");
+    document.declarations.push_back({.form = Field,
+                                     .name = entry.key,
+                                     .text = "counter:" + flattened(entry),
+                                     .value = as_expression(entry),
+                                     .uniform = true,
+                                     .counter = true});
+  }
+}
+
 void read_definition(Statement statement, Document& document) {
   const bool is_equation = statement.form == Statement::Form::Assign && statement.word.text == "=";
   if (!is_equation && statement.form != Statement::Form::Def) {
@@ -131,6 +144,7 @@ void read_declarations(const Yaml& root, Document& document) {
     if (key == "parameters") read_entries(section, Parameter, document);
     if (key == "constants") read_entries(section, Constant, document);
     if (key == "fields") read_entries(section, Field, document);
+    if (key == "counters") read_counters(section, document);
     if (key == "tables") read_entries(section, Table, document);
     if (key == "diagnostics") read_entries(section, Diagnostic, document);
     if (key == "define") {
@@ -181,10 +195,12 @@ Document read_document(const Yaml& root, const std::filesystem::path& path, Role
   if (const Yaml* name = root.find("name")) document.name = as_word(*name).text;
   for (const Yaml& item : as_list(root.find("use"))) document.use.push_back(as_word(item));
   for (const Yaml& item : as_list(root.find("needs"))) check_name(document.needs.emplace_back(as_word(item)));
+  for (const Yaml& item : as_map(root.find("hooks"))) document.hooks.push_back({item.key, as_word(item)});
   read_declarations(root, document);
   if (role == Role::Recipe) document.recipe = read_recipe_keys(root, path.parent_path());
   document.equations = as_code(root.find("equations"));
   document.step = as_code(root.find("step"));
+  document.after_step = as_code(root.find("after_step"));
   document.time_step = as_optional_expression(root.find("time_step"));
   return document;
 }
@@ -196,13 +212,13 @@ std::string description_of(const Yaml& root) {
 
 const std::vector<std::string>& top_level_keys(Role role) {
   static const std::vector<std::string> kRecipeKeys = {
-      "paraiso",  "name",       "description", "use",        "precision", "arithmetic",
-      "grid",     "parameters", "constants",   "fields",     "tables",    "define",
-      "boundary", "initial",    "equations",   "step",       "time_step", "diagnostics",
-      "run",      "output",     "probes",      "checkpoint", "log",       "expect"};
+      "paraiso",    "name",      "description", "use",         "precision", "arithmetic", "grid",
+      "parameters", "constants", "fields",      "tables",      "define",    "boundary",   "initial",
+      "equations",  "step",      "time_step",   "diagnostics", "run",       "output",     "probes",
+      "checkpoint", "log",       "expect",      "counters"};
   static const std::vector<std::string> kModuleKeys = {
-      "paraiso", "description", "use",       "needs", "parameters", "constants",  "fields",
-      "tables",  "define",      "equations", "step",  "time_step",  "diagnostics"};
+      "paraiso", "description", "use",  "needs",     "parameters",  "constants", "fields", "tables",
+      "define",  "equations",   "step", "time_step", "diagnostics", "counters",  "hooks",  "after_step"};
   return role == Role::Recipe ? kRecipeKeys : kModuleKeys;
 }
 

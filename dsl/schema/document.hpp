@@ -28,6 +28,7 @@ struct Declaration {
   bool is_int = false;  ///< Of a parameter or a table.
   bool fixed = false;
   bool uniform = false;
+  bool counter = false;  ///< A uniform field of the key `counters`.
   std::optional<Expr> at;
   std::optional<std::filesystem::path> from;
 };
@@ -36,6 +37,12 @@ struct Declaration {
 struct Replacement {
   Word module;
   Declaration declaration;
+};
+
+/// A definition that gives way to one of the same name in the file that meets a need.
+struct Hook {
+  Word name;
+  Word need;
 };
 
 struct BoundaryEntry {
@@ -73,13 +80,16 @@ struct Document {
   std::string description;
   std::vector<Word> use;
   std::vector<Word> needs;
+  std::vector<Hook> hooks;
   std::vector<Declaration> declarations;  ///< In file order.
   std::vector<Replacement> replacements;
   Code equations;
   Code step;
+  Code after_step;
   std::optional<Expr> time_step;
   std::optional<RecipeKeys> recipe;
 
+  bool in_library = false;
   std::vector<const Document*> used;  ///< The modules of `use`, once they are loaded.
   Span entry;                         ///< The item of the recipe's `use` that leads to this module.
 };

@@ -51,6 +51,8 @@ struct Loader {
     if (is_new) {
       slot->second = chained(item.span, item.text, "used", [&] {
         Document module = read_module(path, sources);
+        std::error_code ignored;
+        module.in_library = fs::equivalent(fs::absolute(path).parent_path(), library, ignored);
         module.entry = user.recipe ? item.span : user.entry;
         return add(std::move(module), depth + 1);
       });

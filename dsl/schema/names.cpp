@@ -58,6 +58,7 @@ Names::Names(std::deque<Document> files, std::filesystem::path library)
     import(file);
   }
   for (Document& file : files_) replace(file);
+  for (const Document& file : files_) attach_hooks(file);
 }
 
 void Names::declare(Document& file) {
@@ -149,6 +150,21 @@ void Names::replace(Document& file) {
   }
 }
 
+void Names::attach_hooks(const Document& file) {
+  for (const auto& [name, need] : file.hooks) {
+    const Declaration* usual = own(file, name.text);
+    if (usual == nullptr || usual->form != Definition)
+      throw Fault(name.span, "the hook " + quote(name.text) + " has no default", "give it one in 'define'");
+    if (std::ranges::count(file.needs, need.text, &Word::text) == 0)
+      throw Fault(need.span, quote(need.text) + " is not among this module's 'needs'");
+    const Declaration* given = own(*find(file, need)->file, name.text);
+    if (given == nullptr || given->form != Definition) continue;
+    Declaration& target = *tables_.at(&file).own.at(name.text);
+    target.definition = given->definition;
+    target.file = given->file;
+  }
+}
+
 std::vector<const Declaration*> Names::all(Declaration::Form form) const {
   std::vector<const Declaration*> found;
   std::ranges::copy_if(entries_, std::back_inserter(found),
@@ -213,7 +229,7 @@ const Declaration& Names::member(const Document& file, const Document& module, c
                 fmt::format("the module {} does not declare {}", quote(module.name), quote(name.text)),
                 did_you_mean(name.text, visible(module)));
   }
-  if (is_private(name.text) && &file != &module) {
+  if (is_private(name.text) && &file != &module && !(file.in_library && module.in_library)) {
     throw Fault(name.span,
                 fmt::format("{} is private to the module {}", quote(name.text), quote(module.name)));
   }

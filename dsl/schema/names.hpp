@@ -56,6 +56,7 @@ class Names {
   void declare(Document& file);
   void share();
   void replace(Document& file);
+  void attach_hooks(const Document& file);
   void meet_needs(const Document& file);
   void import(const Document& file);
 

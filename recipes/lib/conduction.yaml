@@ -6,7 +6,10 @@ parameters:
   thermal_diffusivity: 1e-3
 define: |
   def _heat_flux(w, n):
-      return -thermal_diffusivity * gamma / (gamma - 1) * (w.rho@(n-1/2) + w.rho@(n+1/2)) / 2 * across(w.p / w.rho, n)
+      return -thermal_diffusivity * gamma / (gamma - 1) * across(w.p / w.rho, n) * finite_volume._face_density(w, n)
+
+  # Twice the rate in an even gas, as `_face_density` may be twice a cell's.
+  finite_volume._conductive_rate = 4 * gamma * thermal_diffusivity * sum(1 / dx[n]^2 for n in range(axes))
 equations: |
   d_dt(energy) = -sum(across(_heat_flux(cell_state, n), n) for n in range(axes))
 # A quarter of what is stable alone, since the flow's own limit applies as well.

@@ -1,6 +1,7 @@
 description: The Euler equations of an ideal gas.
 # Toro, Riemann Solvers and Numerical Methods for Fluid Dynamics, chapter 3.
 # u = {rho, mom, energy} is conserved, w = {rho, v, p} is primitive, and n is an axis.
+use: [gas_limits]
 parameters:
   gamma: 5/3
 fields:
@@ -30,3 +31,4 @@ define: |
 
   velocity = primitive(state).v
   pressure = primitive(state).p
+  _physical_limits = gas_limits._of(primitive, conserved)

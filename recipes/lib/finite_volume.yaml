@@ -1,27 +1,91 @@
 description: What finite-volume schemes share, which is the states at faces and the time step.
-# Courant, Friedrichs & Lewy (1928), Math. Ann. 100, 32. All axes are advanced at once, so keep cfl at most 1/axes.
+# Courant, Friedrichs & Lewy (1928), Math. Ann. 100, 32.
 needs: [primitive, signal_speed, reconstruct]
+hooks:
+  _physical_limits: primitive
+  _for_reconstruction: primitive
+  _from_reconstruction: primitive
+  _stays_between_neighbours: reconstruct
 parameters:
   cfl: 0.3
 define: |
+  # What an equation set counts as physical: `gas_limits` says what each member is for.
+  # Of a set that does not say, all that can be asked is that its waves have a speed.
+  def _has_waves(w):
+      return isfinite(signal_speed(w, 0))
+  def _is_physical(u):
+      return _has_waves(primitive(u))
+  def _is_sound(w, u):
+      return true
+  def _check(w, u):
+      assert _has_waves(w), "the state has no wave speed: check `initial`, and whatever else changes the fields"
+      return true
+  def _unchanged(u, start):
+      return u
+  def _no_totals(u):
+      return {mass: 0, energy: 0}
+  _physical_limits = {primitive, admits: _has_waves, holds: _is_physical, is_sound: _is_sound, check: _check,
+                      mended: _unchanged, totals: _no_totals}
+
+  def _for_reconstruction(w):
+      return w
+  def _from_reconstruction(q):
+      return q
+  _stays_between_neighbours = false
+
   # Every primitive state passes through this, so that a module such as `floors` can mend it.
   def admitted(w):
       return w
 
-  cell_state = admitted(primitive(state))
+  def _cell_state(u):
+      return admitted(_physical_limits.primitive(u))
+
+  cell_state = _cell_state(state)
+
+  # New values u for some fields, with those of whatever must stay in proportion to the density.
+  def _with_passengers(u):
+      return u
 
   # The values of q on both sides of the faces that are normal to axis n.
   def sides(q, n):
       return {left: q@(n-1/2), right: q@(n+1/2)} if predictor else reconstruct(q, n)
 
   def face_states(w, n):
-      return {left: admitted(sides(w, n).left), right: admitted(sides(w, n).right)}
+      def usable(q, cell):
+          if predictor:
+              return admitted(cell)
+          face = _from_reconstruction(q)
+          if not _stays_between_neighbours:
+              face = cell if rarely(not _physical_limits.admits(face)) else face
+          return admitted(face)
+      q = sides(_for_reconstruction(w), n)
+      return {left: usable(q.left, w@(n-1/2)), right: usable(q.right, w@(n+1/2))}
 
   # The derivative along n, half a cell from where f sits.
   def across(f, n):
       return (f@(n+1/2) - f@(n-1/2)) / dx[n]
 
-  # Cells that the fastest wave crosses in unit time.
-  def _crossing_rate(w):
-      return max((abs(w.v[n]) + signal_speed(w, n)) / dx[n] for n in range(axes))
-time_step: cfl / grid_max(_crossing_rate(cell_state))
+  # For diffusion: the harmonic mean, since thin gas beside dense gas cannot take the flux that the dense would give.
+  def _face_density(w, n):
+      thin = min(w.rho@(n-1/2), w.rho@(n+1/2))
+      return 2 * thin / (1 + thin / max(w.rho@(n-1/2), w.rho@(n+1/2)))
+
+  # Cells that the fastest wave crosses in unit time, along each axis.
+  def _crossing_rates(w):
+      return [(abs(w.v[n]) + signal_speed(w, n)) / dx[n] for n in range(axes)]
+
+  # A step is stable while it is shorter than the inverse of the sum of such rates, since all axes and terms
+  # act at once. Viscosity and conduction spread different fields, so only the faster of them counts.
+  def _joint_rate(rates):
+      return sum(rates)
+  _viscous_rate = 0
+  _conductive_rate = 0
+
+  def _pace(w):
+      rates = _crossing_rates(w)
+      return max(max(rates), cfl * (_joint_rate(rates) + max(_viscous_rate, _conductive_rate)))
+
+  _is_sound_here = _physical_limits.is_sound(admitted(primitive(state)), state)
+  def rarely(c):
+      return c
+time_step: cfl / grid_max(_pace(cell_state) if _is_sound_here else inf)

@@ -1,16 +1,25 @@
-description: Keeps the density and the pressure of a gas above floors, in cells and at faces, at every stage.
+description: Keeps the density and the pressure of a gas above floors of your own, in cells and at faces, at every stage.
 # Stone, Tomida, White & Felker (2020), Astrophys. J. Suppl. 249, 4. A floor adds mass or heat where it acts.
 use: [finite_volume]
 needs: [rho, mom, energy, primitive, conserved]
 parameters:
-  density_floor: 1e-10
-  pressure_floor: 1e-10
+  density_floor: 0
+  pressure_floor: 0
+counters:
+  _floor_mass: real
+  _floor_energy: real
 define: |
   def finite_volume.admitted(w):
       w.rho = max(density_floor, w.rho)
       w.p = max(pressure_floor, w.p)
       return w
-step: |
-  if primitive(state).rho < density_floor or primitive(state).p < pressure_floor:
-      mended = conserved(cell_state)
-      state = {rho: mended.rho, mom: mended.mom, energy: mended.energy}
+after_step: |
+  is_below = rarely(primitive(state).rho < density_floor or primitive(state).p < pressure_floor)
+  raised = conserved(cell_state)
+  _floor_mass += grid_sum(raised.rho - rho if is_below else 0) * volume
+  _floor_energy += grid_sum(raised.energy - energy if is_below else 0) * volume
+  if is_below:
+      state = finite_volume._with_passengers({rho: raised.rho, mom: raised.mom, energy: raised.energy})
+diagnostics:
+  floor_mass: _floor_mass
+  floor_energy: _floor_energy

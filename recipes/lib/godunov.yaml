@@ -1,11 +1,20 @@
 description: Finite volumes for conservation laws, with a Riemann problem at every face.
 # Godunov (1959), Mat. Sb. 47, 271.
-use: [finite_volume]
+use: [finite_volume, fallback]
 needs: [riemann_flux]
+counters: {_fallback_cells: int}
+diagnostics: {fallback_cells: _fallback_cells}
 define: |
-  # The flux through the faces that are normal to axis n.
-  def face_flux(w, n):
+  def _full_flux(w, n):
       face = face_states(w, n)
       return riemann_flux(face.left, face.right, n)
+
+  def _spoilt(w):
+      return fallback._spoils(start_state, -across(_full_flux(w, i), i))
+
+  # The flux through the faces that are normal to axis n.
+  def face_flux(w, n):
+      return fallback._corrected(_full_flux(w, n), _spoilt(w), fallback._start_states(n), n)
 equations: |
   d_dt(state) = -across(face_flux(cell_state, i), i)
+  _fallback_cells += grid_sum(rarely(_spoilt(cell_state)))

@@ -6,3 +6,5 @@ needs: [rho, mom, energy, face_flux, acceleration]
 equations: |
   d_dt(mom) = rho * acceleration
   d_dt(energy) = sum(acceleration[n] * (averaged(face_flux(cell_state, n).rho, rho) if n < axes else mom[n]) for n)
+# The speed that the gas gains in a step may itself cross no more than cfl cells in that time.
+time_step: sqrt(min(cfl * dx[n] / grid_max(abs(acceleration[n])) for n in range(axes)))

@@ -6,4 +6,5 @@ define: |
   def riemann_flux(L, R, n):
       sl = min(min(L.v[n] - signal_speed(L, n), R.v[n] - signal_speed(R, n)), 0)
       sr = max(max(L.v[n] + signal_speed(L, n), R.v[n] + signal_speed(R, n)), 0)
-      return (sr*flux(L, n) - sl*flux(R, n) + sl*sr * (conserved(R) - conserved(L))) / (sr - sl)
+      # Between two dry cells there are no waves, and no flux.
+      return (sr*flux(L, n) - sl*flux(R, n) + sl*sr * (conserved(R) - conserved(L))) / max(sr - sl, least_real)

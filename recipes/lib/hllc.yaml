@@ -1,25 +1,12 @@
 description: The HLLC Riemann solver for the Euler equations, which keeps contacts sharp.
 # Toro, Spruce & Speares (1994), Shock Waves 4, 25.
-# Wave speeds: Davis (1988), SIAM J. Sci. Stat. Comput. 9, 445.
-use: [euler]
+use: [euler, hllc_fan]
 define: |
   def riemann_flux(L, R, n):
-      sl = min(L.v[n] - sound_speed(L), R.v[n] - sound_speed(R))
-      sr = max(L.v[n] + sound_speed(L), R.v[n] + sound_speed(R))
-      ml = L.rho * (sl - L.v[n])
-      mr = R.rho * (sr - R.v[n])
-      contact = (R.p - L.p + ml*L.v[n] - mr*R.v[n]) / (ml - mr)
+      q = hllc_fan._outer_waves(L, R, n)
+      contact = ((R.p - L.p) + (q.ml*L.v[n] - q.mr*R.v[n])) / (q.ml - q.mr)
+      p_star = ((L.p + q.ml * (contact - L.v[n])) + (R.p + q.mr * (contact - R.v[n]))) / 2
+      return hllc_fan._flux(L, R, n, q, contact, p_star)
 
-      # Only the upwind side of the contact matters. In supersonic flow s is 0, and f is that side's own flux.
-      w = L if contact >= 0 else R
-      s = min(sl, 0) if contact >= 0 else max(sr, 0)
-      u = w.v[n]
-      p_star = w.p + (ml if contact >= 0 else mr) * (contact - u)
-
-      # f = a (s U - F) + b (0, normal, contact), where U and F are the conserved state and flux of w.
-      a = contact / (s - contact)
-      b = s * p_star / (s - contact)
-      mass = a * (s - u) * w.rho
-      f = {rho: mass, mom: mass * w.v, energy: a * ((s - u)*conserved(w).energy - w.p*u) + b*contact}
-      f.mom[n] += b - a*w.p
-      return f
+  def _safe_flux(L, R, n):
+      return gas_limits._diffusive_flux(euler, L, R, n)

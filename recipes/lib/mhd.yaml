@@ -1,6 +1,7 @@
 description: Ideal magnetohydrodynamics of an ideal gas, in units where the magnetic pressure is B²/2.
 # Stone, Gardiner, Teuben, Hawley & Simon (2008), Astrophys. J. Suppl. 178, 137.
 # u = {rho, mom, energy, B} is conserved, w = {rho, v, p, B} is primitive, and n is an axis.
+use: [gas_limits]
 parameters:
   gamma: 5/3
 fields:
@@ -42,7 +43,10 @@ define: |
   def fast_speed_squared(w, n):
       gas = gamma * w.p / 2
       transverse = sum(0 if k == n else w.B[k]^2 for k)
-      return (gas + magnetic_pressure(w) + sqrt((gas - magnetic_pressure(w))^2 + 2*gas*transverse)) / w.rho
+      total = gas + magnetic_pressure(w)
+      # In single precision the square of a pressure may be out of range.
+      unit = max(total, least_real) if machine_epsilon > 1e-10 else 1
+      return (total + unit * sqrt(((gas - magnetic_pressure(w)) / unit)^2 + 2 * (gas / unit) * (transverse / unit))) / w.rho
 
   def signal_speed(w, n):
       return sqrt(fast_speed_squared(w, n))
@@ -50,3 +54,4 @@ define: |
   velocity = primitive(state).v
   pressure = primitive(state).p
   magnetic_field = primitive(state).B  # At cell centres.
+  _physical_limits = gas_limits._of(primitive, conserved)

@@ -6,14 +6,24 @@ define: |
   # A limiter takes the differences to both neighbours, and gives the change from centre to face:
   # half the limited slope.
   def van_leer(a, b):
-      return a*b / (a + b) if a*b > 0 else 0
+      if machine_epsilon < 1e-10:
+          return a*b / (a + b) if a*b > 0 else 0
+      # In single precision the product of two differences may be out of range.
+      least = _nearer_zero(a, b)
+      return least - least * (least / (a + b)) if least != 0 else 0
 
   def minmod(a, b):
-      return (a if abs(a) < abs(b) else b) / 2 if a*b > 0 else 0
+      return _nearer_zero(a, b) / 2
+
+  # It is 0 if their signs differ.
+  def _nearer_zero(a, b):
+      return max(min(a, b), min(max(a, b), 0))
 
   # Monotonised central.
   def mc(a, b):
       return minmod(4 * minmod(a, b), (a + b)/2)
+
+  _stays_between_neighbours = true
 
   # The states on both sides of the faces that are normal to axis n.
   def reconstruct(w, n):

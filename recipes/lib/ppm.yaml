@@ -2,14 +2,14 @@ description: Piecewise parabolic reconstruction that keeps smooth extrema, of fo
 # Colella & Woodward (1984), J. Comput. Phys. 54, 174. Limiter: Colella & Sekora (2008), J. Comput. Phys. 227, 7069.
 define: |
   def _minmod(a, b):
-      return max(min(a, b), 0) + min(max(a, b), 0)
+      return max(min(a, b), min(max(a, b), 0))
 
   # A curvature is believed only as far as those nearby bear it out.
   def _believed(curvature, nearby):
       return _minmod(curvature, 1.25 * nearby)
 
   def reconstruct(w, n):
-      bend = w@(n-1) - 2*w + w@(n+1)
+      bend = (w@(n-1) + w@(n+1)) - 2*w
       mean = (w@(n-1/2) + w@(n+1/2)) / 2
       sag = (bend@(n-1/2) + bend@(n+1/2)) / 12
       overshoots = abs(sag) > abs(w@(n+1/2) - w@(n-1/2)) / 2
@@ -19,7 +19,7 @@ define: |
       # From the cell's mean to its two faces.
       down = face@(n-1/2) - w
       up = face@(n+1/2) - w
-      is_extremum = down*up >= 0 or (w@(n-1) - w) * (w - w@(n+1)) <= 0
+      is_extremum = _minmod(-down, up) == 0 or _minmod(w - w@(n-1), w@(n+1) - w) == 0
       curvature = 6 * (down + up)
       kept = _believed(curvature, _minmod(bend_at_face@(n-1/2), bend_at_face@(n+1/2)))
       share = kept / curvature if kept != 0 else 0

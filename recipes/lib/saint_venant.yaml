@@ -1,4 +1,4 @@
-description: The shallow-water equations over a flat bed that stays wet.
+description: The shallow-water equations over a flat bed, which may be dry.
 # Saint-Venant (1871), C. R. Acad. Sci. 73, 147. u = {depth, discharge} is conserved, and w = {h, v} is primitive.
 parameters:
   g: 9.81
@@ -7,7 +7,7 @@ fields:
   discharge: vector
 define: |
   def primitive(u):
-      return {h: u.depth, v: u.discharge / u.depth}
+      return {h: u.depth, v: u.discharge / u.depth if u.depth > 0 else 0}
 
   def conserved(w):
       return {depth: w.h, discharge: w.h * w.v}
@@ -21,3 +21,22 @@ define: |
       return sqrt(g * w.h)
 
   velocity = primitive(state).v
+
+  # For `finite_volume`: see `gas_limits`.
+  def _admits(w):
+      return w.h >= 0
+  def _holds(u):
+      return u.depth >= 0 and isfinite(sum(u.discharge))
+  def _is_sound(w, u):
+      return _admits(w)
+  def _check(w, u):
+      assert _admits(w), "the depth is negative: check `initial` and any `step`"
+      return true
+  def _mended(u, start):
+      return 0 if u.depth < 0 else {depth: u.depth, discharge: u.discharge}
+  def _clamped(u):
+      return primitive(_mended(u, u))
+  def _totals(u):
+      return {mass: u.depth, energy: 0}
+  _physical_limits = {primitive: _clamped, admits: _admits, holds: _holds, is_sound: _is_sound, check: _check,
+                      mended: _mended, totals: _totals}

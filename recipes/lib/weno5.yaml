@@ -10,12 +10,17 @@ define: |
   def _change(jump, weight):
       candidates = [5*jump[1] - 2*jump[0], jump[1] + 2*jump[2], 4*jump[2] - jump[3]]
       shares = [weight[0], 6*weight[1], 3*weight[2]]
+      if machine_epsilon > 1e-10:  # In single precision a weight times a jump may be out of range.
+          return sum(shares[k] / sum(shares) * candidates[k] for k in range(3)) / 6
       return shares[k] * candidates[k] / (6 * sum(shares))
 
   def reconstruct(w, n):
       jump = [w@(n+k-1) - w@(n+k-2) for k in range(4)]
-      slope = [3*jump[1] - jump[0], jump[1] + jump[2], 3*jump[2] - jump[3]]
-      roughness = [13/3 * (jump[k+1] - jump[k])^2 + slope[k]^2 for k in range(3)]
+      # In single precision the square of a jump may be out of range.
+      unit = max(max(abs(jump)), least_real) if machine_epsilon > 1e-10 else 1
+      d = [jump[k] / unit for k in range(4)]
+      slope = [3*d[1] - d[0], d[1] + d[2], 3*d[2] - d[3]]
+      roughness = [13/3 * (d[k+1] - d[k])^2 + slope[k]^2 for k in range(3)]
       weight = [_weight(roughness[k], abs(roughness[0] - roughness[2])) for k in range(3)]
       up = _change(jump, weight)
       down = _change([jump[3-k] for k in range(4)], [weight[2-k] for k in range(3)])

@@ -19,11 +19,36 @@ constexpr std::size_t kKept = 2;
 std::vector<SharedArray> arrays_of(const Solver& solver) {
   std::vector<SharedArray> arrays;
   for (int component = 0; const vvm::Component& declared : solver.program().components) {
-    if (!declared.derived)
+    if (!declared.derived && !declared.counter)
       arrays.push_back({"/fields/" + declared.name, {component}, {{}, solver.entries(component)}});
     ++component;
   }
   return arrays;
+}
+
+constexpr Region kUniform = {{}, {1, 1, 1}};
+
+/// By name, as their bits.
+Json counts_of(const Solver& solver) {
+  Json counts = Json::object();
+  for (int component = 0; const vvm::Component& declared : solver.program().components) {
+    if (declared.counter)
+      counts[declared.name][type_name(declared.type)] = solver.get(component, kUniform)[0].bits;
+    ++component;
+  }
+  return counts;
+}
+
+/// No step reads a counter, so one that the checkpoint lacks can start from 0.
+void set_counts(Solver& solver, const Json& counts) {
+  for (int component = 0; const vvm::Component& declared : solver.program().components) {
+    if (declared.counter) {
+      const Json by_type = counts.value(declared.name, Json::object());
+      solver.set(component, kUniform,
+                 std::vector{vvm::Scalar{by_type.value(type_name(declared.type), std::int64_t{0})}});
+    }
+    ++component;
+  }
 }
 
 /// What a checkpoint and a recipe must agree on, each in the words of a refusal.
@@ -110,6 +135,7 @@ Json read_own_part(const fs::path& path, Solver& solver) {
   if (const std::string lines = differences(header.at("identity"), identity_of(solver)); !lines.empty())
     throw InputError(fmt::format("cannot restart from {}:{}", path.string(), lines));
   read_fields(file, solver);
+  set_counts(solver, header.value("counters", Json::object()));
   return header;
 }
 
@@ -174,6 +200,7 @@ std::string write_checkpoint(const Desk& desk, const Json& outputs) {
                                        {"time", now.time},
                                        {"last_time_step", now.last_time_step},
                                        {"checksum", checksum_of(solver)},
+                                       {"counters", counts_of(solver)},
                                        {"outputs", outputs}});
   if (desk.folder == nullptr) {
     write_shared(solver, {}, arrays, {}, true);

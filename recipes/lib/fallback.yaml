@@ -1,0 +1,43 @@
+description: Keeps finite volumes physical, by first-order fluxes around a cell that a stage would spoil.
+# Lemaster & Stone (2009), Astrophys. J. 691, 1092. A Runge-Kutta step is a weighted mean of whole steps from its start,
+# one at each stage's rate, so it is enough that each is physical: Kuzmin, Quezada de Luna, Ketcheson & Grüll (2022),
+# J. Sci. Comput. 91, 21. Fluxes conserve; whatever a cell still lacks after the step is added, and counted.
+use: [finite_volume]
+needs: [riemann_flux]
+hooks: {_safe_flux: riemann_flux}
+counters:
+  _mended_cells: int
+  _mended_mass: real
+  _mended_energy: real
+define: |
+  _limits = finite_volume._physical_limits
+
+  def _safe_flux(L, R, n):
+      return riemann_flux(L, R, n)
+
+  # Whether a whole step at these rates would leave the cell unphysical. A predictor's half step is only an estimate.
+  def _spoils(start, rates):
+      return false if predictor else not _limits.holds(plus(start, dt * rates))
+
+  def _start_states(n):
+      w = finite_volume._cell_state(start_state)
+      return {left: w@(n-1/2), right: w@(n+1/2)}
+
+  def _beside(spoilt, n):
+      return rarely(spoilt@(n-1/2) or spoilt@(n+1/2))
+
+  def _corrected(flux, spoilt, start, n):
+      return _safe_flux(start.left, start.right, n) if _beside(spoilt, n) else flux
+step: |
+  broken = rarely(not _limits.holds(state))
+  mended = _limits.mended(state, start_state)
+  added = _limits.totals(mended) - _limits.totals(state) if broken else 0
+  _mended_cells += grid_sum(broken)
+  _mended_mass += grid_sum(added.mass) * volume
+  _mended_energy += grid_sum(added.energy) * volume
+  if broken:
+      state = finite_volume._with_passengers(mended)
+diagnostics:
+  mended_cells: _mended_cells
+  mended_mass: _mended_mass
+  mended_energy: _mended_energy

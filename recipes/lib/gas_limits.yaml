@@ -1,0 +1,52 @@
+description: Which states of an ideal gas are physical, and the least that mends one that is not.
+# Einfeldt, Munz, Roe & Sjögreen (1991), J. Comput. Phys. 92, 273. `euler` and `mhd` give these to `finite_volume`.
+define: |
+  # A mended cell gets this share of the density or pressure that it had before the step.
+  _kept = 1/1024
+
+  # Rusanov's flux, which keeps a gas physical at first order.
+  def _diffusive_flux(gas, L, R, n):
+      s = max(abs(L.v[n]) + gas.signal_speed(L, n), abs(R.v[n]) + gas.signal_speed(R, n))
+      return (gas.flux(L, n) + gas.flux(R, n) - s * (gas.conserved(R) - gas.conserved(L))) / 2
+
+  def _of(primitive, conserved):
+      # The pressure is a difference of energies, so it is no better known than this.
+      def noise(energy):
+          return 8 * machine_epsilon * energy
+
+      # Between the stages of a step, sources may leave a cold gas a little below zero.
+      def clamped(u):
+          w = primitive(u)
+          w.p = max(w.p, noise(u.energy))
+          return w
+
+      def admits(w):
+          return w.rho > 0 and w.p > 0
+
+      def holds(u):
+          return admits(primitive(u))
+
+      # Whether a step can start from u, whose primitive values are w.
+      def is_sound(w, u):
+          return w.rho > 0 and w.p >= -noise(u.energy)
+
+      def check(w, u):
+          assert w.rho > 0, "the density is not positive: check `initial` and any `step`, or add `floors` with a density_floor"
+          assert is_sound(w, u), "the pressure is negative: check `initial` and any `step`, or add `floors` with a pressure_floor"
+          return true
+
+      # The momentum is kept, so an emptied cell gets enough mass to carry it at a speed that the cell could reach.
+      def mended(u, start):
+          if u.rho <= 0:
+              u.rho = max(_kept * start.rho, sum(abs(u.mom)) * sqrt(start.rho / max(start.energy, least_real)), least_real)
+          w = primitive(u)
+          if w.p <= 0:
+              w.p = 0
+              w.p = max(_kept * primitive(start).p, 2 * noise(conserved(w).energy), 2 * least_real)
+              u.energy = conserved(w).energy
+          return {rho: u.rho, energy: u.energy}
+
+      def totals(u):
+          return {mass: u.rho, energy: u.energy}
+
+      return {primitive: clamped, admits, holds, is_sound, check, mended, totals}

@@ -1,0 +1,44 @@
+description: Which states of a relativistic gas are physical, and the least that mends one that is not.
+# Mignone & Bodo (2005), MNRAS 364, 126; Wu & Tang (2015), J. Comput. Phys. 298, 539. `gas_limits` has the same members.
+define: |
+  # A mended cell gets this share of the mass or the heat that it had before the step.
+  _kept = 1/1024
+  _noise = 8 * machine_epsilon
+
+  # The energy that the mass and the momentum would have with no pressure.
+  def _cold_energy(u):
+      unit = abs(u.rho) + sum(abs(u.mom))
+      return unit * sqrt((u.rho / unit)^2 + sum((u.mom / unit)^2))
+
+  def _admits(w):
+      return w.rho > 0 and w.p > 0
+
+  def _holds(u):
+      return u.rho > 0 and u.energy > (1 + _noise/2) * _cold_energy(u)
+
+  def _is_sound(w, u):
+      return u.rho > 0 and u.energy >= (1 - _noise) * _cold_energy(u)
+
+  def _check(w, u):
+      assert isfinite(u.energy), "the energy is not finite: check that every speed in `initial` is below 1, that of light"
+      assert u.rho > 0, "the density is not positive: check `initial` and any `step`"
+      assert _is_sound(w, u), "the pressure is negative: check `initial` and any `step`"
+      return true
+
+  # The momentum is kept, so an emptied cell gets enough mass to carry it at a speed that the cell could reach.
+  def _mended(u, start):
+      if u.rho <= 0:
+          u.rho = start.rho * max(_kept, sum(abs(u.mom)) / start.energy)
+      if u.energy <= (1 + _noise/2) * _cold_energy(u):
+          u.energy = (1 + 2*_noise) * _cold_energy(u) + _kept * max(start.energy - _cold_energy(start), 0)
+      return {rho: u.rho, energy: u.energy}
+
+  def _totals(u):
+      return {mass: u.rho, energy: u.energy}
+
+  def _of(primitive):
+      def clamped(u):
+          u.energy = max(u.energy, (1 + _noise/2) * _cold_energy(u))
+          return primitive(u)
+      return {primitive: clamped, admits: _admits, holds: _holds, is_sound: _is_sound, check: _check,
+              mended: _mended, totals: _totals}
