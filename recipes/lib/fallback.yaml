@@ -4,7 +4,7 @@ description: Keeps finite volumes physical, by first-order fluxes around a cell 
 # J. Sci. Comput. 91, 21. Fluxes conserve; whatever a cell still lacks after the step is added, and counted.
 use: [finite_volume]
 needs: [riemann_flux]
-hooks: {_safe_flux: riemann_flux}
+hooks: {_safe_flux: riemann_flux, _joint_rate: riemann_flux}
 counters:
   _mended_cells: int
   _mended_mass: real
@@ -14,6 +14,10 @@ define: |
 
   def _safe_flux(L, R, n):
       return riemann_flux(L, R, n)
+
+  def _joint_rate(rates):
+      return sum(rates)
+  finite_volume._joint_rate = _joint_rate
 
   # Whether a whole step at these rates would leave the cell unphysical. A predictor's half step is only an estimate.
   def _spoils(start, rates):

@@ -7,3 +7,7 @@ define: |
       lax_friedrichs = (flux(L, n) + flux(R, n) - speed * (conserved(R) - conserved(L))) / 2
       half_step = (conserved(L) + conserved(R) - (flux(R, n) - flux(L, n)) / speed) / 2
       return (lax_friedrichs + flux(primitive(half_step), n)) / 2
+
+  # Its half step is `axes` times as long as the step's, and must be stable along each axis.
+  def _joint_rate(rates):
+      return axes * max(rates)

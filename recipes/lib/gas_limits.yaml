@@ -35,10 +35,11 @@ define: |
           assert is_sound(w, u), "the pressure is negative: check `initial` and any `step`, or add `floors` with a pressure_floor"
           return true
 
-      # The momentum is kept, so an emptied cell gets enough mass to carry it at a speed that the cell could reach.
+      # The momentum is kept, so an emptied cell gets enough mass to carry it with the energy at hand.
       def mended(u, start):
           if u.rho <= 0:
-              u.rho = max(_kept * start.rho, sum(abs(u.mom)) * sqrt(start.rho / max(start.energy, least_real)), least_real)
+              energy = max(u.energy, start.energy, least_real)
+              u.rho = max(_kept * start.rho, sum(u.mom * (u.mom / energy)), least_real)
           w = primitive(u)
           if w.p <= 0:
               w.p = 0

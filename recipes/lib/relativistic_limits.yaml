@@ -25,10 +25,9 @@ define: |
       assert _is_sound(w, u), "the pressure is negative: check `initial` and any `step`"
       return true
 
-  # The momentum is kept, so an emptied cell gets enough mass to carry it at a speed that the cell could reach.
   def _mended(u, start):
       if u.rho <= 0:
-          u.rho = start.rho * max(_kept, sum(abs(u.mom)) / start.energy)
+          u.rho = _kept * start.rho
       if u.energy <= (1 + _noise/2) * _cold_energy(u):
           u.energy = (1 + 2*_noise) * _cold_energy(u) + _kept * max(start.energy - _cold_energy(start), 0)
       return {rho: u.rho, energy: u.energy}
