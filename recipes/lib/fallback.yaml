@@ -3,14 +3,19 @@ description: Keeps finite volumes physical, by first-order fluxes around a cell 
 # one at each stage's rate, so it is enough that each is physical: Kuzmin, Quezada de Luna, Ketcheson & Grüll (2022),
 # J. Sci. Comput. 91, 21. Fluxes conserve; whatever a cell still lacks after the step is added, and counted.
 use: [finite_volume]
-needs: [riemann_flux]
-hooks: {_safe_flux: riemann_flux, _joint_rate: riemann_flux}
+needs: [primitive, riemann_flux]
+hooks: {_trusts: primitive, _safe_flux: riemann_flux, _joint_rate: riemann_flux}
 counters:
   _mended_cells: int
   _mended_mass: real
+  _mended_momentum: real
   _mended_energy: real
 define: |
   _limits = finite_volume._physical_limits
+
+  # The speed of a cell that is nearly emptied is mostly error, and would shorten every later step.
+  def _trusts(trial, start):
+      return _limits.holds(trial) and _limits.totals(trial).mass >= _limits.totals(start).mass / 32
 
   def _safe_flux(L, R, n):
       return riemann_flux(L, R, n)
@@ -19,9 +24,9 @@ define: |
       return sum(rates)
   finite_volume._joint_rate = _joint_rate
 
-  # Whether a whole step at these rates would leave the cell unphysical. A predictor's half step is only an estimate.
+  # Whether a whole step at these rates would spoil the cell. A predictor's half step is only an estimate.
   def _spoils(start, rates):
-      return false if predictor else not _limits.holds(plus(start, dt * rates))
+      return false if predictor else not _trusts(plus(start, dt * rates), start)
 
   def _start_states(n):
       w = finite_volume._cell_state(start_state)
@@ -35,13 +40,15 @@ define: |
 step: |
   broken = rarely(not _limits.holds(state))
   mended = _limits.mended(state, start_state)
-  added = _limits.totals(mended) - _limits.totals(state) if broken else 0
+  added = _limits.totals(mended) - _limits.totals(state)
   _mended_cells += grid_sum(broken)
-  _mended_mass += grid_sum(added.mass) * volume
-  _mended_energy += grid_sum(added.energy) * volume
+  _mended_mass += grid_sum(added.mass if broken else 0) * volume
+  _mended_momentum += grid_sum(sum(abs(added.momentum)) if broken else 0) * volume
+  _mended_energy += grid_sum(added.energy if broken else 0) * volume
   if broken:
       state = finite_volume._with_passengers(mended)
 diagnostics:
   mended_cells: _mended_cells
   mended_mass: _mended_mass
+  mended_momentum: _mended_momentum
   mended_energy: _mended_energy

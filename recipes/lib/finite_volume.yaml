@@ -23,7 +23,7 @@ define: |
   def _unchanged(u, start):
       return u
   def _no_totals(u):
-      return {mass: 0, energy: 0}
+      return {mass: 0, momentum: [0], energy: 0}
   _physical_limits = {primitive, admits: _has_waves, holds: _is_physical, is_sound: _is_sound, check: _check,
                       mended: _unchanged, totals: _no_totals}
 

@@ -35,19 +35,25 @@ define: |
           assert is_sound(w, u), "the pressure is negative: check `initial` and any `step`, or add `floors` with a pressure_floor"
           return true
 
-      # The momentum is kept, so an emptied cell gets enough mass to carry it with the energy at hand.
+      # Mostly a little heat is all that it lacks. A speed that the energy cannot nearly pay for is an error,
+      # which would shorten every later step, so it is cut.
       def mended(u, start):
           if u.rho <= 0:
-              energy = max(u.energy, start.energy, least_real)
-              u.rho = max(_kept * start.rho, sum(u.mom * (u.mom / energy)), least_real)
+              u.rho = max(_kept * start.rho, least_real)
+              u.mom = _kept * start.mom
+              u.energy = min(u.energy, 0)
+          kinetic = sum(u.mom * (u.mom / u.rho)) / 2
+          affordable = 2 * max(u.energy, _kept * start.energy)
+          if kinetic > affordable:
+              u.mom *= sqrt(affordable / kinetic)
           w = primitive(u)
           if w.p <= 0:
               w.p = 0
               w.p = max(_kept * primitive(start).p, 2 * noise(conserved(w).energy), 2 * least_real)
               u.energy = conserved(w).energy
-          return {rho: u.rho, energy: u.energy}
+          return {rho: u.rho, mom: u.mom, energy: u.energy}
 
       def totals(u):
-          return {mass: u.rho, energy: u.energy}
+          return {mass: u.rho, momentum: u.mom, energy: u.energy}
 
       return {primitive: clamped, admits, holds, is_sound, check, mended, totals}

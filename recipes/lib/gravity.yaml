@@ -4,7 +4,9 @@ description: A given field of gravity pulls on a gas.
 use: [finite_volume]
 needs: [rho, mom, energy, face_flux, acceleration]
 equations: |
-  d_dt(mom) = rho * acceleration
-  d_dt(energy) = sum(acceleration[n] * (averaged(face_flux(cell_state, n).rho, rho) if n < axes else mom[n]) for n)
+  # A force per volume may be out of range where the gain in a step is not.
+  gain = dt * acceleration
+  d_dt(mom) = rho * gain / dt
+  d_dt(energy) = sum(gain[n] * (averaged(face_flux(cell_state, n).rho, rho) if n < axes else mom[n]) for n) / dt
 # The speed that the gas gains in a step may itself cross no more than cfl cells in that time.
 time_step: sqrt(min(cfl * dx[n] / grid_max(abs(acceleration[n])) for n in range(axes)))

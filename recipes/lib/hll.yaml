@@ -7,4 +7,6 @@ define: |
       sl = min(min(L.v[n] - signal_speed(L, n), R.v[n] - signal_speed(R, n)), 0)
       sr = max(max(L.v[n] + signal_speed(L, n), R.v[n] + signal_speed(R, n)), 0)
       # Between two dry cells there are no waves, and no flux.
-      return (sr*flux(L, n) - sl*flux(R, n) + sl*sr * (conserved(R) - conserved(L))) / max(sr - sl, least_real)
+      left = sr / max(sr - sl, least_real)
+      right = -sl / max(sr - sl, least_real)
+      return (left*flux(L, n) + right*flux(R, n)) + (left*sl - right*sr) / 2 * (conserved(R) - conserved(L))

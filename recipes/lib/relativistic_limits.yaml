@@ -30,10 +30,10 @@ define: |
           u.rho = _kept * start.rho
       if u.energy <= (1 + _noise/2) * _cold_energy(u):
           u.energy = (1 + 2*_noise) * _cold_energy(u) + _kept * max(start.energy - _cold_energy(start), 0)
-      return {rho: u.rho, energy: u.energy}
+      return {rho: u.rho, mom: u.mom, energy: u.energy}
 
   def _totals(u):
-      return {mass: u.rho, energy: u.energy}
+      return {mass: u.rho, momentum: u.mom, energy: u.energy}
 
   def _of(primitive):
       def clamped(u):

@@ -6,8 +6,9 @@ fields:
   depth: real
   discharge: vector
 define: |
+  # A film is at rest if it is so thin that the square of its depth is out of range.
   def primitive(u):
-      return {h: u.depth, v: u.discharge / u.depth if u.depth > 0 else 0}
+      return {h: u.depth, v: u.discharge / u.depth if u.depth > sqrt(least_real / machine_epsilon) else 0}
 
   def conserved(w):
       return {depth: w.h, discharge: w.h * w.v}
@@ -27,6 +28,12 @@ define: |
       return w.h >= 0
   def _holds(u):
       return u.depth >= 0 and isfinite(sum(u.discharge))
+  # No water outruns the fastest dam break nearby. A thin film would, by its errors, and so shorten every step.
+  def _trusts(trial, start):
+      w = _clamped(start)
+      front = abs(w.v) + 2 * signal_speed(w, 0)
+      fastest = max(max(front@(n-1), front, front@(n+1)) for n in range(axes))
+      return _holds(trial) and all(abs(primitive(trial).v) <= 1.001 * fastest)
   def _is_sound(w, u):
       return _admits(w)
   def _check(w, u):
@@ -37,6 +44,6 @@ define: |
   def _clamped(u):
       return primitive(_mended(u, u))
   def _totals(u):
-      return {mass: u.depth, energy: 0}
+      return {mass: u.depth, momentum: u.discharge, energy: 0}
   _physical_limits = {primitive: _clamped, admits: _admits, holds: _holds, is_sound: _is_sound, check: _check,
                       mended: _mended, totals: _totals}
