@@ -11,6 +11,7 @@
 
 #include "data/image.hpp"
 #include "data/npy.hpp"
+#include "data/points.hpp"
 #include "data/table.hpp"
 #include "data/text.hpp"
 #include "vvm/errors.hpp"
@@ -23,25 +24,15 @@ struct Format {
   Array (*parse)(const Bytes& bytes, std::string_view file, const Selection& selection);
 };
 
-constexpr Format kFormats[] = {{".npy", parse_npy},
-                               {".csv", parse_table},
-                               {".txt", parse_table},
-                               {".png", parse_png},
-                               {".pgm", parse_pgm}};
+constexpr Format kFormats[] = {{".npy", parse_npy}, {".png", parse_png}, {".pgm", parse_pgm}};
 
-const Format& format_of(const std::filesystem::path& path) {
+/// Null for text, which goes by many extensions.
+const Format* format_of(const std::filesystem::path& path) {
   const auto* format = std::ranges::find(kFormats, lower_case(path.extension().string()), &Format::extension);
-  if (format != std::end(kFormats)) return *format;
-  std::vector<std::string_view> known;
-  for (const Format& each : kFormats) known.push_back(each.extension);
-  throw InputError(fmt::format("{}: unknown kind of data file; the supported extensions are {}",
-                               path.string(), fmt::join(known, ", ")));
+  return format == std::end(kFormats) ? nullptr : format;
 }
 
-}  // namespace
-
-Array read_array(const std::filesystem::path& path, const Selection& selection) {
-  const Format& format = format_of(path);
+Array parse_file(const std::filesystem::path& path, const std::function<Array(const Bytes&)>& parse) {
   const auto unreadable = [&](const std::error_code& error) {
     return InputError(fmt::format("{}: cannot be read: {}", path.string(), error.message()));
   };
@@ -55,7 +46,35 @@ Array read_array(const std::filesystem::path& path, const Selection& selection) 
       throw unreadable({errno, std::generic_category()});
     return bytes;
   };
-  return format.parse({size, read}, path.string(), selection);
+  return parse({size, read});
+}
+
+}  // namespace
+
+Array read_array(const std::filesystem::path& path, const Selection& selection) {
+  const Format* format = format_of(path);
+  const auto parse = format != nullptr ? format->parse : parse_table;
+  return parse_file(path, [&](const Bytes& bytes) { return parse(bytes, path.string(), selection); });
+}
+
+Array read_points(const std::filesystem::path& path, int axes) {
+  const auto parse_text = [&](const Bytes& bytes) { return parse_points(bytes, path.string(), axes); };
+  Array array = format_of(path) != nullptr ? read_array(path) : parse_file(path, parse_text);
+  if (array.shape.size() == 1) array.shape.push_back(1);
+  if (array.shape.size() != 2 || array.is_complex || array.values.empty() || array.shape[1] < axes) {
+    throw InputError(
+        fmt::format("{} has the shape ({}), but needs a row of {} real coordinates for each point",
+                    path.string(), fmt::join(array.shape, ", "), axes));
+  }
+  if (const std::string fault = describe_non_finite(array, path); !fault.empty())
+    throw InputError(fault + ", but a point needs finite coordinates");
+  return array;
+}
+
+std::string describe_non_finite(const Array& array, const std::filesystem::path& file) {
+  if (!array.first_nan.empty()) return fmt::format("{} holds NaN at {}", file.string(), array.first_nan);
+  if (array.first_infinity.empty()) return {};
+  return fmt::format("{} holds infinity at {}", file.string(), array.first_infinity);
 }
 
 }  // namespace paraiso::data

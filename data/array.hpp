@@ -1,8 +1,10 @@
 // Arrays of numbers from users' files.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,7 @@ struct Selection {
   std::vector<std::int64_t> begin;
   std::vector<std::int64_t> end;
   std::vector<std::int64_t> row_shape;
+  std::optional<std::int64_t> rows;  ///< How many a text file should have, which tells a heading from a row.
 
   [[nodiscard]] bool keeps(std::size_t subscript, std::int64_t value) const {
     return subscript >= begin.size() || (value >= begin[subscript] && value < end[subscript]);
@@ -23,9 +26,15 @@ struct Selection {
 struct Array {
   std::vector<std::int64_t> shape;  ///< Of the whole file.
   std::vector<double> values;       ///< Those selected, last subscript fastest.
-  bool is_complex = false;  ///< If so, each entry is two values: the real part, then the imaginary one.
-  bool is_table = false;    ///< From text, whose shape is always {lines, columns}.
-  std::vector<std::string> headings;  ///< Of its columns, if it has a line of them.
+  bool is_complex = false;     ///< If so, each entry is two values: the real part, then the imaginary one.
+  bool is_table = false;       ///< From text, whose shape is always {lines, columns}.
+  std::string first_nan;       ///< If a selected value is NaN, where: "line 3, column 2" or "entry [2, 1]".
+  std::string first_infinity;  ///< Likewise.
+
+  void note(double value, const auto& place) {
+    if (std::isnan(value) && first_nan.empty()) first_nan = place();
+    if (std::isinf(value) && first_infinity.empty()) first_infinity = place();
+  }
 };
 
 /// From a position with the first subscript fastest to that with the last one fastest.
@@ -38,8 +47,14 @@ inline std::size_t transposed(std::size_t position, const std::vector<std::int64
   return result;
 }
 
-/// Reads a file in the format that its extension names. It never holds much more than it keeps. Throws
-/// InputError, naming the file and the cause.
+/// Reads a file in the format that its extension names, or else as text. It never holds much more than it
+/// keeps. Throws InputError, naming the file and the cause.
 [[nodiscard]] Array read_array(const std::filesystem::path& path, const Selection& selection = {});
+
+/// The same for a file with a row of at least `axes` finite coordinates for each point.
+[[nodiscard]] Array read_points(const std::filesystem::path& path, int axes);
+
+/// Says where an array from `file` holds NaN, or else infinity. Empty if it holds neither.
+[[nodiscard]] std::string describe_non_finite(const Array& array, const std::filesystem::path& file);
 
 }  // namespace paraiso::data

@@ -11,8 +11,8 @@
 
 namespace paraiso::data {
 
-/// Any depth, palette or interlacing. Transparency and gamma are ignored. A colour image whose pixels are all
-/// grey counts as grey, unless the selection has a subscript for colours.
+/// Any depth, palette or interlacing. What is transparent lies over white, and gamma is ignored. A colour
+/// image whose pixels are all grey counts as grey, unless the selection has a subscript for colours.
 [[nodiscard]] Array parse_png(const Bytes& bytes, std::string_view file, const Selection& selection = {});
 /// Plain or raw, of 8 or 16 bits.
 [[nodiscard]] Array parse_pgm(const Bytes& bytes, std::string_view file, const Selection& selection = {});

@@ -118,6 +118,17 @@ Subscripts subscripts_of(const Header& header, const Selection& selection) {
   return joined.empty() ? Subscripts(1) : joined;
 }
 
+/// From its position in the file.
+std::string name_of_entry(const Header& header, std::size_t position) {
+  std::vector<std::size_t> subscripts(header.shape.size());
+  for (std::size_t turn = 0; turn < subscripts.size(); ++turn) {
+    const std::size_t k = header.fortran_order ? turn : subscripts.size() - 1 - turn;
+    subscripts[k] = position % header.shape[k];
+    position /= header.shape[k];
+  }
+  return fmt::format("entry [{}]", fmt::join(subscripts, ", "));
+}
+
 class NpyParser {
  public:
   NpyParser(const Bytes& bytes, std::string_view file) : bytes_(bytes), file_(file) {}
@@ -127,7 +138,7 @@ class NpyParser {
     Header header{.fortran_order = fortran_order(), .shape = shape()};
     set_type(header);
     check_size(header);
-    return {header.shape, values(header, selection), header.parts == 2};
+    return read_values(header, selection);
   }
 
  private:
@@ -227,11 +238,11 @@ class NpyParser {
   }
 
   /// Reads the selected entries in the file's own order, a run along its fastest subscript at a time.
-  [[nodiscard]] std::vector<double> values(const Header& header, const Selection& selection) const {
+  [[nodiscard]] Array read_values(const Header& header, const Selection& selection) const {
     Subscripts subscripts = subscripts_of(header, selection);
     std::int64_t count = 1;
     for (const Subscript& each : subscripts) count *= each.count;
-    std::vector<double> result(count * header.parts);
+    Array array{header.shape, std::vector<double>(count * header.parts), header.parts == 2};
     const Subscript run = subscripts.front();
     const std::size_t entry_bytes = header.parts * header.type.size;
     for (std::int64_t done = 0; done < count;) {
@@ -246,12 +257,14 @@ class NpyParser {
       const std::string bytes = bytes_.read(taken_ + in_file * entry_bytes, length * entry_bytes);
       for (std::size_t value = 0; value < length * header.parts; ++value) {
         const std::size_t entry = in_result + value / header.parts * run.result_stride;
-        result[entry * header.parts + value % header.parts] =
-            header.type.load(&bytes[value * header.type.size], header.swap);
+        const double number = header.type.load(&bytes[value * header.type.size], header.swap);
+        array.values[entry * header.parts + value % header.parts] = number;
+        array.note(number,
+                   [&] { return name_of_entry(header, in_file + value / header.parts * run.file_stride); });
       }
       done += length;
     }
-    return result;
+    return array;
   }
 
   const Bytes& bytes_;

@@ -16,6 +16,14 @@ namespace {
 /// Deflate packs at most 1032 bytes into one, and a byte holds at most 8 pixels.
 constexpr std::size_t kMostPixelsPerByte = 1032 * 8;
 
+constexpr png_uint_32 kOpaque = 65535;
+
+/// From samples of 16 bits. Only the division rounds.
+double over_white(double level, double alpha) {
+  constexpr double kFull = kOpaque;
+  return (level * alpha + kFull * (kFull - alpha)) / (kFull * kFull);
+}
+
 template <class Error>
 [[noreturn]] void throw_error(png_structp png, png_const_charp cause) {
   throw Error(*static_cast<const std::string*>(png_get_error_ptr(png)) + cause);
@@ -61,14 +69,14 @@ Array parse_png(const Bytes& bytes, std::string_view file, const Selection& sele
   Reading reading(bytes, file);
   png_set_read_fn(reading.png, &reading, Reading::fetch);
   png_read_info(reading.png, reading.info);
-  png_set_expand_16(reading.png);
-  png_set_strip_alpha(reading.png);
+  png_set_expand_16(reading.png);  // which also turns every kind of transparency into alpha
+  png_set_add_alpha(reading.png, kOpaque, PNG_FILLER_AFTER);
   png_read_update_info(reading.png, reading.info);
   const png_uint_32 width = png_get_image_width(reading.png, reading.info);
   const png_uint_32 height = png_get_image_height(reading.png, reading.info);
   if (std::size_t{width} * height / kMostPixelsPerByte > bytes.size())
     png_error(reading.png, "it is cut short");
-  const int channels = png_get_channels(reading.png, reading.info);
+  const int channels = png_get_channels(reading.png, reading.info) - 1;
   const bool interlaced = png_get_interlace_type(reading.png, reading.info) != PNG_INTERLACE_NONE;
 
   Canvas canvas(width, height, channels, selection);
@@ -80,8 +88,10 @@ Array parse_png(const Bytes& bytes, std::string_view file, const Selection& sele
          ++row) {
       png_read_row(reading.png, line.data(), nullptr);
       for (png_uint_32 column = 0; column < columns; ++column) {
+        png_const_bytep samples = &line[2 * column * (channels + 1)];
+        const double alpha = png_get_uint_16(samples + 2 * channels);
         for (int channel = 0; channel < channels; ++channel)
-          pixel[channel] = png_get_uint_16(&line[2 * (column * channels + channel)]) / 65535.0;
+          pixel[channel] = over_white(png_get_uint_16(samples + 2 * channel), alpha);
         canvas.set(interlaced ? PNG_COL_FROM_PASS_COL(column, pass) : column,
                    interlaced ? PNG_ROW_FROM_PASS_ROW(row, pass) : row, pixel);
       }

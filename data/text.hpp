@@ -27,4 +27,9 @@ std::string_view take_until(std::string_view& text, char separator);
 
 [[nodiscard]] constexpr bool is_digit(char32_t character) { return character >= '0' && character <= '9'; }
 
+/// Of ASCII.
+[[nodiscard]] constexpr bool is_letter(char character) {
+  return (character >= 'a' && character <= 'z') || (character >= 'A' && character <= 'Z');
+}
+
 }  // namespace paraiso::data

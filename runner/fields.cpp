@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 #include "runner/field_shapes.hpp"
@@ -24,12 +26,31 @@ Shape as_table(const Shape& shape) {
 
 void require_fitting_values(const Array& array, Type type, const std::string& file,
                             const std::string& field) {
-  if (is_real(type)) return;
   for (const double value : array.values) {
-    if (convert(Scalar::of_real(value), Type::Float64, type).as_double(type) == value) continue;
+    const double held = convert(Scalar::of_real(value), Type::Float64, type).as_double(type);
+    if (is_real(type) ? std::isinf(held) == std::isinf(value) : held == value) continue;
     throw InputError(fmt::format("{} holds {}, but the field '{}' takes only {}", file, value, field,
-                                 type == Type::Bool ? "0 and 1" : "whole numbers that fit an int"));
+                                 is_real(type)        ? "numbers that fit single precision"
+                                 : type == Type::Bool ? "0 and 1"
+                                                      : "whole numbers that fit an int"));
   }
+}
+
+/// A run must end finite. But `initial` may fill the gaps in a file, and a step that chooses between values
+/// may replace an infinity, as it does a distance that is not yet known.
+bool may_become_finite(const Array& array, const vvm::Program& program, const vvm::Field& field) {
+  const auto writes = [&](const vvm::Block& block) {
+    return std::ranges::any_of(block.writes, [&](const vvm::Write& write) {
+      return std::ranges::count(field.components, write.component) > 0;
+    });
+  };
+  if (writes(program.block(vvm::BlockId::Initial))) return true;
+  const vvm::Block& step = program.block(vvm::BlockId::Step);
+  if (!array.first_nan.empty() || !writes(step)) return false;
+  return std::ranges::any_of(std::views::iota(vvm::NodeId{0}, step.graph.size()), [&](vvm::NodeId node) {
+    const vvm::Op op = step.graph[node].op;
+    return op == vvm::Op::Min || op == vvm::Op::Max || op == vvm::Op::Select;
+  });
 }
 
 void match_complexity(Array& array, const vvm::Field& field, const std::string& file) {
@@ -90,7 +111,8 @@ std::vector<StartingValues> read_starting_values(const vvm::Program& program, co
             {{}, grid_part(wanted, axes)});
     Array array = data::read_array(source.file, {{held.begin.begin(), held.begin.begin() + axes},
                                                  {held.end.begin(), held.end.begin() + axes},
-                                                 {wanted.begin() + (wanted.empty() ? 0 : 1), wanted.end()}});
+                                                 {wanted.begin() + (wanted.empty() ? 0 : 1), wanted.end()},
+                                                 as_table(wanted)[0]});
     const Shape fitting = array.is_table ? as_table(wanted) : wanted;
     if (array.shape != fitting) {
       throw InputError(fmt::format("{} has the shape ({}), but the field '{}' needs ({}){}",
@@ -98,11 +120,28 @@ std::vector<StartingValues> read_starting_values(const vvm::Program& program, co
                                    fmt::join(fitting, ", "), array.is_table ? ": a line for each x" : ""));
     }
     match_complexity(array, field, source.file.string());
+    std::string doubt = data::describe_non_finite(array, source.file);
+    if (!doubt.empty() && !may_become_finite(array, program, field)) {
+      throw InputError(
+          fmt::format("{}, which would stay in the field '{}'; mend the file, or replace it in "
+                      "'initial', where 'isfinite' finds it",
+                      doubt, field.name));
+    }
     require_fitting_values(array, program.components[field.components[0]].type, source.file.string(),
                            field.name);
-    all.push_back({source.field, std::move(array), held});
+    all.push_back({source.field, std::move(array), held, std::move(doubt)});
   }
   return all;
+}
+
+std::string doubts_about(const Solver& solver, const std::vector<StartingValues>& starting_values) {
+  std::string doubts;
+  for (const StartingValues& each : starting_values) {
+    const std::vector<std::string> all = solver.team().gather(each.doubt);
+    const auto first = std::ranges::find_if_not(all, &std::string::empty);
+    if (first != all.end()) doubts += "\n  note: " + *first;
+  }
+  return doubts;
 }
 
 void initialize(Solver& solver, const std::vector<StartingValues>& starting_values) {

@@ -1,6 +1,7 @@
 // The starting values of fields. Files are indexed [x, y, z, component...].
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "data/array.hpp"
@@ -12,7 +13,8 @@ namespace paraiso::runner {
 struct StartingValues {
   int field = 0;
   data::Array array;
-  Region held;  ///< The cells whose entries the array has.
+  Region held;        ///< The cells whose entries the array has.
+  std::string doubt;  ///< Where it holds NaN or infinity, if the recipe may yet replace that.
 };
 
 /// Reads these cells of every `from` file, and any faces just beyond them. Throws InputError if a file does
@@ -22,6 +24,10 @@ struct StartingValues {
                                                                const Region& cells);
 /// The same for what the solver's rank holds.
 [[nodiscard]] std::vector<StartingValues> read_starting_values(const Solver& solver);
+
+/// On the leader, lines to add to the message of a run that fails from these values. All ranks must ask.
+[[nodiscard]] std::string doubts_about(const Solver& solver,
+                                       const std::vector<StartingValues>& starting_values);
 
 /// Sets the starting values, and runs `initial`. On a larger grid than theirs, it repeats them.
 void initialize(Solver& solver, const std::vector<StartingValues>& starting_values);

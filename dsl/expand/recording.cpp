@@ -4,10 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "data/array.hpp"
-#include "data/text.hpp"
 #include "dsl/expand/derived_fields.hpp"
 #include "dsl/expand/setup.hpp"
 
@@ -88,37 +86,16 @@ vvm::Recording::Output read_output(Expansion& expansion, DerivedFields& fields, 
   return output;
 }
 
-/// Those headed x, y and z, perhaps with a unit. Without such headings, all of them in order.
-std::vector<std::size_t> coordinate_columns(const std::vector<std::string>& headings, std::size_t width) {
-  std::vector<std::size_t> columns;
-  for (const std::string_view axis : vvm::kAxisNames) {
-    const auto found = std::ranges::find(headings, axis, [](const std::string& heading) {
-      return data::lower_case(heading.substr(0, heading.find_first_of(" ([/_")));
-    });
-    if (found != headings.end()) columns.push_back(found - headings.begin());
-  }
-  if (!columns.empty()) return columns;
-  columns.resize(width);
-  std::iota(columns.begin(), columns.end(), 0);
-  return columns;
-}
-
-Rows rows_in(const std::filesystem::path& file) {
+Rows rows_in(const std::filesystem::path& file, int axes) {
   data::Array array;
   try {
-    array = data::read_array(file);
+    array = data::read_points(file, axes);
   } catch (const InputError& error) {
     throw Fault({}, error.what());
   }
-  if (array.shape.empty() || array.shape.size() > 2 || array.is_complex || array.values.empty())
-    throw Fault({}, fmt::format("{} has the shape ({}), but needs a row of real coordinates for each point",
-                                file.string(), fmt::join(array.shape, ", ")));
-  const std::size_t width = array.values.size() / array.shape[0];
-  const std::vector<std::size_t> columns = coordinate_columns(array.headings, width);
-  Rows rows(array.shape[0]);
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    for (const std::size_t column : columns) rows[row].push_back(array.values[row * width + column]);
-  }
+  Rows rows;
+  for (auto row = array.values.begin(); row != array.values.end(); row += array.shape[1])
+    rows.emplace_back(row, row + array.shape[1]);
   return rows;
 }
 
@@ -127,7 +104,8 @@ std::vector<vvm::Point> read_points(Expansion& expansion, const ProbeKeys& keys,
                                     const vvm::Problem& problem) {
   const int axes = expansion.grid.axes;
   std::vector<vvm::Point> points;
-  for (const std::vector<double>& row : keys.from ? rows_in(*keys.from) : read_rows(expansion, keys.points)) {
+  for (const std::vector<double>& row :
+       keys.from ? rows_in(*keys.from, axes) : read_rows(expansion, keys.points)) {
     if (std::ssize(row) < axes || row.size() > vvm::kMaxAxes)
       throw Fault({},
                   fmt::format("point {} needs a coordinate for each of the grid's {} axes, but has {}",

@@ -34,6 +34,10 @@ data::Array written_array(Scope& scope, const Expr& written) {
 data::Array array_in(const std::filesystem::path& file) {
   try {
     data::Array array = data::read_array(file);
+    if (!array.first_nan.empty()) {
+      throw Fault({}, data::describe_non_finite(array, file),
+                  "a table may mark a missing entry with inf, which 'isfinite' finds too");
+    }
     if (array.is_table && array.shape[1] == 1) array.shape.pop_back();
     return array;
   } catch (const InputError& error) {
