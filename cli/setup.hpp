@@ -37,6 +37,7 @@ class Setup {
   [[nodiscard]] const vvm::Program& program() const { return recipe_.program; }
   [[nodiscard]] const vvm::Problem& problem() const { return recipe_.problem; }
   [[nodiscard]] const vvm::Recording& recording() const { return recipe_.recording; }
+  [[nodiscard]] const std::vector<std::string>& table_doubts() const { return recipe_.table_doubts; }
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   [[nodiscard]] tuner::Workload workload() const {
     return {program(), problem(), threads_, cluster_, target_};

@@ -138,19 +138,19 @@ Simulation simulate(const Setup& setup, bool always_records, const std::string& 
   const std::unique_ptr<pages::View> view = open_view(setup, *solver);
   std::optional<runner::Recorder> recorder;
   if (out) recorder.emplace(*solver, setup.recording(), provenance_of(setup), *out, restarts, notify);
-  std::string doubts;
+  std::vector<std::string> doubts = setup.table_doubts();
   runner::Progress end;
   try {
     if (!restarts || !recorder->resume()) {
       const std::vector<runner::StartingValues> start = runner::read_starting_values(*solver);
-      doubts = doubts_about(*solver, start);
+      std::ranges::copy(doubts_about(*solver, start), std::back_inserter(doubts));
       initialize(*solver, start);
       if (recorder) recorder->begin();
     }
     end = run_with_progress(*solver, recorder ? &*recorder : nullptr, view.get());
   } catch (const RunError& error) {
     if (doubts.empty()) throw;
-    throw RunError(error.what() + doubts);
+    throw RunError(fmt::format("{}\n  note: {}", error.what(), fmt::join(doubts, "\n  note: ")));
   }
   Json summary = {{"recipe", program.name},
                   {"cells", tuner::cells_json(program, setup.problem())},

@@ -53,6 +53,8 @@ std::size_t count_columns(const std::vector<Line>& lines, const Line& row, char 
 /// Skipping a damaged first row would shift the data, so whatever could be a row counts as one.
 bool could_be_row(const Line& line, const Line& typical, const Layout& layout) {
   if (line.is_comment()) return layout.is_failed_row(line);
+  if (line.is_gap())
+    return std::all_of(&line, &typical, [](const Line& each) { return each.is_gap() || each.is_comment(); });
   const Cells cells = split_cells(line.text, layout.separator);
   const bool is_in_place = layout.fits(cells) || (layout.columns == 1 && line.number + 1 == typical.number);
   return is_in_place && holds_number(cells) && (line.is_indented || !is_pandas_heading(line));
@@ -91,10 +93,6 @@ void check_start_of_names(const Layout& layout, std::string_view file) {
 
 }  // namespace
 
-void refuse_line(std::string_view file, const Line& line, std::string_view cause) {
-  throw InputError(fmt::format("{}:{}: {}", file, line.number, cause));
-}
-
 Cells Layout::headings_in(const Line& line, char between) const {
   const std::string_view text = line.is_comment() ? trim(line.text, "# \t") : std::string_view(line.text);
   Cells headings;
@@ -109,7 +107,8 @@ Cells Layout::headings_in(const Line& line, char between) const {
   }
   headings.resize(count_filled(headings));
   // R gives its row names no heading, and a tab before the first one is taken for an indent.
-  if (headings.size() + 1 == columns && (labels != Labels::None || (line.is_indented && between == '\t')))
+  const bool lost_tab = between == '\t' && line.is_indented && !first_row.is_indented;
+  if (headings.size() + 1 == columns && (labels != Labels::None || lost_tab))
     headings.insert(headings.begin(), "");
   return headings.size() == columns ? headings : Cells{};
 }
@@ -132,9 +131,7 @@ bool counts_columns(std::span<const std::string_view> cells) {
 }
 
 bool opens_row(const Line& line) {
-  if (line.is_comment()) return false;
-  // This is how a gap in a table of one column is told from a blank line.
-  return line.text == R"("")" || (opens_with_value(line.text) && !is_pandas_heading(line));
+  return !line.is_comment() && opens_with_value(line.text) && !is_pandas_heading(line);
 }
 
 bool holds_number(const Cells& cells) {

@@ -1,25 +1,15 @@
 // What the top of a table says about the rest: where its rows start, how they are split, and what heads them.
 #pragma once
 
+#include <cstdint>
 #include <span>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "data/cells.hpp"
+#include "data/lines.hpp"
 
 namespace paraiso::data {
-
-struct Line {
-  std::size_t number = 0;
-  std::string text;          ///< Without its indent, or a remark after its cells.
-  bool is_indented = false;  ///< By a tab, which may be the end of an empty cell.
-
-  [[nodiscard]] bool is_comment() const { return text.starts_with('#'); }
-};
-
-/// Throws InputError.
-[[noreturn]] void refuse_line(std::string_view file, const Line& line, std::string_view cause);
 
 struct Layout {
   /// What shows that the first column only labels the rows.

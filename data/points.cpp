@@ -61,6 +61,22 @@ bool is_plainly(std::string_view heading, std::size_t axis) {
          kAxisLetters.substr(axis, 1);
 }
 
+/// Whether it is a name for the axis such as `pos_x` or `x position`, and not a phrase about it.
+bool is_loosely(std::string_view heading, std::size_t axis) {
+  const std::string_view name = trim(heading.substr(0, heading.find_first_of("([/")));
+  const auto is_filler = [](const std::string& word) {
+    return word.size() <= 2 || std::ranges::count(kAroundAxis, word) > 0;
+  };
+  return axes_in(name) == Columns{axis} && name.find('=') == name.npos &&
+         (name.find(' ') == name.npos || std::ranges::all_of(words_of(name), is_filler));
+}
+
+/// Whether it fixes a coordinate, as `along x at y = 0.5` does, and so lists no columns.
+bool gives_value(std::string_view text) {
+  take_until(text, '=');
+  return opens_with_value(text);
+}
+
 struct Naming {
   Columns columns;
   bool is_plain = true;
@@ -77,7 +93,7 @@ std::optional<Naming> naming_by(const Cells& headings, std::size_t axes) {
     Columns mentioning;
     for (std::size_t column = 0; column < headings.size(); ++column) {
       if (is_plainly(headings[column], axis)) plain.push_back(column);
-      if (axes_in(headings[column]) == Columns{axis}) mentioning.push_back(column);
+      if (is_loosely(headings[column], axis)) mentioning.push_back(column);
     }
     const Columns& found = plain.empty() ? mentioning : plain;
     if (found.size() != 1) return std::nullopt;
@@ -155,16 +171,19 @@ class CoordinateFinder {
 
   /// Whether a line above the rows leaves them to be read as x, y, z.
   [[nodiscard]] bool allows_order(const Line& line) const {
+    if (line.is_comment() && gives_value(line.text)) return true;
     const Columns named = axes_in(line.text, true);
-    if (!std::ranges::is_sorted(named)) return false;
-    const Cells all = layout_.headings_in(line, layout_.separator);
+    const std::size_t values = layout_.columns - layout_.first_value();
+    if (!std::ranges::is_sorted(named) || (values > axes_ && !named.empty() && named.size() != values))
+      return false;
+    const char between = line.is_comment() ? separator_of(line.text) : layout_.separator;
+    const Cells all = layout_.headings_in(line, between);
     if (all.empty() || std::ranges::none_of(line.text, is_letter)) return true;
     const auto headings = std::span(all).subspan(layout_.first_value());
     if (headings.size() != axes_) return headings.size() < axes_;  // too few have a message of their own
     if (axes_ == 1 || are_numbered(headings)) return true;
     const auto is_phrase = [](std::string_view heading) { return heading.find(' ') != heading.npos; };
-    const bool is_prose =
-        line.is_comment() && (layout_.separator == ' ' || std::ranges::any_of(headings, is_phrase));
+    const bool is_prose = line.is_comment() && (between == ' ' || std::ranges::any_of(headings, is_phrase));
     return is_prose || std::ranges::equal(headings, std::views::iota(std::size_t{0}, axes_),
                                           [](std::string_view heading, std::size_t axis) {
                                             return axes_in(heading, true) == Columns{axis};

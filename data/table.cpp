@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <optional>
 #include <ranges>
@@ -12,7 +11,6 @@
 
 #include "data/number_marks.hpp"
 #include "data/text.hpp"
-#include "vvm/errors.hpp"
 
 namespace paraiso::data {
 namespace {
@@ -20,13 +18,18 @@ namespace {
 /// If none of so many lines opens with a value, the rows start with names.
 constexpr std::size_t kMostLinesHeld = 10'000;
 
+/// A row of such a name is not one like the others.
+constexpr std::string_view kSummaryWords[] = {
+    "total",    "totals", "subtotal", "grand total", "sum",    "mean",  "average", "summe", "gesamt",
+    "ergebnis", "somme",  "suma",     "totale",      "totaal", "summa", "Итого",   "合計",  "合计"};
+
 class TableParser {
  public:
   TableParser(std::string_view file, const Selection& selection, ColumnChoice choose)
       : file_(file), selection_(selection), choose_(std::move(choose)), marks_(file) {}
 
   Array parse(const Bytes& bytes) {
-    for_each_piece(bytes, [&](const std::string& text) { add_lines(text); });
+    for_each_line(bytes, file_, [&](Line line) { add(std::move(line)); });
     if (!layout_) start_rows();
     marks_.check(*layout_);
     if (!is_chosen_) check_row_numbers();
@@ -36,24 +39,6 @@ class TableParser {
   }
 
  private:
-  void add_lines(std::string_view text) {
-    if (text.find('\0') != std::string_view::npos) {
-      throw InputError(
-          fmt::format("{}: this is not text in UTF-8 or UTF-16, and its name does not end in .npy, .png or "
-                      ".pgm; export it as CSV",
-                      file_));
-    }
-    while (!text.empty()) {
-      const std::string_view whole = take_until(text, '\n');
-      ++lines_;
-      if (trim(whole, kCellPunctuation).empty() && trim(whole) != R"("")") continue;
-      std::string_view cells = whole.substr(whole.find_first_not_of(" \t"));
-      if (!cells.starts_with('#')) cells = trim(without_remark(cells), " ");
-      if (cells.size() < trim(whole, " ").size() && trim(cells, ",; \t").empty()) continue;
-      add({lines_, std::string(cells), whole.starts_with('\t')});
-    }
-  }
-
   void add(Line line) {
     if (layout_) return read_row(line);
     written_ += line.is_comment() ? 0 : 1;
@@ -103,6 +88,10 @@ class TableParser {
                        "of a remark",
                        quoted_excerpt(*error), error - cells.begin() + 1));
     }
+    if (is_name(cells.front()) &&
+        std::ranges::count(kSummaryWords, lower_case(trim(cells.front(), ": "))) > 0)
+      fail(line, fmt::format("{} sums up the other rows; remove it, or start it with #",
+                             quoted_excerpt(cells.front())));
     if (!is_chosen_) note_label(line, cells.front());
     for (std::size_t k = 0; k < columns_.size(); ++k) {
       if (columns_[k] < cells.size()) read_cell(line, cells, k);
@@ -162,8 +151,7 @@ class TableParser {
     if (rows_ == 1 || rows_ == selection_.rows || !counts_columns(cells) || is_padded) return;
     if (layout_->columns == 1 && has_later_whole_number_) return;
     const auto heads = [&](const Line& line) {
-      return !layout_->headings_in(line, layout_->separator).empty() &&
-             (!line.is_comment() || layout_->separator != ' ' || layout_->columns == 1);
+      return !layout_->headings_in(line, layout_->separator).empty();
     };
     if (is_chosen_ || std::ranges::any_of(layout_->above, heads)) return;
     fail(first,
@@ -176,7 +164,6 @@ class TableParser {
   const Selection& selection_;
   ColumnChoice choose_;
   NumberMarks marks_;
-  std::size_t lines_ = 0;
   std::vector<Line> held_;   ///< Until the layout is known.
   std::size_t written_ = 0;  ///< Those of them that are not comments.
   std::optional<Layout> layout_;

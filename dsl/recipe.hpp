@@ -29,7 +29,8 @@ struct Recipe {
   vvm::Program program;  ///< As written: no pass has run.
   vvm::Problem problem;
   vvm::Recording recording;
-  std::vector<std::string> warnings;  ///< Each complete, from `FILE:LINE:COLUMN: warning:` on.
+  std::vector<std::string> warnings;      ///< Each complete, from `FILE:LINE:COLUMN: warning:` on.
+  std::vector<std::string> table_doubts;  ///< Where tables' files hold infinity, to be told if the run fails.
 };
 
 /// `library` is the folder of the modules that `use` names without a path.

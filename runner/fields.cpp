@@ -134,12 +134,13 @@ std::vector<StartingValues> read_starting_values(const vvm::Program& program, co
   return all;
 }
 
-std::string doubts_about(const Solver& solver, const std::vector<StartingValues>& starting_values) {
-  std::string doubts;
+std::vector<std::string> doubts_about(const Solver& solver,
+                                      const std::vector<StartingValues>& starting_values) {
+  std::vector<std::string> doubts;
   for (const StartingValues& each : starting_values) {
     const std::vector<std::string> all = solver.team().gather(each.doubt);
     const auto first = std::ranges::find_if_not(all, &std::string::empty);
-    if (first != all.end()) doubts += "\n  note: " + *first;
+    if (first != all.end()) doubts.push_back(*first);
   }
   return doubts;
 }

@@ -25,9 +25,9 @@ struct StartingValues {
 /// The same for what the solver's rank holds.
 [[nodiscard]] std::vector<StartingValues> read_starting_values(const Solver& solver);
 
-/// On the leader, lines to add to the message of a run that fails from these values. All ranks must ask.
-[[nodiscard]] std::string doubts_about(const Solver& solver,
-                                       const std::vector<StartingValues>& starting_values);
+/// On the leader, the first doubt about each file, to be told if the run fails. All ranks must ask.
+[[nodiscard]] std::vector<std::string> doubts_about(const Solver& solver,
+                                                    const std::vector<StartingValues>& starting_values);
 
 /// Sets the starting values, and runs `initial`. On a larger grid than theirs, it repeats them.
 void initialize(Solver& solver, const std::vector<StartingValues>& starting_values);

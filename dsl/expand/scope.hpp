@@ -62,6 +62,7 @@ struct Expansion {
   Memo settings;  ///< Constants, tables, and the present numbers of parameters.
   std::vector<vvm::Table> tables;
   std::vector<std::shared_ptr<const vvm::TableData>> table_data;
+  std::vector<std::string> table_doubts;
   std::map<const Declaration*, Value> parameters;
   std::set<const Declaration*> read_parameters;
   std::deque<Locals> captures;

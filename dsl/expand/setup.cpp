@@ -197,6 +197,7 @@ void set_up_parameters(Expansion& expansion, Recipe& recipe) {
   }
   recipe.program.tables = expansion.tables;
   recipe.problem.tables = expansion.table_data;
+  recipe.table_doubts = expansion.table_doubts;
   for (const Declaration* parameter : expansion.names.all(Declaration::Form::Parameter)) {
     const Value present = setting_of(expansion, *parameter);
     int next = static_cast<int>(recipe.program.parameters.size());

@@ -176,6 +176,8 @@ Value load_table(Scope& scope, const Declaration& table) {
   for (std::size_t entry = 0; entry < held.values.size(); ++entry)
     held.values[entry] = array.values[data::transposed(entry, array.shape)];
   Expansion& expansion = scope.expansion;
+  if (!array.first_infinity.empty())
+    expansion.table_doubts.push_back(data::describe_non_finite(array, *table.from));
   expansion.tables.push_back({table.label, !table.is_int, static_cast<int>(array.shape.size())});
   expansion.table_data.push_back(std::make_shared<const vvm::TableData>(std::move(held)));
   return Value(TableName{static_cast<int>(expansion.tables.size()) - 1});

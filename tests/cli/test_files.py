@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import rows
 
 
 def saved(paraiso, recipe, *words):
@@ -92,6 +93,63 @@ def test_a_file_that_does_not_fit_is_refused(paraiso, values, kind, expected):
     np.save(paraiso.folder / "start.npy", values)
     recipe = paraiso.recipe(f"grid: {{cells: [2, 3]}}\nfields: {{u: {{type: {kind}, from: start.npy}}}}\n")
     assert expected in paraiso("check", recipe, status=2).stderr
+
+
+def test_a_number_beyond_single_precision_is_refused(paraiso):
+    np.save(paraiso.folder / "start.npy", [1, 1e300])
+    recipe = paraiso.recipe("{precision: single, grid: {cells: [2]}, fields: {u: {type: real, from: start.npy}}}")
+    assert "start.npy holds 1e+300" in paraiso("check", recipe, status=2).stderr
+
+
+PROBED = "{grid: {cells: [4, 4]}, fields: {u: real}, initial: u = x + 10*y, probes: {values: [u], from: %s}}"
+
+
+@pytest.mark.parametrize("name, delimiter", [("p.csv", ","), ("p.dat", " "), ("points", "\t")])
+def test_points_from_savetxt_go_by_its_header(paraiso, name, delimiter):
+    np.savetxt(paraiso.folder / name, [[0.25, 0.5], [0.75, 0.25]], header="y,x", delimiter=delimiter)
+    paraiso("run", paraiso.recipe(PROBED % name), "--backend=reference")
+    row = rows(paraiso.folder / "recipe.out/probes.csv")[0]
+    assert (float(row["u@0"]), float(row["u@1"])) == (3, 7.75)
+
+
+FIELD = "{grid: {cells: [3, 2]}, fields: {u: {type: real, from: %s}}, step: u += 1, run: {steps: 1}}"
+TABLE = "{grid: {cells: [3, 2]}, tables: {T: {from: %s}}, fields: {u: real}, initial: 'u = at(T, index[x], index[y])'}"
+
+
+@pytest.mark.parametrize("name, place", [("c.npy", "entry [2, 0]"), ("f.npy", "entry [2, 0]"), ("a.dat", "line 4, column 1")])
+@pytest.mark.parametrize("value, word", [(np.nan, "NaN"), (-np.inf, "infinity")])
+@pytest.mark.parametrize("recipe", [FIELD, TABLE, PROBED], ids=["field", "table", "points"])
+def test_what_is_not_finite_is_traced_to_its_entry(paraiso, recipe, value, word, name, place):
+    values = np.array([[0.5, 0.5], [0.5, 0.5], [value, 0.5]])
+    np.save(paraiso.folder / "c.npy", values)
+    np.save(paraiso.folder / "f.npy", np.asfortranarray(values))
+    np.savetxt(paraiso.folder / "a.dat", values, header="x y")
+    status = 1 if recipe == TABLE and word == "infinity" else 2  # a table may hold it, but the field may not
+    done = paraiso("run", paraiso.recipe(recipe % name), "--backend=reference", status=status)
+    assert f"{name} holds {word} at {place}" in done.stderr
+
+
+def test_initial_may_fill_the_gaps_in_a_file(paraiso):
+    np.save(paraiso.folder / "gaps.npy", [1, np.nan, 3])
+    recipe = "grid: {cells: [3]}\nfields: {u: {type: real, from: gaps.npy}}\ninitial: "
+    assert saved(paraiso, recipe + "u = u if isfinite(u) else 0", "--backend=reference")["u"].tolist() == [1, 0, 3]
+    done = paraiso("run", paraiso.recipe(recipe + "u = 2*u"), "--backend=reference", status=1)
+    assert "gaps.npy holds NaN at entry [1]" in done.stderr
+
+
+def test_a_distance_may_be_infinite(paraiso):
+    (paraiso.folder / "known.csv").write_text("0\ninf\nInf\n")
+    (paraiso.folder / "lengths.csv").write_text("0,2,inf\n2,0,3\ninf,3,0\n")
+    recipe = """
+        grid: {cells: [3]}
+        tables: {length: {from: lengths.csv}}
+        fields: {far: {type: real, from: known.csv}}
+        step: far = min(at(far, k) + at(length, k, index[x]) for k in range(3))
+        run: {steps: 2}
+    """
+    assert saved(paraiso, recipe, "--backend=reference")["far"].tolist() == [0, 2, 5]
+    done = paraiso("run", "recipe.yaml", "--steps=1", "--backend=reference", status=1)
+    assert "known.csv holds infinity at line 2, column 1" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -38,6 +38,28 @@ def test_a_colour_png_is_three_reals(paraiso, mode):
     assert "(11, 9, 3), but the field 'u' needs (9, 11, 3)" in read(paraiso, "a.png", "real[3]", "9x11", status=2)
 
 
+@pytest.mark.parametrize("mode", ["LA", "RGBA"])
+def test_a_black_shape_on_nothing_lies_over_white(paraiso, mode):
+    image = Image.new(mode, (11, 9))
+    image.putalpha(Image.fromarray(LEVELS[..., 0]))
+    image.save(paraiso.folder / "a.png")
+    assert np.array_equal(read(paraiso, "a.png"), upright(255 - LEVELS[..., 0]) / 255)
+
+
+@pytest.mark.parametrize(
+    "mode, clear",
+    [("1", 0), ("L", int(LEVELS[0, 0, 0])), ("RGB", tuple(LEVELS[0, 0].tolist())), ("P", bytes(range(256)))],
+    ids=range(4),
+)
+def test_a_clear_colour_or_palette_lies_over_white(paraiso, mode, clear):
+    image = Image.fromarray(LEVELS if mode in ("RGB", "P") else LEVELS[..., 0]).convert(mode)
+    image.save(paraiso.folder / "a.png", transparency=clear)
+    colour, alpha = np.split(upright(Image.open(paraiso.folder / "a.png").convert("RGBA")) / 255, [3], -1)
+    assert alpha.min() < 1
+    seen = read(paraiso, "a.png", "real[3]") if mode in ("RGB", "P") else read(paraiso, "a.png")[..., None]
+    assert abs(seen - (colour * alpha + 1 - alpha)).max() < 1e-15
+
+
 def test_an_interlaced_png_of_16_bits_keeps_them_all(paraiso):
     deep = (LEVELS[..., 0].astype(int) * 256 + LEVELS[..., 1]).astype(">u2")
     adam7 = [(0, 0, 8, 8), (0, 4, 8, 8), (4, 0, 8, 4), (0, 2, 4, 4), (2, 0, 4, 2), (0, 1, 2, 2), (1, 0, 2, 1)]

@@ -129,8 +129,13 @@ TEST_F(Files, FailedWriteBlamesTheEnvironment) {
 TEST_F(Files, ExtensionPicksTheReader) {
   std::ofstream(folder_ / "a.CSV") << "1,2\n";
   EXPECT_THAT(read_array(folder_ / "a.CSV").values, ElementsAre(1, 2));
+  for (const char* name : {"a.dat", "a.tsv", "a", "run.0042"}) {
+    std::ofstream(folder_ / name) << "3\t4\n";
+    EXPECT_THAT(read_array(folder_ / name).values, ElementsAre(3, 4));
+  }
+  std::ofstream(folder_ / "a.xlsx") << std::string("PK\3\4\0\0", 6);
   EXPECT_THAT([&] { return read_array(folder_ / "a.xlsx"); },
-              ThrowsMessage<InputError>(HasSubstr(".npy, .csv, .txt")));
+              ThrowsMessage<InputError>(HasSubstr(".npy, .png or .pgm")));
   EXPECT_THAT([&] { return read_array(path_); },
               ThrowsMessage<InputError>(HasSubstr("a.npy: cannot be read")));
 }

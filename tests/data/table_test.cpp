@@ -98,7 +98,67 @@ TEST(Table, RefusesWhatHasTwoReadings) {
   expect_refusal("1,5\n2,05\n", "a.csv:2: '2,05' could be one number or two");
   expect_refusal("depth\n1,5\n2,5\n", "a.csv:2: '1,5' could be one number or two");
   expect_refusal("1\u202f234\n", "is not a number");
-  expect_refusal(",a,b\n0,1.5,2\n1,3,4\n", "a.csv:1: the first column has no heading");
+  expect_refusal(",a,b\n0.5,1.5,2\n1,3,4\n", "a.csv:2: the first column has no heading");
+  expect_refusal("a b\n1 1.5 2\n2 3 4\n", "a.csv:1: this could be a title, or headings");
+}
+
+TEST(Table, SkipsTheLabelsOfRows) {
+  expect_sample(",a,b,c\n0,1.5,-2,3000\n1,4,0.25,6\n");
+  expect_sample(",0,1,2\n0,1.5,-2,3000\n1,4,0.25,6\n");
+  expect_sample("\t0\t1\t2\n0\t1.5\t-2\t3000\n1\t4\t0.25\t6\n");
+  expect_sample(",a,b,c\n2024-01-01,1.5,-2,3000\n2024-01-02,4,0.25,6\n");
+  expect_sample("\"\";\"V1\";\"V2\";\"V3\"\n\"1\";1,5;-2;3000\n\"2\";4;0,25;6\n");
+  expect_sample("\"V1\" \"V2\" \"V3\"\n\"1\" 1.5 -2 3000\n\"2\" 4 0.25 6\n");
+  expect_sample("\"1\" 1.5 -2 3000\n\"2\" 4 0.25 6\n");
+  expect_sample("a b c\nnorth 1.5 -2 3000\nsouth 4 0.25 6\n");
+  expect_sample("Run 7\nname,a,b,c\nP1,1.5,-2,3000\n\"far, south\",4,0.25,6\n");
+  expect_sample("a,b,c\n\"1,5\",-2,3000\n4,\"0,25\",6\n");
+}
+
+TEST(Table, ReadsMoreNamedRowsThanItHolds) {
+  std::string text = "name,a\n";
+  for (int row = 0; row < 10'005; ++row) text += "P,7\n";
+  EXPECT_THAT(parse_table(text, "a.csv").shape, ElementsAre(10'005, 1));
+}
+
+TEST(Table, DropsNoValueOrRowAsALabel) {
+  expect_refusal("a,b\nabout,2\n3,4\n", "a.csv:2: 'about' is not a number");
+  expect_refusal("a,b\n\u20ac1.5,2\n\u20ac3,4\n", "a.csv:2:");
+  expect_refusal(",1,2\n3,4,5\n", "a.csv:1: column 1 is empty");
+  expect_refusal("name,a,b\nP,1\nQ,1,2\nR,3,4\n", "a.csv:2: this is neither a row of 3 columns");
+  expect_refusal("name,a\nP,1\nQ,2\nTotal,3\n", "a.csv:4: 'Total' sums up");
+}
+
+TEST(Table, TakesNoHeadingOfPandasForValues) {
+  for (const char* text : {"0,1\n0.5,2.0\n", "0\t1\t2\n5\t6\t7\n", "0\n0.5\n2.0\n"})
+    expect_refusal(text, "could be values, or the headings that pandas gives");
+  for (const char* text : {"0.0,1\n5,6\n", "0, 1\n5, 6\n", "a,b\n0,1\n5,6\n", "# a b\n0 1\n5 6\n", "0\n5\n"})
+    EXPECT_EQ(parse_table(text, "a.csv").shape[0], 2) << text;
+  EXPECT_THAT(parse_table("0,1\n5,6\n", "a.csv", {.rows = 2}).values, ElementsAre(0, 1, 5, 6));
+}
+
+TEST(Table, RefusesASpreadsheetsErrorInAnyLanguageAndPlace) {
+  for (const std::string error :
+       {"#WERT!", "#SPILL!", "#NV", "#N/A", "#N/D", "#NOM?", "#\u00a1VALOR!", "#\u041d/\u0414",
+        "#HI\u00c1NYZIK", "#GETTING_DATA", "#\u6ea2\u51fa!", "Err:502"}) {
+    expect_refusal(error + ";2\n3;4\n", "a.csv:1: '" + error + "' in column 1 is a spreadsheet's error");
+    expect_refusal("1\t2\n" + error + "\t" + error + "\n", "a.csv:2: '" + error + "' in column 1");
+    expect_refusal("1,2," + error + "\n3,4," + error + "\n", "a.csv:1: '" + error + "' in column 3");
+    expect_refusal("depth\n" + error + "\n3\n", "a.csv:2: '" + error + "'");
+    expect_refusal("1\n" + error + "\n", "a.csv:2: '" + error + "'");
+  }
+}
+
+TEST(Table, StillSkipsCommentsWithoutASpace) {
+  expect_sample(
+      "#DATA\n#A,B,C\n1.5,-2,3000 #OK\n#9,9,9\n#TODO check 2\n#old,1,2\n4,0.25,6#last\n####\n#END\n");
+  expect_sample("#T/K RHO P\n#WARNING! do not edit this\n1.5 -2 3000 #OK\n4 0.25 6\n");
+}
+
+TEST(Table, JoinsTheLinesOfAQuotedCell) {
+  expect_sample("A 5\" pipe\n\"depth\n(m)\",\"rate\n2\",c\n1.5,-2,3000\n4,0.25,6\n");
+  expect_refusal("1,2\n\"3,4\n5,6\n", "a.csv:2: a quote is never closed");
+  EXPECT_THAT(parse_table("Title\n\"\"\ndepth\n1.5\n", "a.csv").values, ElementsAre(1.5));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "data/npy.hpp"
+#include "data/points.hpp"
 #include "data/table.hpp"
 #include "dsl/recipe.hpp"
 #include "tuner/plan_text.hpp"
@@ -72,6 +73,17 @@ void read_numbers(std::string_view bytes) {
   require(part.shape == whole.shape && part.values.size() <= whole.values.size(), "a part is of the whole");
 }
 
+void read_points(std::string_view bytes) {
+  for (int axes = 1; axes <= vvm::kMaxAxes; ++axes) {
+    try {
+      const data::Array points = data::parse_points(bytes, "file", axes);
+      require(points.shape[0] * points.shape[1] == std::ssize(points.values), "the points fill the shape");
+    } catch (const InputError&) {
+      if (axes == vvm::kMaxAxes) throw;
+    }
+  }
+}
+
 }  // namespace
 
 void feed(std::string_view reader, std::string_view bytes) {
@@ -79,6 +91,7 @@ void feed(std::string_view reader, std::string_view bytes) {
       {"recipe", read_recipe},
       {"expression", read_expression},
       {"plan", read_plan},
+      {"points", read_points},
       {"npy", read_numbers<data::parse_npy>},
       {"csv", read_numbers<data::parse_table>}};
   try {
