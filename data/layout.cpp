@@ -105,11 +105,12 @@ Cells Layout::headings_in(const Line& line, char between) const {
       headings.push_back(cell);
     }
   }
-  headings.resize(count_filled(headings));
   // R gives its row names no heading, and a tab before the first one is taken for an indent.
+  const bool skips_labels =
+      labels != Labels::None && !holds_number(headings) && count_filled(headings) == headings.size();
   const bool lost_tab = between == '\t' && line.is_indented && !first_row.is_indented;
-  if (headings.size() + 1 == columns && (labels != Labels::None || lost_tab))
-    headings.insert(headings.begin(), "");
+  headings.resize(count_filled(headings));
+  if (headings.size() + 1 == columns && (skips_labels || lost_tab)) headings.insert(headings.begin(), "");
   return headings.size() == columns ? headings : Cells{};
 }
 
