@@ -116,7 +116,9 @@ FIELD = "{grid: {cells: [3, 2]}, fields: {u: {type: real, from: %s}}, step: u +=
 TABLE = "{grid: {cells: [3, 2]}, tables: {T: {from: %s}}, fields: {u: real}, initial: 'u = at(T, index[x], index[y])'}"
 
 
-@pytest.mark.parametrize("name, place", [("c.npy", "entry [2, 0]"), ("f.npy", "entry [2, 0]"), ("a.dat", "line 4, column 1")])
+@pytest.mark.parametrize(
+    "name, place", [("c.npy", "entry [2, 0]"), ("f.npy", "entry [2, 0]"), ("a.dat", "line 4, column 1")]
+)
 @pytest.mark.parametrize("value, word", [(np.nan, "NaN"), (-np.inf, "infinity")])
 @pytest.mark.parametrize("recipe", [FIELD, TABLE, PROBED], ids=["field", "table", "points"])
 def test_what_is_not_finite_is_traced_to_its_entry(paraiso, recipe, value, word, name, place):
