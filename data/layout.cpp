@@ -100,7 +100,7 @@ Cells Layout::headings_in(const Line& line, char between) const {
     const bool is_unit =
         between == ' ' && !headings.empty() && (cell.starts_with('(') || cell.starts_with('['));
     if (is_unit) {
-      headings.back() = {headings.back().data(), cell.data() + cell.size()};
+      headings.back() = std::string_view(headings.back().begin(), cell.end());
     } else {
       headings.push_back(cell);
     }
