@@ -97,9 +97,10 @@ runner::Progress run_with_progress(runner::Solver& solver, runner::Recorder* rec
     bar.update(progress.fraction,
                fmt::format("step {}, t = {:.4g}", progress.now.step_count, progress.now.time));
   };
-  if (view == nullptr) return run_to_end(solver, recorder, report);
-  const runner::Progress end = run_to_end(
-      solver, recorder, report, [&](const runner::Progress& progress) { return view->attend(progress); });
+  if (view == nullptr) return run_to_end(solver, runner::Notes(notify), recorder, report);
+  const runner::Progress end =
+      run_to_end(solver, runner::Notes(notify), recorder, report,
+                 [&](const runner::Progress& progress) { return view->attend(progress); });
   view->finish(end);
   return end;
 }

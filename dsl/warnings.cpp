@@ -38,6 +38,7 @@ struct Mentions {
       if (statement.form == Statement::Form::Assign) assigned.push_back(statement.target.root().words[0]);
       add_subscripts(statement.target);
       add(statement.value);
+      for (const Expr& value : statement.shown) add(value);
       add(statement.body);
       add(statement.otherwise);
     }
@@ -100,6 +101,7 @@ std::vector<std::string> find_unread(const Names& names, const std::set<const De
     warnings.check_code(file, file.equations, true);
     warnings.check_code(file, file.step, true);
     warnings.check_code(file, file.after_step, true);
+    warnings.check_code(file, file.check, false);
   }
   return std::move(warnings.texts);
 }

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "backends/runtime/failure_texts.hpp"
+
 namespace paraiso::runner {
 namespace {
 
@@ -54,11 +56,14 @@ std::optional<std::string> find_non_finite(const Solver& solver) {
   const vvm::Component& declared = program.components[static_cast<int>(component)];
   const vvm::Extents size = solver.entries(static_cast<int>(component));
   const vvm::Extents cell = {code / 2 % size[0], code / 2 / size[0] % size[1], code / 2 / size[0] / size[1]};
-  return fmt::format(
-      "the field '{}' is {}{}", declared.name, code % 2 == 1 ? "NaN" : "infinite",
-      declared.uniform
-          ? ""
-          : fmt::format(" at cell ({})", fmt::join(cell.begin(), cell.begin() + program.axes, ", ")));
+  return fmt::format("the field '{}' is {}{}", declared.name, code % 2 == 1 ? "NaN" : "infinite",
+                     declared.uniform ? "" : " " + place_of(solver, cell, declared.staggered));
+}
+
+std::string place_of(const Solver& solver, const vvm::Extents& cell, const vvm::Offset& staggered) {
+  const vvm::Problem& problem = solver.problem();
+  return runtime::place_text(solver.program().axes, cell.data(), staggered.along.data(), problem.cells.data(),
+                             problem.low.data(), problem.high.data());
 }
 
 std::uint64_t scrambled(std::uint64_t bits) {

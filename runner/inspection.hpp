@@ -8,8 +8,11 @@
 
 namespace paraiso::runner {
 
-/// Names the first entry that is NaN or infinite: `the field 'rho' is NaN at cell (3, 0)`.
+/// Names the first entry that is NaN or infinite: `the field 'rho' is NaN at cell (3), x = 0.35`.
 [[nodiscard]] std::optional<std::string> find_non_finite(const Solver& solver);
+/// `at cell (3), x = 0.35`
+[[nodiscard]] std::string place_of(const Solver& solver, const vvm::Extents& cell,
+                                   const vvm::Offset& staggered);
 
 /// Mixes a number's bits well.
 [[nodiscard]] std::uint64_t scrambled(std::uint64_t bits);

@@ -23,23 +23,14 @@ constexpr double kLeastSecondsBetweenChecks = 1;
 /// far.
 constexpr double kLeastPatience = 5;
 
-[[noreturn]] void fail(const Solver& solver, const std::string& fault) {
-  throw RunError(
-      fmt::format("after step {} (t = {:.6g}): {}", solver.now().step_count, solver.now().time, fault));
-}
-
-void require_finite(const Solver& solver) {
-  if (const auto fault = find_non_finite(solver)) fail(solver, *fault);
-}
-
 void step(Solver& solver, std::int64_t steps, double until, double pause) {
   try {
     solver.step(steps, until, pause);
   } catch (const SiteError&) {
     throw;
-  } catch (const RunError& error) {
-    const auto cause = find_non_finite(solver);
-    fail(solver, cause ? fmt::format("{}, and {}", *cause, error.what()) : error.what());
+  } catch (const RunError&) {
+    blame_time_step(solver);
+    throw;
   }
 }
 
@@ -56,7 +47,10 @@ std::optional<double> fraction_done(const vvm::Problem& problem, const Moment& s
 /// Writes what is due after a batch of steps, and answers signals.
 class Minder {
  public:
-  Minder(Solver& solver, Recorder& recorder) : solver_(solver), recorder_(recorder) { allow_for(0); }
+  Minder(Solver& solver, Recorder& recorder, Notes& notes)
+      : solver_(solver), recorder_(recorder), notes_(notes) {
+    allow_for(0);
+  }
 
   void after_batch(const Moment& before, double seconds) {
     StopRequests::set_patience(0);
@@ -64,9 +58,9 @@ class Minder {
     const auto request = static_cast<int>(solver_.team().greatest(own_stop != 0               ? own_stop
                                                                   : take_checkpoint_request() ? 1
                                                                                               : 0));
-    recorder_.write_due(before);
+    if (recorder_.write_due(before)) notes_.say_due(solver_);
     if (request != 0 || recorder_.is_checkpoint_due()) {
-      require_finite(solver_);  // a bad state must not push out a good one
+      require_sound(solver_);  // a bad state must not push out a good one
       const std::string path = recorder_.write_checkpoint();
       if (request > 1) {
         solver_.team().meet();
@@ -88,6 +82,7 @@ class Minder {
 
   Solver& solver_;
   Recorder& recorder_;
+  Notes& notes_;
   double slowest_ = 0;
 };
 
@@ -100,7 +95,8 @@ double timed(backends::Team& team, const std::function<void()>& work) {
   return team.greatest(backends::seconds_since(start));
 }
 
-Progress run_to_end(Solver& solver, Recorder* recorder, const std::function<void(const Progress&)>& report,
+Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
+                    const std::function<void(const Progress&)>& report,
                     const std::function<std::int64_t(const Progress&)>& pace) {
   const vvm::Problem& problem = solver.problem();
   const bool has_condition = !solver.program().block(vvm::BlockId::Continue).results.empty();
@@ -112,7 +108,9 @@ Progress run_to_end(Solver& solver, Recorder* recorder, const std::function<void
   const Moment start = solver.now();
   Progress progress{start};
   std::optional<Minder> minder;
-  if (recorder != nullptr) minder.emplace(solver, *recorder);
+  if (recorder != nullptr) minder.emplace(solver, *recorder, notes);
+  run_checks(solver);
+  notes.say_due(solver);
   double next_check = kLeastSecondsBetweenChecks;
   for (std::int64_t batch = has_condition ? 1 : solver.time_block();
        progress.now.step_count < last_step && progress.now.time < until;) {
@@ -127,19 +125,19 @@ Progress run_to_end(Solver& solver, Recorder* recorder, const std::function<void
                 fraction_done(problem, start, solver.now())};
     if (taken == 0) break;
     if (minder) minder->after_batch(before, seconds);
-    if (progress.now.time == before.time && problem.until && !problem.steps) {
-      require_finite(solver);
-      fail(solver, "the time step dt has become too small to advance t");
-    }
+    if (progress.now.time == before.time && problem.until && !problem.steps) blame_stall(solver);
     if (report) report(progress);
     if (!has_condition && taken == batch && 2 * seconds < kBatchSeconds) batch *= 2;
     if (progress.stepping_seconds >= next_check) {
-      const double checking = timed(solver.team(), [&] { require_finite(solver); });
+      const double checking = timed(solver.team(), [&] {
+        if (find_non_finite(solver)) require_sound(solver);
+      });
       next_check =
           progress.stepping_seconds + std::max(kLeastSecondsBetweenChecks, checking / kCheckingShare);
     }
   }
-  require_finite(solver);
+  require_sound(solver);
+  notes.say_due(solver);
   StopRequests::set_patience(0);
   if (recorder != nullptr) recorder->finish();
   return progress;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 
+#include "runner/checks.hpp"
 #include "runner/solver.hpp"
 
 namespace paraiso::runner {
@@ -21,10 +22,10 @@ double timed(backends::Team& team, const std::function<void()>& work);
 class Recorder;
 
 /// Steps an initialised solver until its problem's stopping rule says to end, and calls `report` at least
-/// about ten times a second. Throws RunError if a field or the time step stops being finite. With a recorder,
-/// a signal gets a checkpoint, and one that stops the run then throws TeamError. `pace` is asked before each
-/// batch for the most steps in it, and may wait.
-Progress run_to_end(Solver& solver, Recorder* recorder = nullptr,
+/// about ten times a second. Throws RunError if a `check` fails, or a field or the time step stops being
+/// finite. With a recorder, a signal gets a checkpoint, and one that stops the run then throws TeamError.
+/// `pace` is asked before each batch for the most steps in it, and may wait.
+Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder = nullptr,
                     const std::function<void(const Progress&)>& report = {},
                     const std::function<std::int64_t(const Progress&)>& pace = {});
 

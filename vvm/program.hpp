@@ -54,6 +54,15 @@ struct Site {
   std::string location;  ///< FILE:LINE:COLUMN
   std::string text;      ///< Of an `assert`.
   bool is_loop = false;
+  Offset staggered;        ///< Of the condition of an `assert`.
+  std::vector<int> shown;  ///< For each `{}` in the text, a position in the results of BlockId::Check.
+};
+
+/// Something for a run to say once. Its numbers are positions in the results of BlockId::Notes.
+struct Note {
+  std::string text;
+  int is_due = 0;
+  std::vector<int> shown;
 };
 
 struct Write {
@@ -107,10 +116,13 @@ enum class BlockId : std::uint8_t {
   /// Only for a library. From the present parameters: what the recipe makes of each parameter, and then of
   /// the cell count, low end and high end of each axis.
   Defaults,
+  Check,      ///< The assertions of `check`. Its f64 results are what they show at `Program::asked_cell`.
+  Notes,      ///< The notes of `check`.
+  TimeSteps,  ///< Each `time_step` entry as an f64 result, if there are several.
 };
-constexpr std::array<std::string_view, 10> kBlockNames = {"initial",  "step",        "time_step", "settle",
-                                                          "continue", "diagnostics", "expect",    "output",
-                                                          "probes",   "defaults"};
+constexpr std::array<std::string_view, 13> kBlockNames = {
+    "initial", "step",   "time_step", "settle", "continue", "diagnostics", "expect",
+    "output",  "probes", "defaults",  "check",  "notes",    "time_steps"};
 constexpr int kBlockCount = kBlockNames.size();
 
 struct Program {
@@ -130,6 +142,11 @@ struct Program {
   std::vector<LoopBody> loops;  ///< Each comes before any whose body repeats it.
   std::vector<Reading> diagnostics;
   std::vector<Expectation> expectations;
+  std::vector<Note> notes;
+  std::vector<std::string> time_steps;  ///< Where each `time_step` entry is written.
+  /// If any site shows values, the first of a derived uniform int for each axis. While they hold a cell's
+  /// indices plus 1, and not 0, BlockId::Check asserts nothing.
+  int asked_cell = 0;
 
   Block& block(BlockId id) { return blocks[static_cast<int>(id)]; }
   [[nodiscard]] const Block& block(BlockId id) const { return blocks[static_cast<int>(id)]; }

@@ -27,6 +27,11 @@ std::string literal(std::string_view text) {
   return result + '"';
 }
 
+/// Without the folder, which means nothing where the library is used.
+std::string location_literal(const std::string& location) {
+  return literal(location.substr(location.rfind('/') + 1));
+}
+
 std::string real_literal(double value) {
   if (std::isnan(value)) return "NAN";
   if (std::isinf(value)) return value > 0 ? "HUGE_VAL" : "-HUGE_VAL";
@@ -141,6 +146,10 @@ class CatalogueEmitter {
     out_.line(".initial_block = {}, .settle_block = {}, .defaults_block = {},",
               static_cast<int>(BlockId::Initial), static_cast<int>(BlockId::Settle),
               static_cast<int>(BlockId::Defaults));
+    out_.line(".check_block = {}, .check_results = {}, .asked_cell = {}, .time_steps_block = {},",
+              static_cast<int>(BlockId::Check), program_.block(BlockId::Check).results.size(),
+              program_.asked_cell,
+              static_cast<int>(program_.time_steps.size() > 1 ? BlockId::TimeSteps : BlockId::TimeStep));
     emit_plan("tuned", package_.plan);
     if (package_.gpu) emit_plan("tuned_for_gpu", package_.gpu->plan);
     emit_list("parameters", program_.parameters, [&](const vvm::Parameter& parameter) {
@@ -161,10 +170,10 @@ class CatalogueEmitter {
                          on_grid ? list(problem_.cells) : "{}", list(start.shape), start.field);
     });
     emit_list("sites", program_.sites, [](const vvm::Site& site) {
-      return literal(fmt::format(
-          "{}: {}", site.location.substr(site.location.rfind('/') + 1),
-          site.is_loop ? "a 'while' took more than run.max_passes" : "assertion failed: " + site.text));
+      return fmt::format("{{{}, {}, {}, {}, {}}}", location_literal(site.location), literal(site.text),
+                         site.is_loop, list(site.staggered.along), list(site.shown));
     });
+    emit_list("time_steps", program_.time_steps, location_literal);
   }
 
   const Package& package_;

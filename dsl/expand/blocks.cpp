@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "dsl/expand/boundary.hpp"
+#include "dsl/expand/checks.hpp"
 #include "dsl/expand/expressions.hpp"
 #include "dsl/expand/guards.hpp"
 #include "dsl/expand/lookup.hpp"
@@ -166,6 +167,8 @@ void expand_blocks(Expansion& expansion, const Overrides& overrides, Recipe& rec
   expand_recording(observer, recipe);
   if (overrides.for_library)
     program.block(BlockId::Defaults) = defaults_block(observer, overrides, recipe.problem);
+  expand_checks(expansion, program);
+  require_time_step(expansion.names);
   program.sites = std::move(expansion.control.sites);
   program.loops = std::move(expansion.control.bodies);
   drop_unused_loops(program);

@@ -6,10 +6,12 @@
 #include <optional>
 #include <utility>
 
+#include "dsl/expand/beyond.hpp"
 #include "dsl/expand/expressions.hpp"
 #include "dsl/expand/fields.hpp"
 #include "dsl/expand/geometry.hpp"
 #include "dsl/expand/rule_names.hpp"
+#include "dsl/expand/wall_entries.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -68,6 +70,13 @@ bool treats_each_alone(const Names& names, const Expr& rule) {
          (!is_call || std::ranges::all_of(std::span(rule.operands).subspan(1), &Expr::is_literal));
 }
 
+bool is_built_in(const Names& names, const BoundaryEntry& entry) {
+  const auto is_plain = [&](const BoundaryEntry::FieldRule& each) {
+    return treats_each_alone(names, each.rule);
+  };
+  return entry.whole ? treats_each_alone(names, *entry.whole) : std::ranges::all_of(entry.fields, is_plain);
+}
+
 /// Builds the chains of some fields together, because a rule for one may read the others.
 class ChainBuilder {
  public:
@@ -98,6 +107,12 @@ class ChainBuilder {
  private:
   [[nodiscard]] vvm::Border border(int k, int axis) const { return {axis, expansion_.components[k].extra}; }
   [[nodiscard]] bool reaches_wall(int k, int axis) const { return expansion_.components[k].extra[axis] != 0; }
+  [[nodiscard]] bool is_divergence_free(int k) const {
+    return expansion_.fields[expansion_.components[k].field].declaration->divergence_free;
+  }
+  [[nodiscard]] bool is_ruled_on_wall(int k, int axis) const {
+    return reaches_wall(k, axis) && !is_divergence_free(k);
+  }
 
   void extend(int k, vvm::Value link) {
     chain_[k].node = link;
@@ -119,6 +134,11 @@ class ChainBuilder {
     world.rule = &rule;
     Scope scope{expansion_, world, expansion_.names.recipe()};
     const Control::Aside aside(expansion_.control, {{is_served(rule), true, Guard::Origin::Rule}});
+    // An entry on the wall is part of the state, so it must get the same draw wherever it is read.
+    std::optional<Control::SharedDraws> shared;
+    if (rule.on_wall || expansion_.control.round)
+      shared.emplace(expansion_.control,
+                     Control::Mark{rule.field, 1 + 2 * rule.wall.number() + (rule.on_wall ? 1 : 0)});
     const Span span = expr ? expr->span : rule.field->declaration->name.span;
     Stores stores;
     located(span, [&] {
@@ -129,16 +149,16 @@ class ChainBuilder {
     for (const auto& [component, store] : stores) values[component] = {store.value, span};
   }
 
-  RuleValues evaluate_rules(const Wall& wall, bool on_wall) {
+  RuleValues evaluate_rules(const Wall& wall, bool on_wall, const WallValues* held = nullptr) {
     const BoundaryEntry* entry = expansion_.rules[wall.number()];
     RuleValues values;
     const Expr* whole = entry && entry->whole ? &*entry->whole : nullptr;
     if (whole && expansion_.rules_mix_fields)
-      apply_rule({wall, on_wall, &chain_}, std::exchange(whole, nullptr), values);
+      apply_rule({wall, on_wall, &chain_, nullptr, held}, std::exchange(whole, nullptr), values);
     for (const Field& field : fields_) {
       const Expr* expr = whole && !field.declaration->fixed ? whole : rule_in_map(entry, field);
       if (field.declaration->uniform || (expr == nullptr && !field.declaration->fixed)) continue;
-      apply_rule({wall, on_wall, &chain_, &field}, expr, values);
+      apply_rule({wall, on_wall, &chain_, &field, held}, expr, values);
     }
     return values;
   }
@@ -153,15 +173,30 @@ class ChainBuilder {
     });
   }
 
+  WallValues values_on(const Wall& wall) {
+    const auto evaluate_on_wall = [&](const WallValues& held) {
+      WallValues values;
+      for (const auto& [k, rule] : evaluate_rules(wall, true, &held)) {
+        if (!is_ruled_on_wall(k, wall.axis)) continue;
+        const vvm::Value node = converted(k, rule);
+        values.emplace(k, chain_[k]).first->second.node = node;
+      }
+      return values;
+    };
+    const BoundaryEntry* entry = expansion_.rules[wall.number()];
+    if (entry == nullptr || is_built_in(expansion_.names, *entry)) return evaluate_on_wall({});
+    return lasting_values(expansion_, wall, chain_, evaluate_on_wall);
+  }
+
   void add_walls(int axis) {
-    if (std::ranges::none_of(on_grid_, [&](int k) { return reaches_wall(k, axis); })) return;
+    if (std::ranges::none_of(on_grid_, [&](int k) { return is_ruled_on_wall(k, axis); })) return;
     const auto [low, high] = walls_of(axis);
-    const RuleValues lows = evaluate_rules(low, true);
-    const RuleValues highs = evaluate_rules(high, true);
+    const WallValues lows = values_on(low);
+    const WallValues highs = values_on(high);
     for (const int k : on_grid_) {
-      if (!reaches_wall(k, axis)) continue;
-      const auto rule = [&](const RuleValues& values, vvm::Side side) {
-        return values.contains(k) ? converted(k, values.at(k))
+      if (!is_ruled_on_wall(k, axis)) continue;
+      const auto rule = [&](const WallValues& values, vvm::Side side) {
+        return values.contains(k) ? values.at(k).node
                                   : expansion_.graph.mirror(chain_[k].node, border(k, axis), side);
       };
       const vvm::Value low_rule = rule(lows, low.side);
@@ -175,7 +210,13 @@ class ChainBuilder {
     const Component& component = expansion_.components[k];
     if (const auto found = values.find(k); found != values.end()) {
       const RuleValue& rule = found->second;
-      if (rule.number.sort <= component.sort) return converted(k, rule);
+      if (rule.number.sort <= component.sort) {
+        const vvm::Value value = converted(k, rule);
+        if (!only_copies(expansion_.graph, value, chain_[k].node)) expansion_.imposing[wall.number()] = true;
+        return reaches_wall(k, wall.axis) && is_divergence_free(k)
+                   ? about_own_entry(expansion_, k, wall, chain_[k].node, value)
+                   : value;
+      }
       expansion_.misfits[{k, wall.number()}] = {std::string(sort_name(rule.number.sort)), rule.span};
     }
     chain_[k].reach.unruled[wall.number()] = {wall.is_high() ? -component.extra[wall.axis] : 0, k};

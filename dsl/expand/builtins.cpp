@@ -7,6 +7,7 @@
 #include <numbers>
 #include <utility>
 
+#include "dsl/expand/beyond.hpp"
 #include "dsl/expand/complex.hpp"
 #include "dsl/expand/geometry.hpp"
 #include "dsl/expand/operators.hpp"
@@ -157,7 +158,7 @@ const std::map<std::string_view, Builtin>& table() {
   static const auto kTable = [] {
     std::map<std::string_view, Builtin> by_name;
     for (const auto& group : {algebra_builtins(), grid_builtins(), time_builtins(), rule_builtins(),
-                              complex_builtins(), random_builtins(), lookup_builtins()}) {
+                              complex_builtins(), random_builtins(), lookup_builtins(), beyond_builtins()}) {
       for (const Builtin& builtin : group) by_name.emplace(builtin.name, builtin);
     }
     return by_name;

@@ -30,6 +30,30 @@ Control::Aside::~Aside() {
   control_.rule_level = outer_rule_level_;
 }
 
+Control::SharedDraws::SharedDraws(Control& control, const Mark& subject)
+    : control_(control), outer_round_(std::exchange(control.round, Round{{subject}, control.loops.size()})) {}
+
+Control::SharedDraws::~SharedDraws() { control_.round = std::move(outer_round_); }
+
+Control::Visit::Visit(Control& control, const Span& span) : control_(control) {
+  if (control.round) control.round->path.emplace_back(span.file, span.end);
+}
+
+Control::Visit::~Visit() {
+  if (control_.round) control_.round->path.pop_back();
+}
+
+// By path and not by order, because a predictor may leave some draws out.
+std::int64_t Control::choose_stream() {
+  if (!round) return streams++;
+  int path = -1;
+  for (const Mark& mark : round->path)
+    path = paths.try_emplace({path, mark}, static_cast<int>(paths.size())).first->second;
+  const auto [stream, is_new] = shared_streams.try_emplace({path, round->draws[path]++}, streams);
+  if (is_new) ++streams;
+  return stream->second;
+}
+
 bool Control::recall(const Remembered& known) {
   if (known.context == context) ++effects.guarded;
   return known.context == 0 || known.context == context;

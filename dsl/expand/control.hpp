@@ -3,7 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "dsl/expand/value.hpp"
@@ -51,6 +53,39 @@ struct Control {
     std::int64_t partial_spreads = 0;  ///< Shifts, reductions and lookups of partial values.
   };
 
+  /// Something in the recipe, and a number that tells its parts apart.
+  using Mark = std::pair<const void*, std::int64_t>;
+
+  /// One evaluation of code that draws the same numbers each time.
+  struct Round {
+    std::vector<Mark> path;  ///< What is evaluated, and then the calls and names that led from it to here.
+    std::size_t outer_loops = 0;  ///< Their passes share the draws too.
+    std::map<int, int> draws;     ///< So far, by the number of their path.
+  };
+
+  /// While it lives, draws are those of every other round of its subject.
+  class SharedDraws {
+   public:
+    SharedDraws(Control& control, const Mark& subject);
+    SharedDraws(const SharedDraws&) = delete;
+    ~SharedDraws();
+
+   private:
+    Control& control_;
+    std::optional<Round> outer_round_;
+  };
+
+  /// Adds a call, or the use of a name, to the path for as long as it lives.
+  class Visit {
+   public:
+    Visit(Control& control, const Span& span);
+    Visit(const Visit&) = delete;
+    ~Visit();
+
+   private:
+    Control& control_;
+  };
+
   /// A context of its own, with one more guard if one is given, for as long as it lives.
   class Context {
    public:
@@ -94,6 +129,8 @@ struct Control {
   bool recall(const Remembered& known);
 
   int add_site(const Span& span, std::string text, bool is_loop);
+  /// For the draw in hand: a new one, unless an earlier round has drawn here.
+  std::int64_t choose_stream();
 
   std::vector<Guard> guards;
   std::vector<OpenLoop> loops;  ///< By level.
@@ -103,6 +140,9 @@ struct Control {
   int context = 1;
   int contexts = 1;
   std::int64_t streams = 0;
+  std::optional<Round> round;
+  std::map<std::pair<int, Mark>, int> paths;  ///< Numbers each by its start's and its last mark.
+  std::map<std::pair<int, int>, std::int64_t> shared_streams;  ///< By path, and count of draws on it.
   std::vector<vvm::Site> sites;
   std::vector<vvm::LoopBody> bodies;
 };

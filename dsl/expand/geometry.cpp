@@ -12,10 +12,30 @@ namespace {
 
 using vvm::Op;
 
-Number coordinate(Expansion& expansion, int axis) {
-  if (axis >= expansion.grid.axes) return expansion.arithmetic.real(0);
-  return expansion.arithmetic.number(expansion.graph.coordinate(axis, false, expansion.grid.real),
-                                     Kind::Grid);
+/// A divergence stays zero only if both ends of a periodic axis see the same ghosts. The chain of bounds sees
+/// to that for the axes after a rule's own.
+bool rule_wraps(const Scope& scope, int axis) {
+  const Rule* rule = scope.world.rule;
+  return rule != nullptr && scope.expansion.has_divergence_free && axis < rule->wall.axis &&
+         scope.expansion.grid.periodic[axis];
+}
+
+Number coordinate(Scope& scope, int axis) {
+  Expansion& expansion = scope.expansion;
+  Arithmetic& arithmetic = expansion.arithmetic;
+  if (axis >= expansion.grid.axes) return arithmetic.real(0);
+  if (!rule_wraps(scope, axis))
+    return arithmetic.number(expansion.graph.coordinate(axis, false, expansion.grid.real), Kind::Grid);
+  const Number half = arithmetic.times(spacing(expansion, axis), arithmetic.real(0.5));
+  return arithmetic.apply(
+      Op::Add, {domain_end(expansion, {axis}), arithmetic.times(half_cells(expansion, axis), half)});
+}
+
+Number index_along(Scope& scope, int axis) {
+  const Number index = cell_index(scope.expansion, axis);
+  return rule_wraps(scope, axis)
+             ? scope.arithmetic().apply(Op::Mod, {index, cell_count(scope.expansion, axis)})
+             : index;
 }
 
 Value domain(Expansion& expansion, int axis) {
@@ -31,13 +51,16 @@ Value volume(Scope& scope, Values) {
   return product;
 }
 
-Builtin::Run per_axis(std::function<Value(Expansion&, int)> item) {
+Builtin::Run per_axis(std::function<Value(Scope&, int)> item) {
   return [item = std::move(item)](Scope& scope, Values) {
     std::vector<Value> items;
-    for (int axis = 0; axis < scope.expansion.grid.dimension; ++axis)
-      items.push_back(item(scope.expansion, axis));
+    for (int axis = 0; axis < scope.expansion.grid.dimension; ++axis) items.push_back(item(scope, axis));
     return Value::list(std::move(items));
   };
+}
+
+Builtin::Run per_axis(std::function<Value(Expansion&, int)> item) {
+  return per_axis([item = std::move(item)](Scope& scope, int axis) { return item(scope.expansion, axis); });
 }
 
 /// A uniform counts once per cell, and keeps its 64 bits.
@@ -81,18 +104,6 @@ Builtin::Run truth_reduction(Op op) {
   };
 }
 
-/// The mean of the entries of `value` that are nearest to `place`. A function of position needs no help.
-Number averaged_to(Scope& scope, Number value, Place place) {
-  Arithmetic& arithmetic = scope.arithmetic();
-  for (int axis = 0; value.place && axis < scope.expansion.grid.axes; ++axis) {
-    if (((*value.place ^ place) >> axis & 1) == 0) continue;
-    const Number low = shift(scope, value, axis, arithmetic.real(-0.5)).number();
-    const Number high = shift(scope, value, axis, arithmetic.real(0.5)).number();
-    value = arithmetic.apply(Op::Div, {arithmetic.apply(Op::Add, {low, high}), arithmetic.integer(2)});
-  }
-  return value;
-}
-
 Value averaged(Scope& scope, Values arguments) {
   return zip(arguments, [&](Values leaves) {
     const auto* complex = leaves[1].as<Complex>();
@@ -106,6 +117,16 @@ Value averaged(Scope& scope, Values arguments) {
 Number cell_index(Expansion& expansion, int axis) {
   if (axis >= expansion.grid.axes) return expansion.arithmetic.integer(0);
   return expansion.arithmetic.number(expansion.graph.index(axis, false), Kind::Grid);
+}
+
+// Twice a position p in cells, whole or half, is floor(p) + floor(p + 1/2).
+Number half_cells(Expansion& expansion, int axis) {
+  Arithmetic& arithmetic = expansion.arithmetic;
+  const Number index = cell_index(expansion, axis);
+  const Number half = arithmetic.apply(Op::Sub, {arithmetic.shift(index, axis, 1), index});
+  const Number cell =
+      expansion.grid.periodic[axis] ? arithmetic.apply(Op::Mod, {index, cell_count(expansion, axis)}) : index;
+  return arithmetic.apply(Op::Add, {arithmetic.apply(Op::Add, {cell, cell}), half});
 }
 
 Number cell_count(Expansion& expansion, int axis) {
@@ -127,11 +148,22 @@ Number spacing(Expansion& expansion, int axis) {
   return arithmetic.apply(Op::Div, {length, cell_count(expansion, axis)});
 }
 
+Number averaged_to(Scope& scope, Number value, Place place) {
+  Arithmetic& arithmetic = scope.arithmetic();
+  for (int axis = 0; value.place && axis < scope.expansion.grid.axes; ++axis) {
+    if (((*value.place ^ place) >> axis & 1) == 0) continue;
+    const Number low = shift(scope, value, axis, arithmetic.real(-0.5)).number();
+    const Number high = shift(scope, value, axis, arithmetic.real(0.5)).number();
+    value = arithmetic.apply(Op::Div, {arithmetic.apply(Op::Add, {low, high}), arithmetic.integer(2)});
+  }
+  return value;
+}
+
 std::vector<Builtin> grid_builtins() {
   constexpr Arity kUnary = {1, 1};
   std::vector<Builtin> builtins = {
       {"position", per_axis(coordinate)},
-      {"index", per_axis(cell_index)},
+      {"index", per_axis(index_along)},
       {"dx", per_axis(spacing)},
       {"cells", per_axis(cell_count)},
       {"domain", per_axis(domain)},
@@ -144,7 +176,7 @@ std::vector<Builtin> grid_builtins() {
   };
   for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
     builtins.push_back(
-        {vvm::kAxisNames[axis], [axis](Scope& scope, Values) { return coordinate(scope.expansion, axis); }});
+        {vvm::kAxisNames[axis], [axis](Scope& scope, Values) { return coordinate(scope, axis); }});
   }
   for (Builtin& builtin : builtins) builtin.needs = Builtin::Needs::Run;
   builtins.push_back({"averaged", averaged, Arity{2, 2}});

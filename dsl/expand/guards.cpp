@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "dsl/expand/boundary.hpp"
+#include "dsl/expand/checks.hpp"
 #include "dsl/expand/expressions.hpp"
 #include "vvm/rewrite.hpp"
 
@@ -86,13 +87,14 @@ Number evaluate_condition(Scope& scope, const Expr& expr) {
 void expand_assert(Scope& scope, const Statement& statement) {
   Expansion& expansion = scope.expansion;
   Arithmetic& arithmetic = scope.arithmetic();
+  if (!statement.shown.empty()) require_checking(scope, "an 'assert' that shows values");
   const Number test = evaluate_condition(scope, statement.value);
   if (arithmetic.known_integer(test) == 1) return;
   const std::string text(statement.word.text.empty() ? statement.value.span.text() : statement.word.text);
   const Number fails = with_guards(expansion, arithmetic.apply(Op::Not, {test}),
                                    [](const Guard& guard) { return guard.origin != Guard::Origin::Rule; });
   const bool is_settled = scope.world.phase == Phase::Setup;
-  if (test.kind == Kind::CompileTime ||
+  if ((test.kind == Kind::CompileTime && statement.shown.empty()) ||
       (is_settled && expansion.graph.constant_of(fails.node)->integer() != 0))
     return raise_or_doubt(expansion.control, {statement.value.span, "assertion failed: " + text});
   // A rule's grid values lie beyond the grid, where an assertion does not act.
@@ -100,6 +102,8 @@ void expand_assert(Scope& scope, const Statement& statement) {
   check_reach(expansion, fails, expansion.grid.extra(fails.place.value_or(kCells)));
   const int site = expansion.control.add_site(statement.value.span, text, false);
   expansion.control.obligations.push_back({arithmetic.apply(Op::Not, {fails}), site});
+  expansion.control.sites[site].staggered = offset_of(fails.place.value_or(kCells));
+  if (!statement.shown.empty()) show_at_failure(scope, statement.shown, fails, site);
 }
 
 void raise_or_doubt(Control& control, const Fault& fault) {

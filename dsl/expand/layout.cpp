@@ -169,6 +169,7 @@ void lay_out_fields(Expansion& expansion) {
     const int number = static_cast<int>(expansion.fields.size());
     const Field& field = expansion.fields.emplace_back(lay_out(expansion, *declaration));
     expansion.field_numbers[field.name()] = number;
+    expansion.has_divergence_free = expansion.has_divergence_free || declaration->divergence_free;
     for (const int k : field.layout.components) expansion.components[k].field = number;
   }
 }

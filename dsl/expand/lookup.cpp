@@ -97,6 +97,7 @@ bool is_defined(const Scope& scope, const std::string& name) {
 Value value_of(Scope& scope, const Declaration& declaration, const Span& use) {
   Expansion& expansion = scope.expansion;
   const Budget::Level level(expansion.budget, 4);
+  const Control::Visit visit(expansion.control, use);
   const Phase phase = scope.world.phase;
   const std::string& name = declaration.name.text;
   if (declaration.form == Declaration::Form::Parameter) expansion.read_parameters.insert(&declaration);

@@ -16,6 +16,7 @@ void add_mentioned(const Scope& scope, const Expr& expr, Locals& found) {
 void add_mentioned(const Scope& scope, const Statement& statement, Locals& found) {
   add_mentioned(scope, statement.target, found);
   add_mentioned(scope, statement.value, found);
+  for (const Expr& value : statement.shown) add_mentioned(scope, value, found);
   for (const Code* code : {&statement.body, &statement.otherwise}) {
     for (const Statement& inner : *code) add_mentioned(scope, inner, found);
   }

@@ -11,21 +11,17 @@ using vvm::Op;
 
 /// In half cells, so that a face has other numbers than the cell beside it.
 vvm::Value position_along(Expansion& expansion, int axis) {
-  Arithmetic& arithmetic = expansion.arithmetic;
-  if (axis >= expansion.grid.axes) return expansion.graph.integer(0, vvm::Type::Int32);
-  const Number index = cell_index(expansion, axis);
-  const Number half = arithmetic.apply(Op::Sub, {arithmetic.shift(index, axis, 1), index});
-  const Number cell =
-      expansion.grid.periodic[axis] ? arithmetic.apply(Op::Mod, {index, cell_count(expansion, axis)}) : index;
-  return arithmetic.apply(Op::Add, {arithmetic.apply(Op::Add, {cell, cell}), half}).node;
+  return axis < expansion.grid.axes ? half_cells(expansion, axis).node
+                                    : expansion.graph.integer(0, vvm::Type::Int32);
 }
 
 vvm::Value new_key(Expansion& expansion) {
   vvm::Graph& graph = expansion.graph;
   Control& control = expansion.control;
-  vvm::Value key = graph.apply(Op::Rekey, {graph.clock(Op::Seed), graph.integer(control.streams++)});
+  vvm::Value key = graph.apply(Op::Rekey, {graph.clock(Op::Seed), graph.integer(control.choose_stream())});
   key = graph.apply(Op::Rekey, {key, graph.clock(Op::StepCount)});
-  for (std::size_t level = 0; level < control.loops.size(); ++level) {
+  for (std::size_t level = control.round ? control.round->outer_loops : 0; level < control.loops.size();
+       ++level) {
     // Ghosts belong to no cell, so they stay as they are while cells loop.
     if (level >= control.rule_level || !control.loops[level].per_cell)
       key = graph.apply(Op::Rekey, {key, control.loops[level].pass.node});

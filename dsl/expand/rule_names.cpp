@@ -25,6 +25,7 @@ Value served(Scope& scope, const ComponentReader& read) {
 /// A component at the mirror image, or `depth` entries in from the last one inside.
 Number read_inside(Scope& scope, int component, std::optional<int> depth = std::nullopt) {
   const Rule& rule = *scope.world.rule;
+  if (rule.held && depth.value_or(0) == 0 && rule.held->contains(component)) return rule.held->at(component);
   vvm::Graph& graph = scope.expansion.graph;
   const vvm::Border border{rule.wall.axis, scope.expansion.components[component].extra};
   Number number = rule.inner->at(component);

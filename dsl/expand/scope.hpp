@@ -47,6 +47,8 @@ struct Component : vvm::Component {
 /// Values by declaration. An empty one is being evaluated.
 using Memo = std::map<const Declaration*, std::optional<Remembered>>;
 
+struct Checking;
+
 struct Expansion {
   explicit Expansion(const Names& recipe_names) : names(recipe_names) {}
   Expansion(const Expansion&) = delete;
@@ -72,10 +74,14 @@ struct Expansion {
   std::vector<Component> components;
   std::array<const BoundaryEntry*, kWallCount> rules{};
   bool rules_mix_fields = false;  ///< Whether one field's ghosts may depend on another field.
+  /// Whether a wall's rule gives any component more than its nearest entries inside, or their negatives.
+  std::array<bool, kWallCount> imposing{};
+  bool has_divergence_free = false;
   /// By component and wall: a rule whose value is too wide for it, which matters only if it is read.
   std::map<std::pair<int, int>, Word> misfits;
   std::set<const Field*> evolving;
   bool rate_called = false;
+  Checking* checking = nullptr;  ///< Null outside `check`.
 };
 
 enum class Phase : std::uint8_t {
@@ -92,6 +98,7 @@ struct Rule {
   bool on_wall = false;                          ///< For the entries on the wall, not those beyond it.
   const std::map<int, Number>* inner = nullptr;  ///< Its components, bounded along the earlier axes.
   const Field* field = nullptr;                  ///< Null for the record of all grid fields in `state`.
+  const std::map<int, Number>* held = nullptr;   ///< If given, it stands for these components on the wall.
 };
 
 struct World {

@@ -6,6 +6,7 @@
 
 #include "dsl/expand/assignment.hpp"
 #include "dsl/expand/builtins.hpp"
+#include "dsl/expand/checks.hpp"
 #include "dsl/expand/counters.hpp"
 #include "dsl/expand/expressions.hpp"
 #include "dsl/expand/fields.hpp"
@@ -163,6 +164,7 @@ Returned execute_one(Scope& scope, const Statement& statement) {
     case Statement::Form::Derive: derive(scope, statement); break;
     case Statement::Form::Def: define_function(scope, statement); break;
     case Statement::Form::Assert: expand_assert(scope, statement); break;
+    case Statement::Form::Note: expand_note(scope, statement); break;
   }
   return std::nullopt;
 }
@@ -221,6 +223,7 @@ Returned execute(Scope& scope, const Code& code) {
 }
 
 Value call(Scope& caller, const Value& function, const std::vector<Value>& arguments, const Span& span) {
+  const Control::Visit visit(caller.expansion.control, span);
   const std::size_t given = arguments.size();
   if (const auto* held = function.as<const Builtin*>()) {
     const Builtin& builtin = **held;

@@ -106,6 +106,7 @@ Value rate(Scope& scope, Values arguments) {
     world.predictor = scope.arithmetic().known_integer(flag) != 0;
   }
   expansion.rate_called = true;
+  const Control::SharedDraws among_stages(expansion.control, {});
   const Derivatives derivatives = run_equations(expansion, world);
   keep_counts(expansion, world, scope.world);
   return for_members(expansion, arguments[0], [&](const Field& field) {
@@ -186,24 +187,43 @@ void find_evolving_fields(Expansion& expansion) {
   }
 }
 
-Number least_time_step(Expansion& expansion, const World& world) {
-  Arithmetic& arithmetic = expansion.arithmetic;
+std::vector<Number> time_step_entries(Expansion& expansion, const World& world) {
   World choosing = world.variant();
   choosing.phase = Phase::TimeStep;
   choosing.rule = nullptr;
-  std::optional<Number> least;
+  std::vector<Number> entries;
   for (const Document& file : expansion.names.files()) {
     if (!file.time_step) continue;
     Scope scope{expansion, choosing, file};
-    const Number entry = located(file.time_step->span, [&] {
-      return arithmetic.cast(uniform_number(evaluate(scope, *file.time_step), "'time_step'"), Sort::Real);
-    });
+    entries.push_back(located(file.time_step->span, [&] {
+      return scope.arithmetic().cast(uniform_number(evaluate(scope, *file.time_step), "'time_step'"),
+                                     Sort::Real);
+    }));
+  }
+  return entries;
+}
+
+Number least_time_step(Expansion& expansion, const World& world) {
+  Arithmetic& arithmetic = expansion.arithmetic;
+  std::optional<Number> least;
+  for (const Number& entry : time_step_entries(expansion, world)) {
     // `min` keeps a NaN only in its second operand.
     least = least ? arithmetic.select(arithmetic.apply(Op::NotEqual, {*least, *least}), *least,
                                       arithmetic.apply(Op::Min, {*least, entry}))
                   : entry;
   }
   return arithmetic.number(least.value_or(arithmetic.real(1)).node, Kind::Uniform);
+}
+
+void require_time_step(const Names& names) {
+  const Document* with_equations = file_with_equations(names);
+  if (with_equations == nullptr ||
+      std::ranges::any_of(names.files(), [](const Document& file) { return file.time_step.has_value(); }))
+    return;
+  throw Fault(
+      equations_span(*with_equations), "there are equations, but no 'time_step' says how long a step is",
+      "add one at which the scheme is stable, such as 'time_step: 0.4 * min(dx) / speed' for waves, or "
+      "'time_step: 0.1 * min(dx)^2 / diffusivity' for diffusion");
 }
 
 void take_step(Expansion& expansion, World& world) {

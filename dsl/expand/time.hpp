@@ -16,8 +16,13 @@ namespace paraiso::dsl {
 /// Expands the equations once, to learn which fields are `evolving`.
 void find_evolving_fields(Expansion& expansion);
 
+/// Each file's `time_step` entry in `world`, as a uniform real.
+[[nodiscard]] std::vector<Number> time_step_entries(Expansion& expansion, const World& world);
 /// The least `time_step` entry in `world`, as a uniform real.
 [[nodiscard]] Number least_time_step(Expansion& expansion, const World& world);
+
+/// Throws if there are equations, and no file has a `time_step`.
+void require_time_step(const Names& names);
 
 /// Integrates the equations, and then runs each file's `step`.
 void take_step(Expansion& expansion, World& world);

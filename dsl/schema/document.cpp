@@ -56,7 +56,10 @@ std::string flattened(const Yaml& node) {
   std::string text = node.snippet.text;
   std::erase_if(text, is_blank);
   std::vector<std::string> items;
-  for (const Yaml& item : node.items) items.push_back(item.key.text + ":" + flattened(item));
+  for (const Yaml& item : node.items) {
+    // A field has this if any of its entries says so.
+    if (item.key.text != "divergence_free") items.push_back(item.key.text + ":" + flattened(item));
+  }
   if (node.form == Yaml::Form::Map) std::ranges::sort(items);
   return items.empty() ? text : fmt::format("[{}]", fmt::join(items, ","));
 }
@@ -81,11 +84,16 @@ void read_table(const Yaml& entry, const std::filesystem::path& folder, Declarat
 }
 
 void read_field(const Yaml& entry, const std::filesystem::path& folder, Declaration& field) {
-  check_keys(entry, {"type", "at", "from", "fixed", "uniform"});
+  check_keys(entry, {"type", "at", "from", "fixed", "uniform", "divergence_free"});
   field.value = as_expression(required(entry, "type"));
   field.at = as_optional_expression(entry.find("at"));
   field.fixed = as_choice(entry.find("fixed"), "false", "true");
   field.uniform = as_choice(entry.find("uniform"), "false", "true");
+  field.divergence_free = as_choice(entry.find("divergence_free"), "false", "true");
+  if (field.divergence_free && !(field.value.is_name("vector") && field.at && field.at->is_name("face"))) {
+    throw Fault(entry.key.span, "only a vector at faces can be 'divergence_free'",
+                "give it 'type: vector' and 'at: face'");
+  }
   if (field.uniform && field.at) throw Fault(field.at->span, "a uniform field has no place", "remove 'at'");
   if (const Yaml* from = entry.find("from")) field.from = existing_file(*from, folder);
 }
@@ -201,6 +209,7 @@ Document read_document(const Yaml& root, const std::filesystem::path& path, Role
   document.equations = as_code(root.find("equations"));
   document.step = as_code(root.find("step"));
   document.after_step = as_code(root.find("after_step"));
+  document.check = as_code(root.find("check"));
   document.time_step = as_optional_expression(root.find("time_step"));
   return document;
 }
@@ -215,10 +224,11 @@ const std::vector<std::string>& top_level_keys(Role role) {
       "paraiso",    "name",      "description", "use",         "precision", "arithmetic", "grid",
       "parameters", "constants", "fields",      "tables",      "define",    "boundary",   "initial",
       "equations",  "step",      "time_step",   "diagnostics", "run",       "output",     "probes",
-      "checkpoint", "log",       "expect",      "counters"};
+      "checkpoint", "log",       "expect",      "counters",    "check"};
   static const std::vector<std::string> kModuleKeys = {
-      "paraiso", "description", "use",  "needs",     "parameters",  "constants", "fields", "tables",
-      "define",  "equations",   "step", "time_step", "diagnostics", "counters",  "hooks",  "after_step"};
+      "paraiso",     "description", "use",    "needs",      "parameters", "constants",
+      "fields",      "tables",      "define", "equations",  "step",       "time_step",
+      "diagnostics", "counters",    "hooks",  "after_step", "check"};
   return role == Role::Recipe ? kRecipeKeys : kModuleKeys;
 }
 

@@ -28,6 +28,7 @@ struct Declaration {
   bool is_int = false;  ///< Of a parameter or a table.
   bool fixed = false;
   bool uniform = false;
+  bool divergence_free = false;
   bool counter = false;  ///< A uniform field of the key `counters`.
   std::optional<Expr> at;
   std::optional<std::filesystem::path> from;
@@ -86,6 +87,7 @@ struct Document {
   Code equations;
   Code step;
   Code after_step;
+  Code check;
   std::optional<Expr> time_step;
   std::optional<RecipeKeys> recipe;
 

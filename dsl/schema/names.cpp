@@ -93,6 +93,7 @@ void Names::share() {
         entries_.push_back(winner);
       } else {
         check_sharing(*winner, entry);
+        winner->divergence_free = winner->divergence_free || entry.divergence_free;
         tables_.at(&file).own[entry.name.text] = winner;
       }
     }

@@ -96,7 +96,10 @@ class StatementParser : public ExpressionParser {
 
   Statement simple_statement() {
     const Span start = peek().word.span;
-    Statement result = accept("return") ? exit(start) : accept("assert") ? assertion() : assignment();
+    Statement result = accept("return")   ? exit(start)
+                       : accept("assert") ? assertion()
+                       : sees_note()      ? note()
+                                          : assignment();
     result.span = since(start);
     if (!accept(Token::Form::LineEnd)) throw unexpected("an operator or the end of the line");
     return result;
@@ -109,12 +112,33 @@ class StatementParser : public ExpressionParser {
 
   Statement assertion() {
     Statement result{.form = Assert, .value = expression()};
-    if (accept(",")) {
-      if (peek().form != Token::Form::String) throw unexpected("a text in quotes");
-      result.word = take();
-      result.word.text = result.word.text.substr(1, result.word.text.size() - 2);
-    }
+    if (accept(",")) add_text(result);
     return result;
+  }
+
+  /// `note` is no keyword: only the text after it tells it from a name.
+  [[nodiscard]] bool sees_note() const {
+    return peek().form == Token::Form::Name && peek().word.text == "note" &&
+           peek(1).form == Token::Form::String;
+  }
+
+  Statement note() {
+    take();
+    Statement result{.form = Note};
+    add_text(result);
+    return result;
+  }
+
+  void add_text(Statement& statement) {
+    if (peek().form != Token::Form::String) throw unexpected("a text in quotes");
+    statement.word = take();
+    std::string& text = statement.word.text;
+    text = text.substr(1, text.size() - 2);
+    while (accept(",")) statement.shown.push_back(expression());
+    std::size_t gaps = 0;
+    for (std::size_t at = text.find("{}"); at != std::string::npos; at = text.find("{}", at + 2)) ++gaps;
+    if (!statement.shown.empty() && gaps != statement.shown.size())
+      throw Fault(statement.word.span, "this text must hold one '{}' for each value after it");
   }
 
   Statement assignment() {

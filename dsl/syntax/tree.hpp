@@ -61,7 +61,8 @@ struct Statement {
     If,   ///< An `elif` is an If alone in `otherwise`.
     For,  ///< `for word in value: body`
     While,
-    Assert,  ///< `assert value, word`
+    Assert,  ///< `assert value, word, shown...`
+    Note,    ///< `note word, shown...`
   };
 
   Form form = Form::Assign;
@@ -70,6 +71,7 @@ struct Statement {
   Expr target;
   Expr value;
   std::vector<Word> parameters;
+  std::vector<Expr> shown;  ///< One for each `{}` in the word, or none.
   Code body;
   Code otherwise;
 };

@@ -8,7 +8,7 @@ fields:
   rho: real
   mom: vector
   energy: real
-  B: {type: vector, at: face}
+  B: {type: vector, at: face, divergence_free: true}
 define: |
   def magnetic_pressure(w):
       return sum(averaged(w.B, w.rho)^2) / 2

@@ -153,12 +153,13 @@ void Recorder::write_if(const std::function<bool(const Duty&)>& is_due) {
   }
 }
 
-void Recorder::write_due(const Moment& before) {
+bool Recorder::write_due(const Moment& before) {
   const Moment now = desk_.solver.now();
   write_if([&](const Duty& duty) {
     const Moment next = next_after(before, duty.cadence);
     return now.time >= next.time || now.step_count >= next.step_count;
   });
+  return !duties_.empty() && !duties_.back().block && duties_.back().last_step == now.step_count;
 }
 
 bool Recorder::is_checkpoint_due() const {

@@ -20,8 +20,8 @@ class Recorder {
 
   /// The first step count, and the first time, at which something is due.
   [[nodiscard]] Moment next_pause() const;
-  /// Writes what has fallen due since `before`, but for a checkpoint.
-  void write_due(const Moment& before);
+  /// Writes what has fallen due since `before`, but for a checkpoint. True if that was a row of the log.
+  bool write_due(const Moment& before);
   [[nodiscard]] bool is_checkpoint_due() const;
   /// Returns its path.
   std::filesystem::path write_checkpoint();

@@ -69,6 +69,7 @@ equations: |
   else:
       d_dt(state.wind[y]) = len(evolving.wind)
 step: state = evolving + rate(evolving, t)
+time_step: 1
 expect:
   - grid_sum(rate(state, t).heat) == 9 - 2*3
   - all(grid_sum(rate(state, t).wind) == [0, 2*9])

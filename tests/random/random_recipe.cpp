@@ -26,9 +26,12 @@ class Author : ExpressionAuthor {
     write_initial();
     if (has_equations) write_equations();
     write_step();
-    if (!dice_.one_in(3))
+    if (!dice_.one_in(3)) {
       say("time_step: {}", !reduces_ ? dice_.pick<std::string>({"0.04", "0.05 + t/8"})
-                                     : "0.1 / (1 + grid_max(abs(" + placed(1) + ")))");
+                                     : "0.1 / (1 + grid_max(abs(" + speed() + ")))");
+    } else if (has_equations) {
+      say("time_step: 1");
+    }
     say("diagnostics:");
     for (const std::string reduction : {"sum", "min", "max"})
       say("  the_{0}: grid_{0}({1})", reduction, placed(2));
@@ -40,6 +43,12 @@ class Author : ExpressionAuthor {
   template <class... Args>
   void say(fmt::format_string<Args...> format, Args&&... args) {
     text_ += fmt::format(format, std::forward<Args>(args)...) + "\n";
+  }
+
+  std::string speed() {
+    if (!dice_.one_in(3)) return placed(1);
+    return fmt::format("beyond({}, {}, {})", has_flux_ ? "flux[0]" : "f0", dice_.between(0, axes_ - 1),
+                       dice_.one_in(2) ? -1 : 1);
   }
 
   void declare_fields() {
@@ -60,6 +69,7 @@ class Author : ExpressionAuthor {
       if (!fixed) changing_.push_back(name);
     }
     say("  positive: int\n  terrain: {{type: real, fixed: true}}");
+    if (has_flux_) say("  flux: {{type: vector, at: face, divergence_free: true}}");
   }
 
   std::string rule_for(const Name& name) {
@@ -73,13 +83,14 @@ class Author : ExpressionAuthor {
     return fill(
         dice_.pick<std::string>({"mirror", "outflow", "inner(1)", "antireflect", "dirichlet(N)",
                                  "dirichlet(A*gain - t)", "neumann(A*N)", "level", "mirror if A < N else N",
-                                 "(inner(0) + inner(3))/2", "dirichlet(dt)"}),
+                                 "(inner(0) + inner(3))/2", "dirichlet(dt)", "mirror/2", "max(mirror, N)"}),
         0, 0);
   }
 
   /// A rule for the whole record, in which each field may follow another of its kind.
   std::string mixing_rule() {
     Choices members = {"positive: mirror.positive"};
+    if (has_flux_) members.emplace_back("flux: reflect.flux");
     for (const Name& name : changing_) {
       const Name other = dice_.pick(changing_);
       const bool alike = other.place == name.place && other.type == name.type;
@@ -100,6 +111,7 @@ class Author : ExpressionAuthor {
         const bool mixes = dice_.one_in(5);
         say("  {}_{}: {}", kAxes[axis], side, mixes ? mixing_rule() : "");
         if (!mixes) say("    positive: mirror");
+        if (!mixes && has_flux_) say("    flux: {}", rule_for({"flux", 1}));
         for (const Name& name : mixes ? std::vector<Name>{} : names_)
           say("    {}: {}", name.text, rule_for(name));
       }
@@ -109,6 +121,7 @@ class Author : ExpressionAuthor {
   void write_initial() {
     say("initial: |\n  level = 0.25\n  noise = (sum(index[n] * 7919 * 13^n for n) + 17)^2 % 1009");
     say("  positive = 1 + noise % 5\n  terrain = noise / 1009");
+    if (has_flux_) say("  flux = noise / 1009");
     for (const Name& name : names_) {
       const std::string mixed = fmt::format("(noise * {}) % 101", dice_.between(2, 99));
       say("  {} = {}{}", name.text, mixed, name.type == 'r' ? " / 50 - 1" : name.type == 'b' ? " < 50" : "");
@@ -170,6 +183,7 @@ class Author : ExpressionAuthor {
   void write_step() {
     const std::vector<Name> fields = names_;
     say("step: |");
+    if (has_flux_) say("  flux = (flux@(x-2) + flux@({}+1)) / 4", kAxes[axes_ - 1]);
     if (extended_) say("  positive = 1 + {} % 5", moved("positive", 0, 0));
     for (int statements = dice_.between(2, 7); statements > 0; --statements) {
       const Name target = dice_.pick(changing_);
@@ -199,6 +213,7 @@ class Author : ExpressionAuthor {
     names_ = fields;
   }
 
+  bool has_flux_ = reduces_ && dice_.one_in(3);
   std::vector<Name> changing_;
   std::string text_;
 };

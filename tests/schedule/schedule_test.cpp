@@ -129,9 +129,20 @@ TEST(Schedule, LeapfrogsBySwappingAndUpdatingInPlace) {
 TEST(Schedule, EvaluatesEachRungeKuttaRateOnce) {
   const vvm::Schedule schedule = schedule_of(
       "use: [rk4]\nfields: {u: real}\nboundary: {all: periodic}\nequations: |\n  d_dt(u) = sqrt(u@(x+1) * "
-      "u@(y-1))\n");
+      "u@(y-1))\ntime_step: 1\n");
   EXPECT_EQ(tasks<vvm::Kernel>(schedule).size(), 4);
   EXPECT_EQ(work_of(schedule.routine(BlockId::Step)).square_roots, 4);
+}
+
+TEST(Schedule, FoldsATimeStepThatLooksBeyondTheWalls) {
+  const vvm::Schedule schedule = schedule_of(R"(
+fields: {u: real}
+boundary: {x: 'dirichlet(y*t) if y < 1/2 else mirror', y: neumann(x)}
+step: u += dt * u@(x-1, y+1)
+time_step: 1 / grid_max(max(u, beyond(u, X, -1), beyond(u, Y, 1)))
+)");
+  EXPECT_EQ(tasks<vvm::Kernel>(schedule).size(), 1);
+  EXPECT_EQ(schedule.routine(BlockId::Step).block.results.size(), 1);
 }
 
 TEST(Schedule, AppliesWallsToStaggeredFieldsWithoutCopies) {

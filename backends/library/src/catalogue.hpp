@@ -46,6 +46,15 @@ struct StartingValues {
   const double* values;  ///< Last subscript fastest. Null if there were too many to carry.
 };
 
+/// An `assert` or a `while`.
+struct Site {
+  std::string location;
+  std::string text;
+  bool is_loop;
+  std::array<int, 3> staggered;
+  std::vector<int> shown;  ///< For each `{}` in the text, a result of the check block.
+};
+
 struct Catalogue {
   int axes;
   bool shortens_last_step;
@@ -55,6 +64,10 @@ struct Catalogue {
   /// From the present parameters it gives each parameter, and then each axis's cell count, low end and high
   /// end.
   int defaults_block;
+  int check_block;
+  int check_results;
+  int asked_cell;  ///< The first of the components that choose where the check block's results are from.
+  int time_steps_block;    ///< It gives each `time_step` entry.
   paraiso_settings tuned;  ///< The plan, and the grid and threads that it was chosen for.
   paraiso_settings tuned_for_gpu;
   std::vector<Parameter> parameters;
@@ -63,7 +76,8 @@ struct Catalogue {
   std::vector<bool> real_diagnostics;  ///< By result.
   std::vector<Table> tables;
   std::vector<StartingValues> starting_values;
-  std::vector<std::string> sites;  ///< What to say if an `assert` or a `while` fails.
+  std::vector<Site> sites;
+  std::vector<std::string> time_steps;  ///< Where each entry is written.
 };
 
 const Catalogue& catalogue();

@@ -13,6 +13,7 @@ namespace {
 
 void initialize(mysolver_solver& solver) {
   paraiso_set_clock(solver.core.get(), {});
+  solver.is_checked = false;
   check(solver, paraiso_run_block(solver.core.get(), catalogue().initial_block, nullptr, 0));
 }
 
@@ -30,8 +31,12 @@ mysolver_status create(const mysolver_settings* settings, mysolver_solver** resu
 }
 
 void advance(mysolver_solver& solver, Index steps, double until) {
-  check(solver,
-        paraiso_step(solver.core.get(), steps, until, catalogue().shortens_last_step ? 1 : 0, HUGE_VAL));
+  if (!solver.is_checked) run_checks(solver);
+  solver.is_checked = true;
+  const paraiso_status status =
+      paraiso_step(solver.core.get(), steps, until, catalogue().shortens_last_step ? 1 : 0, HUGE_VAL);
+  if (status == PARAISO_BAD_TIME_STEP) blame_time_step(solver);
+  check(solver, status);
 }
 
 #ifdef MYSOLVER_MPI
@@ -95,6 +100,9 @@ mysolver_status mysolver_initialize(mysolver_solver* solver) {
 mysolver_status mysolver_step(mysolver_solver* solver, int64_t steps) {
   return guarded([&] {
     steps < 0 ? refuse("the count of steps is negative") : advance(required(solver), steps, HUGE_VAL);
+    // Steps may be asked for one at a time, so the checks wait for a sign that costs nothing.
+    const double next = paraiso_get_clock(solver->core.get()).next_time_step;
+    if (!(next > 0 && std::isfinite(next))) run_checks(*solver);
   });
 }
 
@@ -105,9 +113,12 @@ mysolver_status mysolver_advance_to(mysolver_solver* solver, double time) {
     for (Index next = mysolver_step_count(solver); next == mysolver_step_count(solver); next += kBatch) {
       const double before = mysolver_time(solver);
       advance(required(solver), kBatch, time);
-      if (mysolver_step_count(solver) > next && mysolver_time(solver) == before)
+      if (mysolver_step_count(solver) > next && mysolver_time(solver) == before) {
+        run_checks(*solver);
         throw Failure{MYSOLVER_RUN_FAILED, "the time step has become too small to advance the time"};
+      }
     }
+    run_checks(*solver);
   });
 }
 

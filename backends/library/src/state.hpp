@@ -13,6 +13,7 @@ struct mysolver_solver {
   int ranks = 1;
   int ranks_on_node = 1;
   bool column_major = false;
+  bool is_checked = false;  ///< Whether the recipe's `check` has seen the starting state.
   paraiso_settings settings{};
   std::vector<paraiso_scalar> parameters;
   std::unique_ptr<paraiso_solver, void (*)(paraiso_solver*)> core{nullptr, paraiso_destroy};
@@ -38,6 +39,11 @@ mysolver_status guarded(const std::function<void()>& work) noexcept;
 /// Runs `work`, which does not talk to other ranks. If it fails on any, this throws on all.
 void together(const mysolver_solver& solver, const std::function<void()>& work);
 void check(const mysolver_solver& solver, paraiso_status status);
+
+/// Throws at the first false assertion of the recipe's `check`.
+void run_checks(mysolver_solver& solver);
+/// After a bad time step: throws what is wrong with the state, or else with a `time_step` entry.
+void blame_time_step(mysolver_solver& solver);
 
 template <class Item>
 const Item* find(const std::vector<Item>& items, const char* name) {
