@@ -62,7 +62,7 @@ paraiso_test(tuner paraiso_dsl paraiso_tuner)
 # Messages stay in shared memory, and the launcher on loopback.
 set(local_mpi OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo)
 set(topics conformance physics schemes mathematics gas_terms mhd relativity waves programs loops commands files cache tune
-  images gpu_conformance typing untrusted)
+  images gpu_conformance typing untrusted walls)
 add_library(disk_shim MODULE shims/disk_shim.cpp)
 add_library(driver_shim MODULE shims/driver_shim.cpp)
 set_target_properties(driver_shim PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY driver)
@@ -91,7 +91,7 @@ if(PARAISO_MPI AND MPI_FOUND)
   target_compile_definitions(callers PRIVATE MYSOLVER_MPI)
   target_link_libraries(callers PRIVATE paraiso_backends MPI::MPI_CXX)
   list(APPEND topics ranks ranks_conformance ranks_tuning outputs restart fixtures generate generate_portable install
-    gpu gpu_libraries report view recipes faults docs)
+    gpu gpu_libraries report view recipes faults docs checks)
 endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the path.

@@ -4,6 +4,7 @@ import importlib
 import sys
 
 import pytest
+from conftest import FULL
 from libraries import QUICKLY, build
 
 # The depth falls by 1 a step in two cells, from 2.5.
@@ -69,6 +70,7 @@ def test_a_note_does_not_fail_the_run(paraiso, draining):
     assert "note: the depth is down to 0.5\n" in done.stderr
 
 
+@pytest.mark.skipif(not FULL, reason="test_generate.py samples this, in a library that it builds anyway")
 def test_a_library_says_the_same(paraiso, draining):
     paraiso("generate", draining, "--out=library", "--set=name=draining")
     build(paraiso.folder / "library", QUICKLY)

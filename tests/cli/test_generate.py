@@ -43,7 +43,9 @@ AWKWARD = """
     step: |
       level += dt
       assert ρ < 1000, "too \\ dense??/"
-    time_step: 0.25
+    check: |
+      assert ρ < 3000, "ρ is {}", ρ
+    time_step: 0.25 if seed > 0 else seed
     diagnostics: {total: grid_sum(do), corner: "[[t, 1], [2, 3]]"}
     output: {format: npy, values: [twice]}
 """
@@ -116,6 +118,12 @@ def test_fields_tables_and_parameters_can_be_set(made):
         ("Solver().set_field('do', 0.5)", ValueError, "whole numbers"),
         ("Solver().set_field('twice', 0)", ValueError, "cannot be set"),
         ("Solver().advance_to(float('inf'))", ValueError, "not finite"),
+        (
+            "Solver(seed=-1).step()",
+            RuntimeError,
+            r"^2d-wave.yaml:\d+:\d+: before the first step: this time step is -1,",
+        ),
+        ("Solver(fields={'ρ': 4000}).step()", RuntimeError, r"at cell \(0, 0\), x = 0.3875, y = -0.666667: ρ is 4000$"),
         (
             "Solver(fields={'ρ': 2000}).step()",
             RuntimeError,
