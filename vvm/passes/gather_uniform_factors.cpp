@@ -28,11 +28,11 @@ std::optional<Value> gather_product(Graph& out, const Value& a, const Value& b) 
     const Value factor = negated(out, outer->factor);
     const auto inner = as_scaled(out, positive);
     if (!inner) return out.apply(Op::Mul, {positive, factor});
-    return out.apply(Op::Mul, {inner->value, out.apply(Op::Mul, {inner->factor, factor})});
+    return out.apply(Op::Mul, {inner->value, apply_to_uniforms(out, Op::Mul, inner->factor, factor)});
   }
   const auto inner = as_scaled(out, outer->value);
   if (!inner) return std::nullopt;
-  return out.apply(Op::Mul, {inner->value, out.apply(Op::Mul, {inner->factor, outer->factor})});
+  return out.apply(Op::Mul, {inner->value, apply_to_uniforms(out, Op::Mul, inner->factor, outer->factor)});
 }
 
 std::optional<Value> gather_sum(Graph& out, Op op, const Value& a, const Value& b) {

@@ -39,6 +39,14 @@ namespace paraiso::vvm {
 ///   after:   mul(sub(a, b), mul(r, s))
 [[nodiscard]] Block gather_uniform_factors(const Block& block);
 
+/// Takes the time step into the uniform factors that a rate's terms have, since in single precision a rate
+/// may underflow where its change in a step does not. A rate with several readers is computed once, times
+/// what their factors have in common. Other uniform factors go in only where that costs nothing. Leaves
+/// double precision alone.
+///   before:  mul(add(mul(a, r), mul(b, s)), dt)
+///   after:   add(mul(a, mul(r, dt)), mul(b, mul(s, dt)))
+[[nodiscard]] Block push_factors_into_terms(const Block& block);
+
 /// Fuses a product into the sum that is its only reader. A flux that two cells read is thus never
 /// fused, and both see the same number.
 ///   before:  sub(c, mul(a, b))

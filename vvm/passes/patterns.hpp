@@ -21,4 +21,20 @@ inline Value negated(Graph& graph, const Value& value) {
   return graph[value].op == Op::Neg ? operand_of(graph, value, 0) : graph.apply(Op::Neg, {value});
 }
 
+/// A uniform number in double precision, as it was before it met a grid value.
+inline Value unrounded(Graph& graph, const Value& uniform) {
+  const bool is_negated = graph[uniform].op == Op::Neg;
+  const Value positive = is_negated ? operand_of(graph, uniform, 0) : uniform;
+  const Value wide = graph.convert(
+      graph[positive].op == Op::Convert ? operand_of(graph, positive, 0) : positive, Type::Float64);
+  return is_negated ? graph.apply(Op::Neg, {wide}) : wide;
+}
+
+/// Works in double precision, since the result may fit in single where an operand does not.
+inline Value apply_to_uniforms(Graph& graph, Op op, const Value& a, const Value& b) {
+  const Type type = graph[a].type;
+  if (type != Type::Float32) return graph.apply(op, {a, b});
+  return graph.convert(graph.apply(op, {unrounded(graph, a), unrounded(graph, b)}), type);
+}
+
 }  // namespace paraiso::vvm

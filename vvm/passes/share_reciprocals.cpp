@@ -14,7 +14,9 @@ Block share_reciprocals(const Block& block) {
     const Node& node = graph[id];
     if (node.op != Op::Div || node.uniform) return std::nullopt;
     if (!out[in[1]].uniform && divisions_by[node.inputs[1].node] < 2) return std::nullopt;
-    const Value reciprocal = out.apply(Op::Div, {out.real(1, node.type), in[1]});
+    const Value one = out.real(1, node.type);
+    const Value reciprocal =
+        out[in[1]].uniform ? apply_to_uniforms(out, Op::Div, one, in[1]) : out.apply(Op::Div, {one, in[1]});
     return is_constant(out, in[0], 1) ? reciprocal : out.apply(Op::Mul, {in[0], reciprocal});
   });
 }

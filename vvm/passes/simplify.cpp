@@ -15,10 +15,11 @@ constexpr std::array kPasses = {
     Pass{"compare-squares", compare_squares, false},
     Pass{"drop-identities", drop_identities},
     Pass{"share-reciprocals", share_reciprocals},
-    Pass{"gather-uniform-factors", gather_uniform_factors},  // after reciprocals, which are such factors
-    Pass{"drop-identities", drop_identities},                // factors may have cancelled
-    Pass{"fuse-multiply-add", fuse_multiply_add},            // last: it hides products from the others
-    Pass{"drop-unread-bounds", drop_unread_bounds, false},   // a dropped term may have been the reader
+    Pass{"gather-uniform-factors", gather_uniform_factors},    // after reciprocals, which are such factors
+    Pass{"push-factors-into-terms", push_factors_into_terms},  // after gathering, which would undo it
+    Pass{"drop-identities", drop_identities},                  // factors may have cancelled
+    Pass{"fuse-multiply-add", fuse_multiply_add},              // last: it hides products from the others
+    Pass{"drop-unread-bounds", drop_unread_bounds, false},     // a dropped term may have been the reader
 };
 
 void simplify_block(const Program& program, Components components, Block& block) {
