@@ -61,7 +61,8 @@ Builtin::Run conversion(Sort sort) {
 }
 
 Value length(Scope& scope, Values arguments) {
-  if (!arguments[0].is_list()) throw Fault({}, "'len' takes a list, but is given " + describe(arguments[0]));
+  if (!arguments[0].is_list() && !arguments[0].is_record())
+    throw Fault({}, "'len' takes a list or a record, but is given " + describe(arguments[0]));
   return scope.arithmetic().integer(std::ssize(arguments[0].items()));
 }
 

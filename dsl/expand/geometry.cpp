@@ -23,6 +23,20 @@ Value domain(Expansion& expansion, int axis) {
   return Value::list({domain_end(expansion, low), domain_end(expansion, high)});
 }
 
+Value is_periodic_axis(Expansion& expansion, int axis) {
+  return expansion.arithmetic.boolean(axis < expansion.grid.axes && expansion.grid.periodic[axis]);
+}
+
+Value outflow_sides(Expansion& expansion, int axis) {
+  std::vector<Value> sides;
+  for (const Wall& wall : walls_of(axis)) {
+    const BoundaryEntry* entry = axis < expansion.grid.axes ? expansion.rules[wall.number()] : nullptr;
+    sides.emplace_back(
+        expansion.arithmetic.boolean(entry && entry->whole && entry->whole->is_name("outflow")));
+  }
+  return Value::list(std::move(sides));
+}
+
 Value volume(Scope& scope, Values) {
   Number product = spacing(scope.expansion, 0);
   for (int axis = 1; axis < scope.expansion.grid.axes; ++axis) {
@@ -135,6 +149,8 @@ std::vector<Builtin> grid_builtins() {
       {"dx", per_axis(spacing)},
       {"cells", per_axis(cell_count)},
       {"domain", per_axis(domain)},
+      {"is_periodic", per_axis(is_periodic_axis)},
+      {"is_outflow", per_axis(outflow_sides)},
       {"volume", volume},
       {"grid_sum", reduction(Op::GridSum), kUnary},
       {"grid_min", reduction(Op::GridMin), kUnary},

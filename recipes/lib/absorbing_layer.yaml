@@ -2,10 +2,24 @@ description: Damps all evolving fields near the sides of the grid, so that waves
 # Cerjan, Kosloff, Kosloff & Reshef (1985), Geophysics 50, 705. Make it a few wavelengths wide.
 # A wave of speed c that crosses it and comes back keeps exp(-2/3 layer_damping layer_width / c) of its height.
 parameters:
-  layer_width: 0.2
-  layer_damping: 50
+  layer_width: -1    # If negative, a fifth of each axis.
+  layer_damping: -1  # If negative, as much as the fastest wave needs.
 define: |
-  def _depth(n):
-      return max(domain[n, 0] + layer_width - position[n], position[n] - domain[n, 1] + layer_width, 0) / layer_width
-equations: |
-  d_dt(state) = -layer_damping * sum(_depth(n)^2 for n in range(axes)) * evolving
+  # A periodic axis has no sides, but with no others the layer can be meant only for its ends.
+  def _has_sides(n):
+      return not is_periodic[n] or all(is_periodic[k] for k in range(axes))
+
+  def _width(n):
+      return layer_width if layer_width >= 0 else (domain[n, 1] - domain[n, 0]) / 5 if _has_sides(n) else 0
+
+  # No wave crosses much more than a cell in a step, so none keeps more than exp(-16/3) of its height.
+  def _decay(n):
+      return layer_damping * dt if layer_damping >= 0 else 8 * min(dx) / _width(n)
+
+  def _loss(n):
+      depth = max(domain[n, 0] + _width(n) - position[n], position[n] - domain[n, 1] + _width(n), 0) / _width(n)
+      return _decay(n) * depth^2 if _width(n) > 0 else 0
+step: |
+  # Without `equations`, every field is advanced in `step`.
+  waves = evolving if len(evolving) > 0 else state
+  state = waves * exp(-sum(_loss(n) for n in range(axes)))

@@ -64,3 +64,50 @@ def test_a_sliding_wall_drags_a_lattice_fluid(solve):
         run: {steps: 700}
     """)
     assert end.miss < 1e-12 and end.drag == pytest.approx(0.3 * 0.02 / 8)
+
+
+PULSE = """
+    use: [staggered_differences, %s, absorbing_layer]
+    grid: {cells: [%s], domain: [[0, 4000], [-300, 300], [0, 900]]}
+    parameters: {c: 1500, cfl: 0.5}
+    fields: {p: real, v: {type: vector, at: face}, first: real}
+    boundary: {all: reflect}
+    define: |
+      coordinates = {p}
+      momenta = {v}
+    initial: |
+      p = exp(-((x - 2000) / 200)^2)
+      first = p
+    equations: |
+      d_dt(p) = -c * div(v)
+      d_dt(v) = -c * grad(p)
+    time_step: cfl * min(dx) / c
+    diagnostics: {left: (grid_sum(p^2) + sum(grid_sum(v^2))) / grid_sum(first^2)}
+    run: {until: 4000 / c}
+"""
+
+
+def pulse(solve, integrator, cells, *words):
+    return solve(PULSE % (integrator, "1, 1, 1"), f"--cells={cells}", *words)
+
+
+@pytest.mark.parametrize("integrator, cfl", [("verlet", 0.99), ("rk4", 0.1), ("rk4", 1.2)])
+def test_the_layer_as_it_comes_takes_a_pulse_away(solve, integrator, cfl):
+    end = pulse(solve, integrator, "100", f"--set=cfl={cfl}")
+    assert end.left < 1e-3 and end.first == pytest.approx(np.exp(-(((centres(100) - 0.5) * 20) ** 2)))
+
+
+@pytest.mark.parametrize("cells", ["60x8", "40x6x5"])
+@pytest.mark.parametrize("damping", [-1, 1e9])
+def test_the_layer_only_takes_energy_away(solve, cells, damping):
+    assert pulse(solve, "rk4", cells, f"--set=layer_damping={damping}").left < (0.01 if damping < 0 else 1)
+
+
+def test_the_layer_as_it_comes_leaves_a_periodic_axis_alone(solve):
+    end = pulse(solve, "rk4", "60x8", "--set=boundary.y=periodic", "--until=1")
+    assert np.ptp(end.p, axis=1).max() == 0 and end.p.max() > 0.05
+
+
+def test_a_layer_of_given_width_and_damping_leaves_what_its_formula_says(solve):
+    end = pulse(solve, "rk4", "200", "--set=layer_width=600", "--set=layer_damping=5")
+    assert np.sqrt(end.left) == pytest.approx(np.exp(-2 / 3 * 5 * 600 / 1500), rel=0.01)
