@@ -27,7 +27,8 @@ define: |
       return rarely(spoilt@(n-1/2) or spoilt@(n+1/2))
 
   def _corrected(flux, spoilt, start, n):
-      return _safe_flux(start.left, start.right, n) if _beside(spoilt, n) else flux
+      safe = finite_volume._through_medium(_safe_flux(start.left, start.right, n), start.left, start.right, n)
+      return safe if _beside(spoilt, n) else flux
 step: |
   broken = rarely(not _limits.holds(state))
   mended = _limits.mended(state, start_state)

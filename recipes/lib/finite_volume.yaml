@@ -5,6 +5,7 @@ hooks:
   _physical_limits: primitive
   _for_reconstruction: primitive
   _from_reconstruction: primitive
+  _through_medium: primitive
   _stays_between_neighbours: reconstruct
 parameters:
   cfl: 0.3
@@ -32,6 +33,10 @@ define: |
   def _from_reconstruction(q):
       return q
   _stays_between_neighbours = false
+
+  # What is left of a Riemann solver's flux between the cells L and R, where something hinders the waves.
+  def _through_medium(flux, L, R, n):
+      return flux
 
   # Every primitive state passes through this, so that a module such as `floors` can mend it.
   def admitted(w):

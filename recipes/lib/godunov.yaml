@@ -7,7 +7,7 @@ diagnostics: {fallback_cells: _fallback_cells}
 define: |
   def _full_flux(w, n):
       face = face_states(w, n)
-      return riemann_flux(face.left, face.right, n)
+      return finite_volume._through_medium(riemann_flux(face.left, face.right, n), w@(n-1/2), w@(n+1/2), n)
 
   def _spoilt(w):
       return fallback._spoils(start_state, -across(_full_flux(w, i), i))
