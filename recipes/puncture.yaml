@@ -4,6 +4,7 @@ use: [bssn, rk4]
 grid:
   cells: [48, 48, 48]
   domain: [[0, 12], [0, 12], [0, 12]]
+parameters: {shift_damping: 1}  # Over the mass.
 boundary: {all: outflow, x_low: reflect, y_low: reflect, z_low: reflect}
 define: |
   r = norm(position)
