@@ -63,6 +63,7 @@ paraiso_test(tuner paraiso_dsl paraiso_tuner)
 set(local_mpi OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo)
 set(topics conformance physics schemes mathematics gas_terms mhd relativity waves programs loops commands files cache tune
   images gpu_conformance typing untrusted)
+list(APPEND topics cooling radiation units)
 add_library(disk_shim MODULE shims/disk_shim.cpp)
 add_library(driver_shim MODULE shims/driver_shim.cpp)
 set_target_properties(driver_shim PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY driver)

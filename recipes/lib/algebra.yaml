@@ -5,7 +5,10 @@ define: |
       return a[i] * b[i]
 
   def norm(a):
-      return sqrt(dot(a, a))
+      # Powers of two keep the squares in range, and change no digit.
+      most = max(abs(a))
+      scale = 2.0^-80 if most > 2.0^40 else 2.0^80 if most < 2.0^-40 else 1
+      return sqrt(dot(scale * a, scale * a)) / scale
 
   def cross(a, b):
       return [levi_civita[i, j, k] * a[j] * b[k] for i in range(3)]
@@ -35,8 +38,15 @@ define: |
   def determinant(M):
       return 1 if len(M) == 0 else sum(M[0, j] * _cofactor(M, 0, j) for j in range(len(M)))
 
-  def inverse(M):
+  def _plain_inverse(M):
       return [[_cofactor(M, j, i) for j in range(len(M))] for i in range(len(M))] / determinant(M)
+
+  # A row that is far from 1 is scaled first, so that the determinant stays in range.
+  def inverse(M):
+      sizes = [max(abs(M[i])) for i in range(len(M))]
+      scales = [1 if 2.0^-12 < sizes[i] < 2.0^12 else 1 / sizes[i] for i in range(len(M))]
+      scaled = _plain_inverse([scales[i] * M[i] for i in range(len(M))])
+      return [scaled[i] * scales for i in range(len(M))]
 
   # The u for which matmul(M, u) is b, by elimination with pivoting. Beyond three rows it is cheaper than `inverse`.
   def solve(M, b):

@@ -11,6 +11,6 @@ step: |
   def rates(X):
       return reaction_rates(rho, primitive(state).p / rho + (gamma - 1) * heat(X), X)
 
-  burnt = solve_stiff(rates, fractions, dt)
+  burnt = rosenbrock._solve(rates, fractions, dt, stiff_scale if stiff_scale > 0 else 1e-3)
   energy += rho * heat(burnt)
   species = rho * burnt

@@ -4,15 +4,20 @@ description: Solves stiff ordinary differential equations, with each cell choosi
 use: [algebra]
 parameters:
   stiff_tolerance: 1e-4
-  stiff_scale: 1e-3  # Values below this are held to the error that is allowed at this size.
+  stiff_scale: 0  # Values below this are held to the error that is allowed at this size. At 0, it follows from the values.
 define: |
   # The list u after it has followed du/dt = f(u) for a span of time.
   def solve_stiff(f, u, span):
+      return _solve(f, u, span, stiff_scale)
+
+  def _solve(f, u, span, scale):
       n = len(u)
       h = span
+      start = abs(u)
       while span > 0:
           h = min(h, span)
-          size = abs(u) + stiff_scale
+          greatest = max(abs(u)) if any(u != 0) else h * max(abs(f(u)))
+          size = abs(u) + (scale if scale > 0 else 1e-3 * start + max(1e-9 * greatest, 1e6 * least_real))
           slopes = [(f(u + [1e-5 * size[j] * kronecker[i, j] for i in range(n)]) - f(u)) / (1e-5 * size[j]) for j in range(n)]
           M = [[kronecker[i, j] - (1 + sqrt(1/2)) * h * slopes[j, i] for j in range(n)] for i in range(n)]
           k1 = solve(M, f(u))

@@ -7,6 +7,6 @@ define: |
   def derivative(f, n):
       return staggered_difference(f, n, order)
 
-  # So that the Laplacian is the divergence of the gradient.
+  # So that the Laplacian is the divergence of the gradient. That may be out of range where this is not.
   def second_derivative(f, n):
-      return derivative(derivative(f, n), n)
+      return stencils._undivided(stencils._undivided(f, n, 1/2, order), n, 1/2, order) / dx[n]^2

@@ -9,17 +9,17 @@ define: |
       weight = [product(1 if j == k else h[j]^2 / (h[j]^2 - h[k]^2) for j in range(len(h))) for k in range(len(h))]
       return sum(difference(h[k], weight[k]) for k in range(len(h)))
 
-  def _first(f, n, first, order):
+  def _undivided(f, n, first, order):
       def difference(h, weight):
           return weight / (2*h) * (f@(n+h) - f@(n-h))
-      return _extrapolated(difference, first, order) / dx[n]
+      return _extrapolated(difference, first, order)
 
   def central_difference(f, n, order):
-      return _first(f, n, 1, order)
+      return _undivided(f, n, 1, order) / dx[n]
 
   # The result sits half a cell from f.
   def staggered_difference(f, n, order):
-      return _first(f, n, 1/2, order)
+      return _undivided(f, n, 1/2, order) / dx[n]
 
   def second_difference(f, n, order):
       def pair(h, weight):
