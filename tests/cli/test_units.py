@@ -49,11 +49,11 @@ define: |
 """
 
 
-def gas(use, then="", speed="1.5", **keywords):
+def gas(use, then="", speed=1.5, heat=1, **keywords):
     """A blast in a flow that has shocks and shears."""
     field = ", B: sqrt(D) * V * [0.3, 0.5, 0.2]" if "mhd" in use else ""
     flow = f"V * {speed} * [ripple, 0.5 * inside, 0.1]"
-    w = f"rho: D * (2 + ripple + 3 * inside), v: {flow}, p: D * V^2 * (0.1 + 4 * inside){field}"
+    w = f"rho: D * (2 + ripple + 3 * inside), v: {flow}, p: {heat} * D * V^2 * (0.1 + 4 * inside){field}"
     return recipe(use, f"state = conserved({{{w}}})\n{then}", **keywords)
 
 
@@ -85,11 +85,11 @@ PROBLEMS = {
     "hll": gas("euler, godunov, weno5, hll, rk4"),
     "rusanov": gas("euler, godunov, piecewise_constant, rusanov, forward_euler"),
     "force": gas("euler, godunov, plm, force, lsrk4"),
-    "near vacuum": gas("euler, godunov, weno5, hllc, ssprk2", speed="30", steps=8),
+    "near vacuum": gas("euler, godunov, weno5, hllc, ssprk2", heat=1e-3, steps=8),
     "hlld": gas(f"{MHD}, plm, hlld, vl2"),
     "lhlld": gas(f"{MHD}, ppm, lhlld, ssprk2"),
     "mhd by hll": gas(f"{MHD}, plm, hll, ssprk2"),
-    "srhd": gas("srhd, godunov, plm, hll, vl2", speed="0.8"),
+    "srhd": gas("srhd, godunov, plm, hll, vl2", speed=0.8),
     "saint_venant": recipe("saint_venant, godunov, plm, hll, ssprk2", "depth = sqrt(D) * inside", "g: V^2 / sqrt(D)"),
     "gravity": gas(f"{EULER}, gravity", define="acceleration = V / T * [ripple, -3, 1]"),
     "diffusion": gas(f"{EULER}, viscosity, conduction", parameters=DIFFUSION),
