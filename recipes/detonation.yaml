@@ -1,6 +1,6 @@
 description: A shock lights a gas, whose burning drives the shock. Fuel turns slowly into a radical, which burns at once.
 # The speed of Chapman and Jouguet: Fickett & Davis (1979), Detonation, chapter 2.
-use: [euler, godunov, plm, hllc, vl2, reactions]
+use: [euler, godunov, plm, lhllc, vl2, reactions]
 grid: {cells: [800]}
 constants: {species_count: 3}
 parameters: {gamma: 1.4, cfl: 0.6, heat: 10, activation: 15, slow_rate: 2000, fast_rate: 1e8}

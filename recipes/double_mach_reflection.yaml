@@ -1,6 +1,6 @@
 description: A Mach 10 shock meets a wedge of 30 degrees, whose face is the floor.
 # Woodward & Colella (1984), J. Comput. Phys. 54, 115.
-use: [euler, godunov, plm, hllc, vl2]
+use: [euler, godunov, plm, lhllc, vl2]
 grid:
   cells: [480, 120]
   domain: [[0, 4], [0, 1]]

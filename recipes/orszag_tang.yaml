@@ -1,6 +1,6 @@
 description: A smooth magnetised vortex breaks into shocks and current sheets.
 # Orszag & Tang (1979), J. Fluid Mech. 90, 129. Set-up: Stone et al. (2008), Astrophys. J. Suppl. 178, 137.
-use: [mhd, constrained_transport, plm, hlld, vl2]
+use: [mhd, constrained_transport, plm, lhlld, vl2]
 grid:
   cells: [256, 256]
 parameters: {cfl: 0.4}

@@ -1,6 +1,6 @@
 description: A point explosion in cold gas, on one to three axes. The grid holds the corner where all are positive.
 # Sedov (1959), Similarity and Dimensional Methods in Mechanics. Constants: Kamm & Timmes (2007), LA-UR-07-2849.
-use: [euler, godunov, plm, hllc, vl2]
+use: [euler, godunov, plm, lhllc, vl2]
 grid:
   cells: [192, 192]
 parameters: {gamma: 1.4, explosion: 0.3}

@@ -93,6 +93,7 @@ struct Reading {
   std::string name;
   std::vector<int> shape;    ///< Empty for a scalar.
   std::vector<int> results;  ///< Positions in Block::results, last subscript fastest.
+  bool is_count = false;     ///< Whether it is a counter, just as it stands.
 };
 
 struct Expectation {

@@ -7,6 +7,7 @@
 
 #include "dsl/expand/boundary.hpp"
 #include "dsl/expand/checks.hpp"
+#include "dsl/expand/counters.hpp"
 #include "dsl/expand/expressions.hpp"
 #include "dsl/expand/guards.hpp"
 #include "dsl/expand/lookup.hpp"
@@ -73,9 +74,13 @@ vvm::Block diagnostics_block(Scope& scope, std::vector<vvm::Reading>& readings) 
     readings.push_back(located(diagnostic->value.span, [&] {
       const Value value = value_of(scope, *diagnostic, {});
       scope.expansion.budget.spend(value.size());
-      return add_reading(diagnostic->label, value, results);
+      vvm::Reading reading = add_reading(diagnostic->label, value, results);
+      reading.is_count = is_counter(scope.expansion, value);
+      return reading;
     }));
   }
+  // Counts come last, so that a module which gains one moves no other column of a log.
+  std::ranges::stable_sort(readings, {}, &vvm::Reading::is_count);
   return finish_block(scope.expansion, {}, std::move(results));
 }
 

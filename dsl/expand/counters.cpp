@@ -13,6 +13,13 @@ Value read_counter(Expansion& expansion, const Field& counter) {
                           expansion.graph.field(component, expansion.components[component].type, true));
 }
 
+bool is_counter(const Expansion& expansion, const Value& value) {
+  const auto* number = value.as<Number>();
+  if (number == nullptr) return false;
+  const vvm::Node& node = expansion.graph[number->node];
+  return node.op == vvm::Op::Field && expansion.components[node.payload].counter;
+}
+
 void add_to_counter(Scope& scope, const Statement& statement, const Field& counter) {
   if (statement.word.text != "+=" || statement.target.is_part()) throw counter_misused(counter);
   Expansion& expansion = scope.expansion;

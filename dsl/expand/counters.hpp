@@ -8,6 +8,8 @@ namespace paraiso::dsl {
 /// The total as the block found it, so that adding to it changes nothing that has been worked out.
 [[nodiscard]] Value read_counter(Expansion& expansion, const Field& counter);
 
+[[nodiscard]] bool is_counter(const Expansion& expansion, const Value& value);
+
 void add_to_counter(Scope& scope, const Statement& statement, const Field& counter);
 
 /// Carries what a stage has counted back to the world that asked for its rate.

@@ -90,7 +90,22 @@ define: |
       rates = _crossing_rates(w)
       return max(max(rates), cfl * (_joint_rate(rates) + max(_viscous_rate, _conductive_rate)))
 
+  # What a wall lets in may be faster than anything inside.
+  def _with_inflows(pace):
+      for n in range(axes):
+          for side in range(-1, 2, 2):
+              if imposes(n, side):
+                  beside = index[n] == (0 if side < 0 else cells[n] - 1)
+                  pace = max(_pace(_cell_state(beyond(state, n, side))) if beside else 0, pace)
+      return pace
+
   _is_sound_here = _physical_limits.is_sound(admitted(primitive(state)), state)
   def rarely(c):
       return c
-time_step: cfl / grid_max(_pace(cell_state) if _is_sound_here else inf)
+time_step: cfl / grid_max(_with_inflows(_pace(cell_state)) if _is_sound_here else inf)
+check: |
+  _checked = _physical_limits.check(admitted(primitive(state)), state)
+  # A cfl of at most 1 / axes is always stable, so the grid need not be read.
+  rates = _crossing_rates(cell_state) if rarely(cfl * axes > 1) else [0 for n in range(axes)]
+  if cfl * grid_max(_joint_rate(rates)) > grid_max(max(rates)):
+      note "cfl = {} asks for a longer step than is stable, so the step is shortened", cfl

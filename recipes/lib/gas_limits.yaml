@@ -31,8 +31,8 @@ define: |
           return w.rho > 0 and w.p >= -noise(u.energy)
 
       def check(w, u):
-          assert w.rho > 0, "the density is not positive: check `initial` and any `step`, or add `floors` with a density_floor"
-          assert is_sound(w, u), "the pressure is negative: check `initial` and any `step`, or add `floors` with a pressure_floor"
+          assert w.rho > 0, "the density is {}, but must be positive: check `initial` and your own terms, or use `floors`", w.rho
+          assert is_sound(w, u), "the pressure is {}, but must be positive: check `initial` and your own terms, or use `floors`", w.p
           return true
 
       # Mostly a little heat is all that it lacks. A speed that the energy cannot nearly pay for is an error,

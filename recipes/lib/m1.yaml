@@ -46,14 +46,14 @@ define: |
   def _is_sound(w, u):
       return _admits(w)
   def _check(w, u):
-      assert _admits(w), "the radiation's energy is negative: check `initial` and any `step`"
+      assert _admits(w), "the radiation's energy is {}, but may not be negative: check `initial` and any `step`", w.E
       return true
   def _mended(u, start):
       return 0 if u.radiation < 0 else {radiation: u.radiation, radiation_flux: u.radiation_flux}
   def _clamped(u):
       return primitive(_mended(u, u))
   def _totals(u):
-      return {mass: 0, energy: u.radiation}
+      return {mass: 0, momentum: [0], energy: u.radiation}
   _physical_limits = {primitive: _clamped, admits: _admits, holds: _holds, is_sound: _is_sound, check: _check,
                       mended: _mended, totals: _totals}
 

@@ -20,9 +20,9 @@ define: |
       return u.rho > 0 and u.energy >= (1 - _noise) * _cold_energy(u)
 
   def _check(w, u):
-      assert isfinite(u.energy), "the energy is not finite: check that every speed in `initial` is below 1, that of light"
-      assert u.rho > 0, "the density is not positive: check `initial` and any `step`"
-      assert _is_sound(w, u), "the pressure is negative: check `initial` and any `step`"
+      assert isfinite(u.energy), "the energy is {}: check that every speed that you give is below 1, that of light", u.energy
+      assert u.rho > 0, "the density is {}, but must be positive: check `initial` and your own terms, or use `floors`", u.rho
+      assert _is_sound(w, u), "the pressure is {}, but must be positive: check `initial` and your own terms, or use `floors`", w.p
       return true
 
   def _mended(u, start):

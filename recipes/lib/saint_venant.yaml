@@ -37,7 +37,7 @@ define: |
   def _is_sound(w, u):
       return _admits(w)
   def _check(w, u):
-      assert _admits(w), "the depth is negative: check `initial` and any `step`"
+      assert _admits(w), "the depth is {}, but may not be negative: check `initial` and any `step`", w.h
       return true
   def _mended(u, start):
       return 0 if u.depth < 0 else {depth: u.depth, discharge: u.discharge}

@@ -8,28 +8,32 @@
 namespace paraiso::runner {
 namespace {
 
-std::int64_t bytes_to_keep(Folder& folder, const std::string& name, const std::string& header,
+std::string line_of(const std::vector<std::string>& cells) {
+  return fmt::format("{}", fmt::join(cells, ","));
+}
+
+std::int64_t bytes_to_keep(Folder& folder, const std::string& name, const std::vector<std::string>& columns,
                            const Json& mark) {
   if (mark.is_null()) return 0;
-  const bool has_columns = mark.at("columns") == backends::digest(header);
-  if (has_columns && folder.size_of(name) >= mark.at("size")) return mark.at("size");
+  const bool is_alike = has_columns(mark, columns);
+  if (is_alike && folder.size_of(name) >= mark.at("size")) return mark.at("size");
   folder.notify(fmt::format("{} starts afresh, because {}", name,
-                            has_columns ? "some of it is missing" : "its columns have changed"));
+                            is_alike ? "some of it is missing" : "its columns have changed"));
   return 0;
 }
 
 }  // namespace
 
 Log::Log(Folder& folder, const std::string& name, const std::vector<std::string>& columns, const Json& mark)
-    : header_(fmt::format("{}", fmt::join(columns, ","))),
-      size_(bytes_to_keep(folder, name, header_, mark)),
+    : header_(line_of(columns)),
+      size_(bytes_to_keep(folder, name, columns, mark)),
       file_(size_ > 0 ? folder.path() / name : folder.vacate(name), data::OpenFile::Mode::Create) {
   file_.resize(size_);
   if (size_ == 0) add_row(columns);
 }
 
 void Log::add_row(const std::vector<std::string>& cells) {
-  const std::string row = fmt::format("{}\n", fmt::join(cells, ","));
+  const std::string row = line_of(cells) + "\n";
   try {
     file_.write(size_, row);
   } catch (const EnvironmentError&) {
@@ -42,6 +46,10 @@ void Log::add_row(const std::vector<std::string>& cells) {
 Json Log::mark() const {
   file_.sync();
   return {{"columns", backends::digest(header_)}, {"size", size_}};
+}
+
+bool has_columns(const Json& mark, const std::vector<std::string>& columns) {
+  return !mark.is_null() && mark.at("columns") == backends::digest(line_of(columns));
 }
 
 std::string csv_cell(const std::string& text) {

@@ -24,6 +24,9 @@ class Log {
   data::OpenFile file_;
 };
 
+/// Whether the log that gave `mark` had just these columns.
+[[nodiscard]] bool has_columns(const Json& mark, const std::vector<std::string>& columns);
+
 /// Any text, as a cell that no spreadsheet takes for a formula.
 [[nodiscard]] std::string csv_cell(const std::string& text);
 

@@ -1,6 +1,7 @@
 // diagnostics.csv and probes.csv.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -14,13 +15,17 @@ namespace {
 using Cells = std::vector<std::string>;
 using vvm::Scalar;
 
+Cells with_clock(Cells columns) {
+  columns.insert(columns.begin(), {"step", "time"});
+  return columns;
+}
+
 class SeriesWriter : public Writer {
  public:
   SeriesWriter(const Desk& desk, const std::string& name, Cells columns, const Json& mark,
                std::function<Cells()> measure)
       : solver_(desk.solver), measure_(std::move(measure)) {
-    columns.insert(columns.begin(), {"step", "time"});
-    if (desk.folder != nullptr) log_.emplace(*desk.folder, name, columns, mark);
+    if (desk.folder != nullptr) log_.emplace(*desk.folder, name, with_clock(std::move(columns)), mark);
   }
 
   void write() override {
@@ -134,8 +139,14 @@ class Prober {
 }  // namespace
 
 std::unique_ptr<Writer> diagnostics_writer(const Desk& desk, const Json& mark) {
+  const vvm::Program& program = desk.solver.program();
+  Cells columns = diagnostic_labels(program);
+  // A log that was begun without the counts goes on without them, so that it stays in one piece.
+  const Cells others(columns.begin(),
+                     columns.end() - std::ranges::count(program.diagnostics, true, &vvm::Reading::is_count));
+  if (has_columns(mark, with_clock(others))) columns = others;
   return std::make_unique<SeriesWriter>(
-      desk, "diagnostics.csv", diagnostic_labels(desk.solver.program()), mark, [&solver = desk.solver] {
+      desk, "diagnostics.csv", columns, mark, [&solver = desk.solver, width = columns.size()] {
         const vvm::Block& block = solver.program().block(vvm::BlockId::Diagnostics);
         const std::vector<Scalar> results = solver.run_block(vvm::BlockId::Diagnostics);
         Cells row;
@@ -143,6 +154,7 @@ std::unique_ptr<Writer> diagnostics_writer(const Desk& desk, const Json& mark) {
           for (const int result : reading.results)
             row.push_back(number_text(results[result], block.graph[block.results[result]].type));
         }
+        row.resize(width);
         return row;
       });
 }

@@ -28,3 +28,14 @@ def test_a_stored_run_goes_on_under_a_stored_plan(paraiso, how):
     with h5py.File(out / "fields.vtkhdf") as file:
         assert np.array_equal(file["VTKHDF/CellData/u"], [pattern(step).T for step in (0, 2, 4, 6, 7)])
     assert not list(out.glob("previous-*"))
+
+
+def test_a_stored_gas_goes_on_in_its_own_log(paraiso):
+    out = shutil.copytree(STORED / "tube", paraiso.folder / "tube")
+    for steps in (8, 10):
+        words = ["--backend=reference", "--out=tube", "--restart", f"--steps={steps}"]
+        assert paraiso.json("run", STORED / "tube.yaml", *words)["diagnostics"]["fallback_cells"] == 0
+    log = rows(out / "diagnostics.csv")
+    assert [int(row["step"]) for row in log] == [0, 2, 4, 6, 8, 10]
+    assert [float(row["mass"]) for row in log] == pytest.approx([9 / 16] * 6)
+    assert not list(out.glob("previous-*"))

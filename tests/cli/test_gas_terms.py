@@ -104,12 +104,13 @@ def test_rates_that_are_not_finite_end_the_run(paraiso):
 
 
 @GASES
-def test_floors_carry_a_gas_through_a_vacuum(paraiso, solve, gas):
+def test_floors_fill_a_vacuum(solve, gas):
     gas = gas.replace("plm", "weno5").replace("vl2", "rk4")
     start = "rho: 1, v: [30 * sin(2*pi*x), 0, 0], p: 1e-4"
-    paraiso("run", paraiso.recipe(recipe(gas, "algebra", start)), "--backend=reference", "--steps=60", status=1)
+    assert 0 < solve(recipe(gas, "algebra", start), "--steps=60").rho.min() < 0.3
     end = solve(recipe(gas, "floors", start), "--steps=60", "--set=density_floor=0.3")
     assert end.rho.min() == 0.3 and np.isfinite(end.energy).all()
+    assert end.floor_mass + end.mended_mass == pytest.approx(end.rho.mean() - 1)
 
 
 @GASES
