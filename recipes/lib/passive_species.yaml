@@ -10,22 +10,23 @@ fields:
 define: |
   fractions = species / rho
 
-  # Each fraction is limited alone, so their changes from a cell to its face need not cancel. If they make up the
-  # whole gas, the rises or the falls are cut to match the others. None then leaves the range that it was limited to.
-  def _balanced(face, cell):
+  # Each fraction is limited alone, so at a face they need not add up to the `total` that their sum has there. If they make
+  # up the whole gas, the rises or the falls are cut until they do. None then leaves the range that it was limited to.
+  def _balanced(face, total, cell):
       if predictor or species_count == 1:
           return face
-      rises = max(face - cell, 0)
-      falls = max(cell - face, 0)
-      matched = min(sum(rises), sum(falls))
-      change = rises * (matched / max(sum(rises), least_real)) - falls * (matched / max(sum(falls), least_real))
-      return cell + change if abs(sum(cell) - 1) < 0.01 else face
+      def cut(changes, excess):
+          return changes * min(max(excess, 0) / max(sum(changes), least_real), 1)
+      excess = sum(face) - total
+      balanced = face - cut(max(face - cell, 0), excess) + cut(max(cell - face, 0), -excess)
+      return balanced if abs(sum(cell) - 1) < 0.01 else face
 
   def _flux(n):
       mass = face_flux(cell_state, n).rho
-      face = sides(fractions, n)
-      upwind = [face.left, fractions@(n-1/2)] if mass >= 0 else [face.right, fractions@(n+1/2)]
-      return mass * _balanced(upwind[0], upwind[1])
+      def upwind(pair):
+          return pair.left if mass >= 0 else pair.right
+      cell = upwind({left: fractions@(n-1/2), right: fractions@(n+1/2)})
+      return mass * _balanced(upwind(sides(fractions, n)), upwind(sides(sum(fractions), n)), cell)
 
   def finite_volume._with_passengers(u):
       mixture = fractions if rho > 0 else start_state.species / start_state.rho

@@ -162,7 +162,7 @@ def test_tracers_that_are_no_mixture_leave_each_other_alone(solve):
 
 
 @pytest.mark.parametrize("gas, speed", [(EULER, 30), (MHD, 30), ("srhd, godunov, plm, hll, vl2", 0.999)])
-@pytest.mark.parametrize("floor", [0, 0.01])
+@pytest.mark.parametrize("floor", [0, 9e-5])
 def test_fractions_add_up_through_a_vacuum(solve, gas, speed, floor):
     field = ", B: [0, 0, 0.1]" * (gas == MHD)
     start = f"rho: 1 if x < 0.52 else 1e-4, v: [{speed} * sign(x - 1/2), 0, 0], p: 1e-3{field}"

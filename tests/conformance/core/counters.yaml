@@ -10,7 +10,7 @@ counters:
 initial: |
   stages += 100
 equations: |
-  d_dt(state) = 1
+  d_dt(state) = {u: 1}
   stages += grid_sum(index[y] == 0)
 step: |
   state = state + {u: 0}   # only its members
