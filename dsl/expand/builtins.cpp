@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cfloat>
 #include <map>
 #include <numbers>
@@ -75,6 +76,18 @@ Value shift_by_list(Scope& scope, Values arguments) {
   return value;
 }
 
+/// Equal expressions are one node of the graph, whatever else is known of them.
+bool is_same_expression(const Value& a, const Value& b) {
+  if (a.as<Number>() && b.as<Number>()) return a.number().node == b.number().node;
+  if (a.is_leaf() || b.is_leaf()) return a == b;
+  return a.is_list() == b.is_list() && (a.is_list() || a.names() == b.names()) &&
+         std::ranges::equal(a.items(), b.items(), is_same_expression);
+}
+
+Value is_same(Scope& scope, Values arguments) {
+  return scope.arithmetic().boolean(is_same_expression(arguments[0], arguments[1]));
+}
+
 Value plus(Scope& scope, Values arguments) {
   for (const Value& argument : arguments) {
     if (!argument.is_record())
@@ -134,6 +147,7 @@ std::vector<Builtin> algebra_builtins() {
       {"kronecker", [](Scope&, Values) { return Value(Kronecker{}); }},
       {"levi_civita", levi_civita},
       {"len", length, kOne},
+      {"is_same", is_same, Arity{2, 2}},
       {"plus", plus, Arity{2, 2}},
       {"int", conversion(Sort::Int), kOne},
       {"real", conversion(Sort::Real), kOne},

@@ -124,7 +124,8 @@ struct World {
   vvm::Value time;
   bool predictor = false;
   const Rule* rule = nullptr;
-  std::shared_ptr<World> start;  ///< What a step or a stage goes on from. Null outside them.
+  std::optional<Number> first_time_step;  ///< What `dt` is in the `time_step` of a later module.
+  std::shared_ptr<World> start;           ///< What a step or a stage goes on from. Null outside them.
   std::shared_ptr<Known> known = std::make_shared<Known>();
 };
 

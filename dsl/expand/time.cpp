@@ -47,6 +47,7 @@ Value time_step(Scope& scope, Values = {}) {
   // While the next `dt` is being chosen, the rules of the fields that it reads see the last one.
   if (world.phase == Phase::Step || (world.phase == Phase::TimeStep && world.rule))
     return clock(scope, Op::TimeStep);
+  if (world.phase == Phase::TimeStep && world.first_time_step) return *world.first_time_step;
   if (world.phase == Phase::TimeStep) throw Fault({}, "'time_step' cannot use 'dt', which it defines");
   return least_time_step(scope.expansion, world);
 }
@@ -194,6 +195,8 @@ std::vector<Number> time_step_entries(Expansion& expansion, const World& world) 
   std::vector<Number> entries;
   for (const Document& file : expansion.names.files()) {
     if (!file.time_step) continue;
+    // A module may bound the step by something of the recipe's that uses `dt`, such as a random force.
+    if (!entries.empty()) choosing.first_time_step = file.recipe ? std::nullopt : std::optional(entries[0]);
     Scope scope{expansion, choosing, file};
     entries.push_back(located(file.time_step->span, [&] {
       return scope.arithmetic().cast(uniform_number(evaluate(scope, *file.time_step), "'time_step'"),

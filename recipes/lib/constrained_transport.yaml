@@ -15,13 +15,16 @@ define: |
       return riemann_flux(face.left, face.right, n)
 
   # The trial moves B at cell centres, by the fluxes at faces, so that the edges are worked out only once.
-  def _spoilt(w):
+  def _spoilt():
       start = start_state
       start.B = averaged(start.B, start.rho)
-      return fallback._spoils(start, -across(_full_flux(w, i), i))
+      return fallback._spoils(start, -across(_full_flux(cell_state, i), i))
 
   def face_flux(w, n):
-      return fallback._corrected(_full_flux(w, n), _spoilt(w), _threaded(fallback._start_states(n), start_state.B, n), n)
+      if not fallback._is_state(w):
+          return _full_flux(w, n)
+      start = _threaded(fallback._start_states(n), start_state.B, n)
+      return fallback._corrected(_full_flux(cell_state, n), _spoilt(), start, n)
 
   def _both(q, n):
       return q@(n-1/2) + q@(n+1/2)
@@ -72,4 +75,4 @@ define: |
 equations: |
   d_dt(state) = -across(_gas_flux(cell_state, i), i)
   d_dt(B[j]) = -across(_edge_flux(cell_state, i, j), i)
-  _fallback_cells += grid_sum(rarely(_spoilt(cell_state)))
+  _fallback_cells += grid_sum(rarely(_spoilt()))

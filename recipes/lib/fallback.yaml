@@ -24,6 +24,10 @@ define: |
       return sum(rates)
   finite_volume._joint_rate = _joint_rate
 
+  # The fallback is for the state itself. A recipe may also ask for the flux of another gas.
+  def _is_state(w):
+      return is_same(w, cell_state) or is_same(w, primitive(state))
+
   # Whether a whole step at these rates would spoil the cell. A predictor's half step is only an estimate.
   def _spoils(start, rates):
       return false if predictor else not _trusts(plus(start, dt * rates), start)

@@ -22,7 +22,7 @@ define: |
       assert _has_waves(w), "the state has no wave speed: check `initial`, and whatever else changes the fields"
       return true
   def _unchanged(u, start):
-      return u
+      return {}
   def _no_totals(u):
       return {mass: 0, momentum: [0], energy: 0}
   _physical_limits = {primitive, admits: _has_waves, holds: _is_physical, is_sound: _is_sound, check: _check,

@@ -9,12 +9,13 @@ define: |
       face = face_states(w, n)
       return finite_volume._through_medium(riemann_flux(face.left, face.right, n), w@(n-1/2), w@(n+1/2), n)
 
-  def _spoilt(w):
-      return fallback._spoils(start_state, -across(_full_flux(w, i), i))
+  _spoilt = fallback._spoils(start_state, -across(_full_flux(cell_state, i), i))
 
   # The flux through the faces that are normal to axis n.
   def face_flux(w, n):
-      return fallback._corrected(_full_flux(w, n), _spoilt(w), fallback._start_states(n), n)
+      if not fallback._is_state(w):
+          return _full_flux(w, n)
+      return fallback._corrected(_full_flux(cell_state, n), _spoilt, fallback._start_states(n), n)
 equations: |
   d_dt(state) = -across(face_flux(cell_state, i), i)
-  _fallback_cells += grid_sum(rarely(_spoilt(cell_state)))
+  _fallback_cells += grid_sum(rarely(_spoilt))

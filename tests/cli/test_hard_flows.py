@@ -219,3 +219,22 @@ def test_an_equation_set_of_ones_own_falls_back_too(paraiso, solve):
     end = solve(flow("gas.yaml, godunov, plm, hll, vl2", start, cells="200", boundary="outflow"), "--until=0.6")
     assert end.rho[np.abs(np.abs(centres(200) - 0.5) - 0.1) < 0.05].mean() == pytest.approx(4, rel=0.01)
     assert end.fallback_cells > 0
+
+
+def test_a_second_gas_keeps_its_own_flux_where_the_first_falls_back(solve):
+    lines = """fields: {dust: real, tracer: real}
+equations: |
+  drifting = {rho: dust, v: [1, 0, 0], p: 1}
+  def across(f):
+      return (f@(x+1/2) - f@(x-1/2)) / dx[x]
+  d_dt(dust) = -across(face_flux(drifting, X).rho)
+  d_dt(tracer) = -across(face_flux(primitive(state), X).rho)"""
+    text = flow(EULER, "rho: 1, v: [-sign(x - 1/2), 0, 0], p: 1e-6", lines) + "\n  dust = 1e-3\n  tracer = rho"
+    end = solve(text, "--steps=40")
+    assert end.fallback_cells > 0 and end.dust == pytest.approx(1e-3) and np.array_equal(end.tracer, end.rho)
+
+
+def test_gravity_may_be_a_random_force(solve):
+    force = "define: acceleration = [0, 0, random_normal() / sqrt(dt)]"
+    end = solve(flow(f"{EULER}, gravity", "rho: 1, v: [0, 0, 0], p: 1", force, cells="2000"), "--steps=10")
+    assert end.mom[:, 2].var() == pytest.approx(end.time, rel=0.15)
