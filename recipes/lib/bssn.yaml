@@ -114,9 +114,11 @@ equations: |
             beta: shift_drive * _h * Gamma - shift_damping * _h * beta}
   change += beta[k] * _d(_spacetime, k) + dissipation * _h * kreiss_oliger(_spacetime, 4)
   if sommerfeld._is_in_layer:
-      flat = {W: 1, g: [[kronecker[i, j] for j] for i], K: 0, A: 0, Gamma: 0, alpha: 1, beta: 0}
+      # Around a hole at rest, g and the inverse roots of W and alpha fall as 1/r, the shift as 1/r^2, and curvature as 1/r^3.
+      falling = {W: 2*W * (sqrt(abs(W)) - 1), g: g - [[kronecker[i, j] for j] for i], K: 3*K, A: 3*A, Gamma: 2*Gamma,
+                 alpha: 2*alpha * (sqrt(abs(alpha)) - 1), beta: 2*beta}
       gauge = sqrt(slicing(1))
-      change = {W: gauge, g: 1, K: gauge, A: 1, Gamma: 1, alpha: gauge, beta: 1} * sommerfeld._leaving(_spacetime, flat)
+      change = {W: gauge, g: 1, K: gauge, A: 1, Gamma: 1, alpha: gauge, beta: 1} * sommerfeld._leaving(_spacetime, falling)
   d_dt(state) = change / _h
 step: |
   g /= cbrt(determinant(g))

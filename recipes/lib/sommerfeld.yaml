@@ -17,8 +17,8 @@ define: |
       ends = domain[n]
       return 0 if ends[0] < 0 < ends[1] else sum(ends) / 2 if all(is_outflow[n]) else ends[0] if is_outflow[n, 1] else ends[1]
 
-  # The change of u while such a wave crosses min(dx).
-  def _leaving(u, far):
+  # The change of u while such a wave crosses min(dx). At rest, -r du/dr would be `falling`.
+  def _leaving(u, falling):
       away = [(position[n] - _centre(n)) / min(dx) if _is_open(n) else 0 for n in range(axes)]
       def outward(n):
           if not any(is_outflow[n]):
@@ -26,4 +26,4 @@ define: |
           behind = 4*u@(n-1) - u@(n-2) if away[n] > 0 else 4*u@(n+1) - u@(n+2)
           return abs(away[n]) * (min(dx) / (2*dx[n])) * (3*u - behind)
       spreading = (sum(_is_open(n) for n in range(axes)) - 1) / 2
-      return -(sum(outward(n) for n in range(axes)) + spreading * (u - far)) / max(sqrt(sum(away^2)), 1)
+      return -(sum(outward(n) for n in range(axes)) + spreading * falling) / max(sqrt(sum(away^2)), 1)

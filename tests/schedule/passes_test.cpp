@@ -57,14 +57,32 @@ TEST(Passes, LeaveStrictArithmeticAsWritten) {
   EXPECT_EQ(count(step, Op::Fma), 0);
 }
 
+std::ptrdiff_t operations_in(const vvm::Block& block) {
+  std::ptrdiff_t found = 0;
+  for (const Op op : {Op::Add, Op::Sub, Op::Mul, Op::Fma, Op::Neg, Op::Div}) found += count(block, op);
+  return found;
+}
+
+TEST(Passes, TakeTheTimeStepIntoARateThatIsStillComputedOnce) {
+  const auto step_in = [](const std::string& precision) {
+    return recipe_from(
+               "use: [rk4, central_differences]\ngrid: {cells: [8, 8]}\nfields: {u: real}\n"
+               "boundary: {all: periodic}\nequations: d_dt(u) = laplacian(u)\ntime_step: 1\nprecision: " +
+               precision)
+        .program.block(vvm::BlockId::Step);
+  };
+  EXPECT_LE(operations_in(step_in("single")), operations_in(step_in("double")));
+}
+
 /// Sums, products and quotients by numbers that are not near zero, which rounding cannot change by much.
 std::string smooth_expression(Dice& dice, int depth) {
   if (depth == 0)
     return dice.pick<std::string>(
         {"a", "b", "c", "a@(x+1)", "b@(x-1)", "dx[0]", "0.0", "1.0", "-1.0", "0.7"});
   std::string text;
-  for (const char c : dice.pick<std::string>(
-           {"E + E", "E - E", "E * E", "-E", "E / (2 + c)", "E / 3", "E*0.7 - E*0.7", "-(E * 0.7) * 0.3"})) {
+  for (const char c : dice.pick<std::string>({"E + E", "E - E", "E * E", "-E", "E / (2 + c)", "E / 3",
+                                              "E*0.7 - E*0.7", "-(E * 0.7) * 0.3", "E * dx[0] + E",
+                                              "E * (-dt / 2)", "E if c < 0.4 else E * dx[0]"})) {
     text += c == 'E' ? smooth_expression(dice, depth - 1) : std::string(1, c);
   }
   return "(" + text + ")";
@@ -72,11 +90,13 @@ std::string smooth_expression(Dice& dice, int depth) {
 
 TEST(Passes, ChangeOnlyRounding) {
   Dice dice(1);
-  for (int attempt = 0; attempt < 400; ++attempt) {
+  for (int attempt = 0; attempt < 800; ++attempt) {
+    const bool single = attempt >= 300;
     const std::string text =
         "grid: {cells: [5]}\nfields: {a: real, b: real, c: real}\nboundary: {all: periodic}\n"
-        "initial: |\n  a = sin(7*x)\n  b = cos(3*x)\n  c = x\nstep: |\n  a = " +
-        smooth_expression(dice, 1 + attempt % 4) + "\n";
+        "initial: |\n  a = sin(7*x)\n  b = cos(3*x)\n  c = x\ntime_step: 0.9\nstep: |\n  k = " +
+        smooth_expression(dice, 1 + attempt % 4) + "\n  a = dt * k + dt/3 * (k@(x+1) + " +
+        smooth_expression(dice, attempt % 3) + ")\nprecision: " + (single ? "single\n" : "double\n");
     const auto outcome = [&](const std::string& arithmetic) {
       const dsl::Recipe recipe = recipe_from(text + "arithmetic: " + arithmetic + "\n");
       const auto solver = runner::make_reference_solver(recipe.program, recipe.problem);
@@ -87,7 +107,7 @@ TEST(Passes, ChangeOnlyRounding) {
     const auto fast = outcome("fast");
     const auto strict = outcome("strict");
     for (std::size_t cell = 0; cell < fast.size(); ++cell)
-      ASSERT_NEAR(fast[cell].real(), strict[cell].real(), 1e-13) << text;
+      ASSERT_NEAR(fast[cell].real(), strict[cell].real(), single ? 1e-5 : 1e-13) << text;
   }
 }
 
