@@ -97,9 +97,10 @@ runner::Progress run_with_progress(runner::Solver& solver, runner::Recorder* rec
     bar.update(progress.fraction,
                fmt::format("step {}, t = {:.4g}", progress.now.step_count, progress.now.time));
   };
-  if (view == nullptr) return run_to_end(solver, recorder, report);
-  const runner::Progress end = run_to_end(
-      solver, recorder, report, [&](const runner::Progress& progress) { return view->attend(progress); });
+  if (view == nullptr) return run_to_end(solver, runner::Notes(notify), recorder, report);
+  const runner::Progress end =
+      run_to_end(solver, runner::Notes(notify), recorder, report,
+                 [&](const runner::Progress& progress) { return view->attend(progress); });
   view->finish(end);
   return end;
 }
@@ -138,12 +139,20 @@ Simulation simulate(const Setup& setup, bool always_records, const std::string& 
   const std::unique_ptr<pages::View> view = open_view(setup, *solver);
   std::optional<runner::Recorder> recorder;
   if (out) recorder.emplace(*solver, setup.recording(), provenance_of(setup), *out, restarts, notify);
-  if (!restarts || !recorder->resume()) {
-    initialize(*solver, runner::read_starting_values(*solver));
-    if (recorder) recorder->begin();
+  std::vector<std::string> doubts = setup.table_doubts();
+  runner::Progress end;
+  try {
+    if (!restarts || !recorder->resume()) {
+      const std::vector<runner::StartingValues> start = runner::read_starting_values(*solver);
+      std::ranges::copy(doubts_about(*solver, start), std::back_inserter(doubts));
+      initialize(*solver, start);
+      if (recorder) recorder->begin();
+    }
+    end = run_with_progress(*solver, recorder ? &*recorder : nullptr, view.get());
+  } catch (const RunError& error) {
+    if (doubts.empty()) throw;
+    throw RunError(fmt::format("{}\n  note: {}", error.what(), fmt::join(doubts, "\n  note: ")));
   }
-
-  const runner::Progress end = run_with_progress(*solver, recorder ? &*recorder : nullptr, view.get());
   Json summary = {{"recipe", program.name},
                   {"cells", tuner::cells_json(program, setup.problem())},
                   {"backend", setup.target().name()},

@@ -34,6 +34,10 @@ data::Array written_array(Scope& scope, const Expr& written) {
 data::Array array_in(const std::filesystem::path& file) {
   try {
     data::Array array = data::read_array(file);
+    if (!array.first_nan.empty()) {
+      throw Fault({}, data::describe_non_finite(array, file),
+                  "a table may mark a missing entry with inf, which 'isfinite' finds too");
+    }
     if (array.is_table && array.shape[1] == 1) array.shape.pop_back();
     return array;
   } catch (const InputError& error) {
@@ -172,6 +176,8 @@ Value load_table(Scope& scope, const Declaration& table) {
   for (std::size_t entry = 0; entry < held.values.size(); ++entry)
     held.values[entry] = array.values[data::transposed(entry, array.shape)];
   Expansion& expansion = scope.expansion;
+  if (!array.first_infinity.empty())
+    expansion.table_doubts.push_back(data::describe_non_finite(array, *table.from));
   expansion.tables.push_back({table.label, !table.is_int, static_cast<int>(array.shape.size())});
   expansion.table_data.push_back(std::make_shared<const vvm::TableData>(std::move(held)));
   return Value(TableName{static_cast<int>(expansion.tables.size()) - 1});
