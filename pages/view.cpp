@@ -81,10 +81,8 @@ void View::post(const runner::Progress& progress, const std::string& status,
   const vvm::Program& program = solver_.program();
   if (posted_step_ != progress.now.step_count) note_diagnostics(progress.now);
   if (std::ranges::any_of(
-          wishes, [&](const Wish& wish) { return program.components[values_[wish[0]].component].derived; })) {
-    solver_.run_block(BlockId::Settle);
+          wishes, [&](const Wish& wish) { return program.components[values_[wish[0]].component].derived; }))
     solver_.run_block(BlockId::Output);
-  }
   const double speed =
       runner::cell_updates_per_second(solver_.problem(), progress.steps_taken, progress.stepping_seconds);
   Noticeboard::Notice notice{Json{

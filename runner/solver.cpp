@@ -49,6 +49,15 @@ std::vector<vvm::Scalar> Solver::collect(int component, const Region& region) co
   return values;
 }
 
+void Solver::while_settled(const std::function<void()>& read) {
+  const auto run = [&](vvm::BlockId block) {
+    if (!program_.block(block).writes.empty()) run_block(block);
+  };
+  run(vvm::BlockId::Settle);
+  read();
+  run(vvm::BlockId::Unsettle);
+}
+
 void Solver::refuse_time_step(double time_step) {
   throw RunError(fmt::format("the time step dt is {}, but must be positive and finite", time_step));
 }

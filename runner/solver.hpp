@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -104,6 +105,8 @@ class Solver {
   [[nodiscard]] backends::Team& team() const { return team_; }
   /// On the leader, entries of any ranks.
   [[nodiscard]] std::vector<vvm::Scalar> collect(int component, const Region& region) const;
+  /// Calls `read` while the entries on walls are as their rules give them.
+  void while_settled(const std::function<void()>& read);
 
  protected:
   [[noreturn]] static void refuse_time_step(double time_step);

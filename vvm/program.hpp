@@ -119,10 +119,11 @@ enum class BlockId : std::uint8_t {
   Check,      ///< The assertions of `check`. Its f64 results are what they show at `Program::asked_cell`.
   Notes,      ///< The notes of `check`.
   TimeSteps,  ///< Each `time_step` entry as an f64 result, if there are several.
+  Unsettle,   ///< Follows Settle once the fields are read, and undoes it if later steps could tell.
 };
-constexpr std::array<std::string_view, 13> kBlockNames = {
+constexpr std::array<std::string_view, 14> kBlockNames = {
     "initial", "step",   "time_step", "settle", "continue", "diagnostics", "expect",
-    "output",  "probes", "defaults",  "check",  "notes",    "time_steps"};
+    "output",  "probes", "defaults",  "check",  "notes",    "time_steps",  "unsettle"};
 constexpr int kBlockCount = kBlockNames.size();
 
 struct Program {

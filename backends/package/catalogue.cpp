@@ -143,9 +143,9 @@ class CatalogueEmitter {
     out_.line(".axes = {}, .shortens_last_step = {},", program_.axes, program_.shortens_last_step);
     out_.line(".objection_to_ranks = {},",
               literal(objection_to_ranks(program_) ? "'at' on a grid value needs a single rank" : ""));
-    out_.line(".initial_block = {}, .settle_block = {}, .defaults_block = {},",
+    out_.line(".initial_block = {}, .settle_block = {}, .unsettle_block = {}, .defaults_block = {},",
               static_cast<int>(BlockId::Initial), static_cast<int>(BlockId::Settle),
-              static_cast<int>(BlockId::Defaults));
+              static_cast<int>(BlockId::Unsettle), static_cast<int>(BlockId::Defaults));
     out_.line(".check_block = {}, .check_results = {}, .asked_cell = {}, .time_steps_block = {},",
               static_cast<int>(BlockId::Check), program_.block(BlockId::Check).results.size(),
               program_.asked_cell,

@@ -15,6 +15,7 @@
 #include "dsl/expand/setup.hpp"
 #include "dsl/expand/statements.hpp"
 #include "dsl/expand/time.hpp"
+#include "dsl/expand/wall_entries.hpp"
 #include "dsl/unicode.hpp"
 #include "vvm/loops.hpp"
 
@@ -167,6 +168,7 @@ void expand_blocks(Expansion& expansion, const Overrides& overrides, Recipe& rec
   expand_recording(observer, recipe);
   if (overrides.for_library)
     program.block(BlockId::Defaults) = defaults_block(observer, overrides, recipe.problem);
+  let_settling_be_undone(program);
   expand_checks(expansion, program);
   require_time_step(expansion.names);
   program.sites = std::move(expansion.control.sites);

@@ -1,7 +1,9 @@
 #include "dsl/expand/wall_entries.hpp"
 
+#include <algorithm>
 #include <optional>
 #include <set>
+#include <utility>
 
 #include "dsl/expand/geometry.hpp"
 
@@ -75,7 +77,40 @@ std::map<int, int> find_feedback(Expansion& expansion, const Wall& wall, WallVal
   return groups;
 }
 
+/// Whether any entry on a wall is set to something that depends on a field.
+bool sets_walls_from_fields(const vvm::Graph& graph) {
+  std::vector<bool> reads(graph.size());
+  for (vvm::NodeId id = 0; id < graph.size(); ++id) {
+    const vvm::Node& node = graph[id];
+    const auto is_read = [&](const vvm::Value& operand) -> bool { return reads[operand.node]; };
+    reads[id] = node.kind() == vvm::OpKind::RuleRead || std::ranges::any_of(node.operands(), is_read);
+    const auto sets = [&](const vvm::Value& rule) {
+      const vvm::Node& read = graph[rule];
+      const bool keeps =
+          read.kind() == vvm::OpKind::RuleRead && read.payload == 0 && read.inputs[0] == node.inputs[0];
+      return is_read(rule) && !keeps;
+    };
+    if (node.op == Op::Wall && (sets(node.inputs[1]) || sets(node.inputs[2]))) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+void let_settling_be_undone(vvm::Program& program) {
+  vvm::Block& settle = program.block(vvm::BlockId::Settle);
+  vvm::Block& unsettle = program.block(vvm::BlockId::Unsettle);
+  if (!sets_walls_from_fields(settle.graph)) return;
+  for (const vvm::Write& write : std::vector(settle.writes)) {
+    const int copy = static_cast<int>(program.components.size());
+    vvm::Component kept = program.components[write.component];
+    kept.name += " as it was";
+    kept.fixed = kept.derived = true;
+    settle.writes.push_back({copy, settle.graph.field(write.component, kept.type, false), write.extra});
+    unsettle.writes.push_back({write.component, unsettle.graph.field(copy, kept.type, false), write.extra});
+    program.components.push_back(std::move(kept));
+  }
+}
 
 WallValues lasting_values(Expansion& expansion, const Wall& wall, const WallValues& chain,
                           const WallRules& rules) {

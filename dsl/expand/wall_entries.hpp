@@ -18,6 +18,10 @@ using WallRules = std::function<WallValues(const WallValues& held)>;
 [[nodiscard]] WallValues lasting_values(Expansion& expansion, const Wall& wall, const WallValues& chain,
                                         const WallRules& rules);
 
+/// Has Settle keep the fields as it finds them, for Unsettle, if a rule on a wall reads a field. A step might
+/// otherwise tell that they were written out, if it read them at another time or with another `dt`.
+void let_settling_be_undone(vvm::Program& program);
+
 /// The ghosts of a component whose entry on the wall no rule may change. Each ghost cell's mean of two
 /// entries is what it would be if `rule` held on the wall too, so a gas there has the pressure that the rule
 /// means.

@@ -119,9 +119,10 @@ void write_csv(const Solver& solver, const std::filesystem::path& path,
 void save_fields(Solver& solver, const std::filesystem::path& folder, const Notify& notify) {
   std::optional<Folder> results;
   if (solver.team().leads()) results.emplace(folder, notify);
-  solver.run_block(vvm::BlockId::Settle);
-  for (const vvm::Field& field : solver.program().fields)
-    write_npy(solver, field, results ? results->vacate(field.name + ".npy") : "");
+  solver.while_settled([&] {
+    for (const vvm::Field& field : solver.program().fields)
+      write_npy(solver, field, results ? results->vacate(field.name + ".npy") : "");
+  });
 }
 
 }  // namespace paraiso::runner

@@ -144,11 +144,10 @@ void Recorder::write_if(const std::function<bool(const Duty&)>& is_due) {
     if (duty.last_step == solver.now().step_count ||
         !(is_due(duty) || (!duty.block && done.contains(BlockId::Output))))
       continue;
-    for (const BlockId block :
-         duty.block ? std::vector{BlockId::Settle, *duty.block} : std::vector<BlockId>{}) {
-      if (done.insert(block).second && !solver.program().block(block).writes.empty()) solver.run_block(block);
-    }
-    duty.writer->write();
+    if (duty.block && done.insert(*duty.block).second && !solver.program().block(*duty.block).writes.empty())
+      solver.run_block(*duty.block);
+    const auto write = [&] { duty.writer->write(); };
+    duty.block ? solver.while_settled(write) : write();
     duty.last_step = solver.now().step_count;
   }
 }

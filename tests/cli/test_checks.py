@@ -29,7 +29,10 @@ DRAINING = """\
     log: {steps: 1}
     run: {steps: 9}
 """
-DRY = "recipe.yaml:13:10: after step 3 (t = 3), at cell (6, 3), x = 3.25, y = 1.875: the depth is -0.5 beside 2.5: fill it"
+DRY = (
+    "recipe.yaml:13:10: after step 3 (t = 3), at cell (6, 3), x = 3.25, y = 1.875: "
+    "the depth is -0.5 beside 2.5: fill it"
+)
 BACKWARD = "pace.yaml:2:12: before the first step: this time step is -1, but must be positive and finite"
 
 

@@ -11,7 +11,7 @@ PLATE = """
     initial: b = sin(3*x + 2) + y^2 - 1/2
     equations: d_dt(b) = sum(b@(n+1) - 2*b + b@(n-1) for n)
     time_step: 0.1
-    run: {steps: 8}
+    run: {until: 0.75}
 """
 
 
@@ -22,6 +22,7 @@ PLATE = """
         ("inner(1)", "2*inner(0) - inner(1)"),
         ("-mirror", "max(mirror, sin(9*t))"),
         ("random() if random() < 1/2 else mirror", "mirror + dt * (inner(1) - mirror)"),
+        ("inner(1)", "max(mirror, 1 + t + 3*dt) if x > 0 else mirror"),
     ],
     ids=" and ".join,
 )

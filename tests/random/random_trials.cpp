@@ -115,6 +115,7 @@ void expect_same_run(runner::Solver& actual, runner::Solver* expected) {
   });
   both([](runner::Solver& solver) { solver.step(1, kNever); });
   both([](runner::Solver& solver) { solver.run_block(BlockId::Settle); });
+  both([](runner::Solver& solver) { solver.run_block(BlockId::Unsettle); });
   both([](runner::Solver& solver) { solver.step(2, kNever); });
   EXPECT_EQ(find_non_finite(actual), std::nullopt) << "equal NaNs would prove nothing";
 }

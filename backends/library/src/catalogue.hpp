@@ -61,6 +61,7 @@ struct Catalogue {
   std::string objection_to_ranks;
   int initial_block;
   int settle_block;
+  int unsettle_block;
   /// From the present parameters it gives each parameter, and then each axis's cell count, low end and high
   /// end.
   int defaults_block;

@@ -89,6 +89,18 @@ void for_each_row(const mysolver_solver& solver, const Quantity& field, const my
   }
 }
 
+void fetch(const mysolver_solver& solver, const Quantity& field, double* values, Index count) {
+  const mysolver_array array = checked_array(solver, field, values, count);
+  std::fill_n(values, count, 0.0);
+  for_each_row(solver, field, array, solver.column_major, false, [&](const Row& row) {
+    check(solver, paraiso_get_box(solver.core.get(), row.component, &row.box, row.entries.data()));
+    for (Index place = row.first; const paraiso_scalar entry : row.entries) {
+      values[place] = field.type <= MYSOLVER_FLOAT ? entry.real : static_cast<double>(entry.integer);
+      place += row.stride;
+    }
+  });
+}
+
 void store(const mysolver_solver& solver, const Quantity& field, const mysolver_array& array,
            bool column_major, const double* values) {
   for_each_row(solver, field, array, column_major, true, [&](const Row& row) {
@@ -152,15 +164,11 @@ mysolver_status mysolver_field(mysolver_solver* solver, const char* name, double
   return guarded([&] {
     const Quantity& field = named(catalogue().fields, name, "field");
     check(required(solver), paraiso_run_block(required(solver).core.get(), field.block, nullptr, 0));
-    const mysolver_array array = checked_array(*solver, field, values, count);
-    std::fill_n(values, count, 0.0);
-    for_each_row(*solver, field, array, solver->column_major, false, [&](const Row& row) {
-      check(*solver, paraiso_get_box(solver->core.get(), row.component, &row.box, row.entries.data()));
-      for (Index place = row.first; const paraiso_scalar entry : row.entries) {
-        values[place] = field.type <= MYSOLVER_FLOAT ? entry.real : static_cast<double>(entry.integer);
-        place += row.stride;
-      }
-    });
+    // All ranks must go on to the next block, even one whose array is refused.
+    const mysolver_status status = guarded([&] { fetch(*solver, field, values, count); });
+    if (field.block == catalogue().settle_block)
+      check(*solver, paraiso_run_block(solver->core.get(), catalogue().unsettle_block, nullptr, 0));
+    if (status != MYSOLVER_OK) throw Failure{status, mysolver_message()};
   });
 }
 
