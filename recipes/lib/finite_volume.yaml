@@ -5,6 +5,7 @@ hooks:
   _physical_limits: primitive
   _for_reconstruction: primitive
   _from_reconstruction: primitive
+  _through_medium: primitive
   _stays_between_neighbours: reconstruct
 parameters:
   cfl: 0.3
@@ -23,7 +24,7 @@ define: |
   def _unchanged(u, start):
       return u
   def _no_totals(u):
-      return {mass: 0, energy: 0}
+      return {mass: 0, momentum: [0], energy: 0}
   _physical_limits = {primitive, admits: _has_waves, holds: _is_physical, is_sound: _is_sound, check: _check,
                       mended: _unchanged, totals: _no_totals}
 
@@ -32,6 +33,10 @@ define: |
   def _from_reconstruction(q):
       return q
   _stays_between_neighbours = false
+
+  # What is left of a Riemann solver's flux between the cells L and R, where something hinders the waves.
+  def _through_medium(flux, L, R, n):
+      return flux
 
   # Every primitive state passes through this, so that a module such as `floors` can mend it.
   def admitted(w):
