@@ -14,14 +14,36 @@ define: |
       face = _threaded(face_states(w, n), B, n)
       return riemann_flux(face.left, face.right, n)
 
+  # A wall that reflects both the gas and the field is a conductor.
+  def _conducts(w, n):
+      if n >= axes or is_periodic[n]:
+          return false
+      L = w@(n-1/2)
+      R = w@(n+1/2)
+      turn = sign(L.B[n]) * sign(R.B[n])
+      is_image = L.rho == R.rho and L.v[n] == -R.v[n] and (turn < 0 or turn == 0 and L.v[n] != 0)
+      return is_image and (index[n] == 0 or index[n] == cells[n])
+
+  # Field lines that slid along it would bring energy in, without bound.
+  def _tied(flux, w, n):
+      if _conducts(w, n):
+          flux.B = 0 * flux.B
+          flux.energy = 0
+      return flux
+
   # The trial moves B at cell centres, by the fluxes at faces, so that the edges are worked out only once.
   def _spoilt(w):
       start = start_state
       start.B = averaged(start.B, start.rho)
-      return fallback._spoils(start, -across(_full_flux(w, i), i))
+      rates = -sum(across(_tied(_full_flux(w, n), w, n), n) for n in range(axes))
+      # Behind a conductor, only the field at cell centres has a meaning.
+      def is_behind(n):
+          return _conducts(w, n)@(n+1/2) and index[n] < 0 or _conducts(w, n)@(n-1/2) and index[n] >= cells[n]
+      return fallback._spoils(start, rates) and not any(is_behind(n) for n in range(axes))
 
   def face_flux(w, n):
-      return fallback._corrected(_full_flux(w, n), _spoilt(w), _threaded(fallback._start_states(n), start_state.B, n), n)
+      start = _threaded(fallback._start_states(n), start_state.B, n)
+      return _tied(fallback._corrected(_full_flux(w, n), _spoilt(w), start, n), w, n)
 
   def _both(q, n):
       return q@(n-1/2) + q@(n+1/2)
@@ -50,7 +72,9 @@ define: |
       elif a > b:
           return -_edge_flux(w, b, a)
       else:
-          return (_from_faces(w, a, b) - _from_faces(w, b, a)) / 4
+          def on_conductor(n, along):
+              return _conducts(w, n)@(along-1/2) or _conducts(w, n)@(along+1/2)
+          return 0 if on_conductor(a, b) or on_conductor(b, a) else (_from_faces(w, a, b) - _from_faces(w, b, a)) / 4
 
   # The edges move B a little otherwise than the faces would, and the gas pays for the difference in magnetic energy.
   # Where beta is low it cannot, so there the energy moves with the edges' Poynting flux. It sets in below beta = 1/4.

@@ -78,6 +78,14 @@ def test_a_conducting_wall_keeps_the_field_and_the_energy_in(solve):
     assert np.abs(end.B[:, [0, -1], 1]).max() < 1e-15 and abs(end.heat) < 1e-14
 
 
+@pytest.mark.parametrize("cells", [[9], [7, 6], [5, 4, 4]], ids=["1", "2", "3"])
+@pytest.mark.parametrize("field", [[0.5, 0.3, -0.2], [10, -6, 4]], ids=["weak", "strong"])
+def test_field_lines_are_tied_to_a_reflecting_wall(solve, cells, field):
+    end = solve(THREADED % (cells, "{all: reflect}"), f"--set=field={field}")
+    assert abs(end.heat) < 1e-14 * np.dot(field, field) and end.mass == pytest.approx(1, abs=1e-14)
+    assert np.abs(end.B[[0, -1]].reshape(2, -1)[:, 0] - field[0]).max() < 1e-14
+
+
 def test_a_recipe_that_declares_the_field_again_keeps_its_divergence(solve):
     recipe = THREADED % ([7, 6], "{all: reflect}") + "    fields: {B: {type: vector, at: face}}\n"
     assert solve(recipe).divergence < 1e-14
