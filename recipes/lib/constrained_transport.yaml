@@ -39,7 +39,7 @@ define: |
       # Behind a conductor, only the field at cell centres has a meaning.
       def is_behind(n):
           return _conducts(w, n)@(n+1/2) and index[n] < 0 or _conducts(w, n)@(n-1/2) and index[n] >= cells[n]
-      return fallback._spoils(start, rates) and not any(is_behind(n) for n in range(axes))
+      return not predictor and not any(is_behind(n) for n in range(axes)) and fallback._spoils(start, rates)
 
   def face_flux(w, n):
       start = _threaded(fallback._start_states(n), start_state.B, n)
