@@ -11,7 +11,7 @@ PLATE = """
     initial: b = sin(3*x + 2) + y^2 - 1/2
     equations: d_dt(b) = sum(b@(n+1) - 2*b + b@(n-1) for n)
     time_step: 0.1
-    run: {steps: 8}
+    run: {until: 0.75}
 """
 
 
@@ -22,6 +22,7 @@ PLATE = """
         ("inner(1)", "2*inner(0) - inner(1)"),
         ("-mirror", "max(mirror, sin(9*t))"),
         ("random() if random() < 1/2 else mirror", "mirror + dt * (inner(1) - mirror)"),
+        ("inner(1)", "max(mirror, 1 + t + 3*dt) if x > 0 else mirror"),
     ],
     ids=" and ".join,
 )
@@ -75,6 +76,14 @@ def test_gas_rests_in_an_oblique_field(solve):
 def test_a_conducting_wall_keeps_the_field_and_the_energy_in(solve):
     end = solve(THREADED % ([7, 6], "{x: periodic, y: reflect}"), "--set=field=[0.5, 0, 0.2]")
     assert np.abs(end.B[:, [0, -1], 1]).max() < 1e-15 and abs(end.heat) < 1e-14
+
+
+@pytest.mark.parametrize("cells", [[9], [7, 6], [5, 4, 4]], ids=["1", "2", "3"])
+@pytest.mark.parametrize("field", [[0.5, 0.3, -0.2], [10, -6, 4]], ids=["weak", "strong"])
+def test_field_lines_are_tied_to_a_reflecting_wall(solve, cells, field):
+    end = solve(THREADED % (cells, "{all: reflect}"), f"--set=field={field}")
+    assert abs(end.heat) < 1e-14 * np.dot(field, field) and end.mass == pytest.approx(1, abs=1e-14)
+    assert np.abs(end.B[[0, -1]].reshape(2, -1)[:, 0] - field[0]).max() < 1e-14
 
 
 def test_a_recipe_that_declares_the_field_again_keeps_its_divergence(solve):
