@@ -19,6 +19,7 @@ int peak_pressure(const vvm::Graph& graph, const vvm::Body& body) {
   int peak = 0;
   for (auto position = std::ssize(body) - 1; position >= 0; --position) {
     alive -= is_alive[position] ? 1 : 0;
+    if (body[position].is_rare) continue;
     for (const vvm::Operand& operand : body[position].operands) {
       if (operand.instruction < 0 || is_alive[operand.instruction] ||
           graph[body[operand.instruction].node].uniform)
@@ -31,7 +32,7 @@ int peak_pressure(const vvm::Graph& graph, const vvm::Body& body) {
 }
 
 ChainCost chain_cost(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::Stage& stage) {
-  const bool loops = has_loop(stage.body);
+  const bool loops = usually_loops(stage.body);
   if (!loops && !kernel.repeats) return {};
   ChainCost cost;
   std::vector<int> depths;
@@ -41,8 +42,8 @@ ChainCost chain_cost(const vvm::Graph& graph, const vvm::Kernel& kernel, const v
     for (const vvm::Operand& operand : instruction.operands) {
       if (operand.instruction >= 0) depth = std::max(depth, depths[operand.instruction] + 1);
     }
-    depths.push_back(loops && node.scope == 0 ? 0 : depth);
-    if (instruction.role == vvm::Role::Open &&
+    depths.push_back((loops && node.scope == 0) || instruction.is_rare ? 0 : depth);
+    if (instruction.role == vvm::Role::Open && !instruction.is_rare &&
         !graph[stage.body[instruction.operands[0].instruction].node].uniform)
       cost.diverges = true;
   }

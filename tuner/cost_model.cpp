@@ -153,7 +153,7 @@ class Model {
     for (const vvm::Stage& stage : loops_of(kernel)) {
       for (const vvm::Instruction& load : stage.body) {
         const vvm::Location& from = load.from;
-        if (from.storage == vvm::Storage::None) continue;
+        if (from.storage == vvm::Storage::None || load.is_rare) continue;
         rows.insert({from.storage, from.index, from.row, load.offset[1], load.offset[2]});
         if (from.storage == vvm::Storage::Array || load.offset[2] != 0)
           planes.insert({from.storage, from.index, from.row, load.offset[2]});
@@ -198,7 +198,7 @@ class Model {
       const double times =
           redundancy(fused, stage.box.high - stage.box.low) / (kernel.block[1] * kernel.block[2]);
       const double crowding = std::max(
-          1.0, std::sqrt(static_cast<double>(stage.body.size()) * kernel.block[0] / kInstructionCacheLoop));
+          1.0, std::sqrt(static_cast<double>(std::ssize(stage.body) - work.rare) * kernel.block[0] / kInstructionCacheLoop));
       const ChainCost chain = chain_cost(*graphs_.at(&kernel), kernel, stage);
       const double operations =
           (work.operations + kTranscendentalCost * work.transcendentals) / kArithmeticEfficiency;

@@ -196,7 +196,7 @@ class MarchModel {
       const vvm::Work work = work_of(graph_, *layer.stage);
       operations = (work.operations + kDivisionSteps * (work.divisions + work.square_roots) +
                     kTranscendentalSteps * work.transcendentals) *
-                   (has_loop(layer.stage->body) ? kAssumedPasses : 1);
+                   (usually_loops(layer.stage->body) ? kAssumedPasses : 1);
     }
     double global =
         static_cast<double>(std::ranges::count(layer.sinks, vvm::Storage::Array, &vvm::Sink::storage));

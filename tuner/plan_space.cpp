@@ -105,8 +105,23 @@ void PlanSpace::add_genes(const vvm::Schedule& schedule) {
   for (const std::string& group : schedule.groups.size() > 1 ? schedule.groups : std::set<std::string>{}) {
     add_gene({std::string(vvm::kPlacePrefix) + group, -1, {"inline", "window", "store"}, false});
   }
+  add_gene({"skip", -1, useful_skips(), false});
   if (backends::interleaving(program, vvm::Layout::Aos) != std::array{1, 1})
     add_gene({"layout", -1, {"soa", "aosoa", "aos"}, false});
+}
+
+/// Those that differ for this step.
+Values PlanSpace::useful_skips() {
+  const auto branches = [&](vvm::Skip skip) {
+    Plan plan = base_;
+    plan.skip = skip;
+    return freedom_of(schedule_of(plan)).branches;
+  };
+  const int rare = branches(vvm::Skip::Rare);
+  Values values = {"rare"};
+  if (rare > 0) values.insert(values.begin(), "none");
+  if (branches(vvm::Skip::Costly) != rare) values.emplace_back("costly");
+  return values;
 }
 
 void PlanSpace::add_processor_genes() {
@@ -130,7 +145,7 @@ void PlanSpace::add_processor_genes() {
 const vvm::Schedule& PlanSpace::schedule_of(const Plan& plan) {
   Plan key = plan.code_knobs();
   key.layout = {};
-  if (plan.on_gpu()) key = {.fusion = plan.fusion, .places = plan.places, .block = {1, 1, 1}};
+  if (plan.on_gpu()) key = {.fusion = plan.fusion, .places = plan.places, .skip = plan.skip, .block = {1, 1, 1}};
   for (const auto& known : schedules_) {
     if (known.first == key) return known.second;
   }

@@ -50,6 +50,7 @@ class PlanSpace {
   void add_processor_genes();
   void add_gpu_genes();
   void add_gene(Gene gene);
+  [[nodiscard]] std::vector<std::string> useful_skips();
   /// The plan with the blocks that the model likes best, and another fusion if no block holds its own. If
   /// nothing helps, it has the largest block.
   [[nodiscard]] vvm::Plan with_fitting_blocks(const vvm::Plan& plan);

@@ -43,6 +43,7 @@ std::int64_t PlanSpace::stages_per_pass(const vvm::Plan& plan) const {
 const backends::Traffic& PlanSpace::traffic_of(const vvm::Plan& plan) {
   vvm::Plan key{.fusion = plan.fusion,
                 .places = plan.places,
+                .skip = plan.skip,
                 .stages = plan.stages,
                 .time_block = plan.time_block,
                 .split = plan.split,

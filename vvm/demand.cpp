@@ -21,7 +21,7 @@ std::optional<Box> operand_box(const Node& node, int slot, const Box& box) {
   return crosses ? std::optional(box) : std::nullopt;
 }
 
-Demands demanded_boxes(const Block& block) {
+Demands demanded_boxes(const Block& block, const std::function<bool(NodeId, int)>& counts) {
   const Graph& graph = block.graph;
   Demands demands(graph.size());
   const auto demand = [&](const Value& value, const Box& box) {
@@ -36,6 +36,7 @@ Demands demanded_boxes(const Block& block) {
     if (!needed) continue;
     const Node& node = graph[id];
     for (int slot = 0; slot < info(node.op).arity; ++slot) {
+      if (counts && !counts(id, slot)) continue;
       if (const auto box = operand_box(node, slot, *needed)) demand(node.inputs[slot], *box);
     }
   }

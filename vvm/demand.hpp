@@ -1,6 +1,7 @@
 // Where each node's entries are needed.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -17,8 +18,8 @@ void widen(std::optional<Box>& demand, const Box& by);
 [[nodiscard]] std::optional<Box> operand_box(const Node& node, int slot, const Box& box);
 
 /// For each node, the least box that holds every entry on which a write or result depends; nothing for
-/// an unused node, and the plain grid for a uniform one.
-[[nodiscard]] Demands demanded_boxes(const Block& block);
+/// an unused node, and the plain grid for a uniform one. `counts` may leave operands out.
+[[nodiscard]] Demands demanded_boxes(const Block& block, const std::function<bool(NodeId reader, int slot)>& counts = {});
 
 /// Whether a wrap or ghost node that is needed on `box` is read beyond the grid.
 [[nodiscard]] bool is_read_across(const Node& bound, const Box& box);

@@ -212,6 +212,7 @@ constexpr std::array kOps = {
     OpInfo{Op::Ghost, "ghost", OpKind::Bound, 3},
     OpInfo{Op::Mirror, "mirror", OpKind::RuleRead, 1},
     OpInfo{Op::Inner, "inner", OpKind::RuleRead, 1},
+    row<Accepts::Bools, 1>({.op = Op::Rarely, .name = "rarely", .cost = 0, .cxx = "$0"}, [](bool a) { return a; }),
 };
 // clang-format on
 
@@ -219,7 +220,7 @@ constexpr bool rows_follow_the_enum() {
   for (std::size_t i = 0; i < kOps.size(); ++i) {
     if (static_cast<std::size_t>(kOps[i].op) != i) return false;
   }
-  return kOps.back().op == Op::Inner;
+  return kOps.back().op == Op::Rarely;
 }
 static_assert(rows_follow_the_enum());
 

@@ -26,6 +26,8 @@ enum class Op : std::uint8_t {
   Source, Slice, Check, Argument, Repeat, Outcome,
   // What lies on and beyond the ends of one axis, and the reads that its rules make.
   Wrap, Wall, Ghost, Mirror, Inner,
+  // Pointwise: a bool, with the hint that it is nearly always false. Remembered plans depend on these numbers.
+  Rarely,
 };
 // clang-format on
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::array<std::string_view, 3> kLayouts = {"soa", "aos", "aosoa"};
 constexpr std::array<std::string_view, 3> kPlacements = {"inline", "window", "store"};
+constexpr std::array<std::string_view, 3> kSkips = {"none", "rare", "costly"};
 constexpr std::array<std::string_view, 2> kOrders = {"rows", "morton"};
 constexpr std::array<std::string_view, 2> kSwitches = {"false", "true"};
 constexpr std::int64_t kMostPadding = 4096;
@@ -101,6 +102,7 @@ constexpr std::array kKnobs = {
     count<&Plan::pad, 0, kMostPadding>("pad"),
     choice<&Plan::order, kOrders>("order"),
     count<&Plan::cut, kShortestCut, kMany>("cut"),
+    choice<&Plan::skip, kSkips>("skip"),
     choice<&Plan::fusion, kPlacements>("fusion"),
 };
 

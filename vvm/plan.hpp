@@ -16,6 +16,9 @@ enum class Layout : std::uint8_t { Soa, Aos, Aosoa };
 /// Where a value that is read at several offsets lives.
 enum class Placement : std::uint8_t { Inline, Window, Store };
 
+/// Which branches a vector leaves out if no lane takes them: those that `rarely` marks, or all costly ones too.
+enum class Skip : std::uint8_t { None, Rare, Costly };
+
 enum class TileOrder : std::uint8_t { Rows, Morton };
 
 struct Plan {
@@ -26,6 +29,7 @@ struct Plan {
   std::int64_t cut = 0;  ///< The most instructions in one row loop; 0 is any number.
 
   std::int64_t lookahead = 0;  ///< In row loops. Only whether it is 0 decides the code.
+  Skip skip = Skip::Rare;
 
   // With OpenMP these are run-time arguments of a solver: changing them needs no compilation.
   Extents tile = {0, 0, 0};  ///< 0 is the whole axis.
@@ -49,11 +53,12 @@ struct Plan {
   }
   /// The knobs that decide the generated code, with the others at their defaults.
   [[nodiscard]] Plan code_knobs() const {
-    if (!on_gpu()) return {layout, fusion, places, unroll, cut, lookahead > 0 ? 1 : 0};
+    if (!on_gpu()) return {layout, fusion, places, unroll, cut, lookahead > 0 ? 1 : 0, skip};
     return {.layout = layout,
             .fusion = fusion,
             .places = places,
             .unroll = unroll,
+            .skip = skip,
             .stages = stages,
             .time_block = time_block,
             .stream = stream,

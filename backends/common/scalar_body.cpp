@@ -22,6 +22,19 @@ void emit_close(CodeWriter& out, const vvm::Graph& graph, const vvm::Body& body,
            graph[body[position].node].payload, graph[start.node].uniform ? "" : cell);
 }
 
+void emit_branch_part(CodeWriter& out, const vvm::Graph& graph, const vvm::Body& body, int position) {
+  const vvm::Instruction& part = body[position];
+  const auto name = [&](const vvm::Operand& operand) { return scalar_name(graph, body, operand); };
+  if (part.role == Role::Blank) out.line("{} {}{{}};", scalar_type(graph[part.node].type), name({position}));
+  if (part.role == Role::Assign) out.line("{} = {};", name(part.operands[0]), name(part.operands[1]));
+  if (part.role == Role::EndIf) out.close();
+  if (part.role != Role::If) return;
+  std::vector<std::string> tests;
+  for (const vvm::Instruction& test : tests_of(body, position))
+    tests.push_back((test.role == Role::WhereTrue ? "" : "!") + name(test.operands[0]));
+  out.open(fmt::format("if ({}){}", fmt::join(tests, " || "), part.is_rare ? " [[unlikely]]" : ""));
+}
+
 }  // namespace
 
 std::string scalar_name(const vvm::Graph& graph, const vvm::Body& body, const vvm::Operand& operand) {
@@ -51,6 +64,8 @@ void emit_scalar_body(CodeWriter& out, const vvm::Graph& graph, const vvm::Body&
       out.line("const {} {} = {};", type, name, in[1]);
     } else if (instruction.role == Role::Close) {
       emit_close(out, graph, body, position);
+    } else if (instruction.role != Role::Plain) {
+      emit_branch_part(out, graph, body, position);
     } else if (node.op == vvm::Op::Slice) {
       out.line("{0} = {1}.slice(s, &{0}, {2}, {3});", name, source_of(graph, instruction), node.payload,
                fmt::join(std::span(in).subspan(1), ", "));

@@ -142,14 +142,14 @@ class RowLoop {
   /// Whether the load is in a row of an array that no earlier loop of the sweep has read. One load stands for
   /// each row.
   [[nodiscard]] bool is_first_read(const vvm::Instruction& load) const {
-    if (load.from.storage != Storage::Array) return false;
+    if (load.from.storage != Storage::Array || load.is_rare) return false;
     const vvm::Offset block =
         kernel_.blocked && &stage_ == &*kernel_.blocked ? kernel_.block : vvm::Offset{{1, 1, 1}};
     const vvm::Offset furthest = body_.ports().reads[body_.ports().reading(load.from.index)].offsets.high;
     if (load.offset[2] < furthest[2]) return false;
     return std::none_of(stage_.body.begin(), stage_.body.end(), [&](const vvm::Instruction& other) {
       const vvm::Offset beyond = other.offset - load.offset;
-      return other.from.storage == Storage::Array && other.from.index == load.from.index && beyond[2] == 0 &&
+      return other.from.storage == Storage::Array && !other.is_rare && other.from.index == load.from.index && beyond[2] == 0 &&
              (beyond[1] >= block[1] || (beyond[1] == 0 && &other < &load));
     });
   }

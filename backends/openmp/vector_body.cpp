@@ -94,6 +94,7 @@ Type VectorBody::type_of(const vvm::Operand& operand) const {
 }
 
 std::string VectorBody::hoisted(std::string_view stem, const std::string& value, std::string_view type) {
+  if (branches_ > 0 && !is_hoisted(value)) return fmt::format("({})", value);
   const auto [known, added] = names_.try_emplace(value, fmt::format("{}{}", stem, names_.size()));
   if (added) declarations_.line("{} {} = {};", type, known->second, value);
   return known->second;
@@ -217,6 +218,7 @@ void VectorBody::define(CodeWriter& out, int position, int vector) {
 void VectorBody::emit(CodeWriter& out, int position, int vectors) {
   if (body_[position].role == Role::Open) return open_loop(out, position, vectors);
   if (body_[position].role == Role::Close) return close_loop(out, position, vectors);
+  if (body_[position].role >= Role::Blank) return emit_branch_part(out, position, vectors);
   const int copies = invariant_[position] ? 0 : spreads_[position] == Spread::Same ? 1 : vectors;
   for (int vector = 0; vector < copies; ++vector) define(out, position, vector);
 }

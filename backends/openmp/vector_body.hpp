@@ -62,6 +62,8 @@ class VectorBody {
   void define(CodeWriter& out, int position, int vector);
   void open_loop(CodeWriter& out, int position, int vectors);
   void close_loop(CodeWriter& out, int position, int vectors);
+  void open_branch(CodeWriter& out, int position, int vectors);
+  void emit_branch_part(CodeWriter& out, int position, int vectors);
 
   const vvm::Graph& graph_;
   const vvm::Kernel& kernel_;
@@ -73,6 +75,7 @@ class VectorBody {
   std::vector<Spread> spreads_;
   std::map<std::string, std::string> names_;
   CodeWriter declarations_;
+  int branches_ = 0;  ///< That are open. They hoist nothing, because each row would pay for it.
 };
 
 }  // namespace paraiso::backends

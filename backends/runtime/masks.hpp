@@ -1,7 +1,9 @@
-// The lanes that count, for loops and assertions. The others may hold anything.
+// The lanes that count, for loops, branches and assertions. The others may hold anything.
 #pragma once
 
 #include "backends/runtime/arrays.hpp"
+
+#define PARAISO_RARELY(condition) __builtin_expect_with_probability(condition, true, 0.0001)
 
 namespace paraiso::runtime {
 

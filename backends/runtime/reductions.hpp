@@ -58,6 +58,7 @@ template <>
 class Sum<Real> {
  public:
   PARAISO_INLINE void add(Reals lanes, Index count) {
+    if (!any(RealBits(lanes))) return;  // as in a count of what seldom happens
     if (count < kLanes) [[unlikely]] {
       lanes = math::select(math::less(counting(0), splat(static_cast<Int>(count))), lanes, Reals{});
     }

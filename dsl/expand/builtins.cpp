@@ -27,7 +27,7 @@ constexpr std::pair<std::string_view, Op> kPointwise[] = {
     {"cos", Op::Cos},           {"tan", Op::Tan},          {"asin", Op::Asin},   {"acos", Op::Acos},
     {"atan", Op::Atan},         {"atan2", Op::Atan2},      {"sinh", Op::Sinh},   {"cosh", Op::Cosh},
     {"tanh", Op::Tanh},         {"erf", Op::Erf},          {"floor", Op::Floor}, {"ceil", Op::Ceil},
-    {"copysign", Op::CopySign}, {"isfinite", Op::IsFinite}};
+    {"copysign", Op::CopySign}, {"isfinite", Op::IsFinite}, {"rarely", Op::Rarely}};
 
 const std::vector<Value>& list_argument(const Value& value, std::string_view function) {
   if (value.is_list()) return value.items();

@@ -27,6 +27,7 @@ class Cutter {
         axes_(axes),
         schedule_loop_(schedule_loop),
         demands_(demanded_boxes(block_)),
+        rarity_(block_, plan.skip),
         ready_(graph_.size()) {
     for (const Component& component : components_)
       draft_.final_arrays.push_back(draft_.add_array(component.type));
@@ -64,7 +65,11 @@ class Cutter {
     int ready = 0;
   };
   using StoredKey = std::pair<Value, Offset>;  // the value and its extra entries
-  using Readers = std::map<int, Box>;          // by phase
+  struct Reading {
+    Box box;
+    bool is_rare = true;
+  };
+  using Readers = std::map<int, Reading>;  // by phase
 
   void add_root(int number, const Value& value, const Offset& extra, const Location& to) {
     phases_[number].roots.push_back({value, to});
@@ -172,41 +177,48 @@ class Cutter {
       const Offset origin = entry->first.first.offset;
       const Box held{origin, origin + entry->first.second};
       std::erase_if(readers, [&](const auto& reader) {
-        if (reader.first < entry->second.ready || !held.contains(reader.second)) return false;
+        if (reader.first < entry->second.ready || !held.contains(reader.second.box)) return false;
         phases_[reader.first].stored_earlier.emplace(id, Home{{Storage::Array, entry->second.array}, origin});
         return true;
       });
     }
   }
 
+  /// Nothing is stored for a rare branch, nor by one.
+  void store_for_later(NodeId id, Readers& readers) {
+    Readers common = readers;
+    std::erase_if(common, [](const auto& reader) { return reader.second.is_rare; });
+    if (common.size() < 2) return;
+    const auto [first, first_reading] = *common.begin();
+    const Box last_box = common.rbegin()->second.box;
+    const Offset extra = last_box.high - last_box.low;
+    // A value that a later kernel shifts would need ghosts of its own, so that kernel recomputes it.
+    if (!first_reading.box.contains(last_box) || greatest(extra, kOneEach) != kOneEach) return;
+    store(first, {id, last_box.low}, extra);
+    load_where_stored(id, readers);
+  }
+
   void share_between_kernels() {
     std::vector<Readers> readers(graph_.size());
-    const auto note = [&](const Value& value, int number, const Box& box) {
+    const auto note = [&](const Value& value, int number, const Reading& reading) {
       if (!is_grid_pointwise(graph_[value])) return;
-      const auto entry = readers[value.node].try_emplace(number, box.shifted(value.offset)).first;
-      entry->second = entry->second.joined(box.shifted(value.offset));
+      const Box box = reading.box.shifted(value.offset);
+      Reading& all = readers[value.node].try_emplace(number, Reading{box}).first->second;
+      all = {all.box.joined(box), all.is_rare && reading.is_rare};
     };
     for (const auto& [number, phase] : phases_) {
       for (std::size_t root = 0; root < phase.roots.size(); ++root) {
-        note(phase.roots[root].value, number, {{}, phase.root_extras[root]});
+        note(phase.roots[root].value, number, {{{}, phase.root_extras[root]}, false});
       }
     }
     const std::vector<int> costs = recomputation_costs();
     for (NodeId id = graph_.size() - 1; id >= 0; --id) {
       Readers own = std::move(readers[id]);
       load_where_stored(id, own);
-      if (own.size() > 1 && costs[id] > kStoreCost && graph_[id].is_storable()) {
-        const auto [first, first_box] = *own.begin();
-        const Box last_box = own.rbegin()->second;
-        const Offset extra = last_box.high - last_box.low;
-        // A value that a later kernel shifts would need ghosts of its own, so that kernel recomputes it.
-        if (first_box.contains(last_box) && greatest(extra, kOneEach) == kOneEach) {
-          store(first, {id, last_box.low}, extra);
-          load_where_stored(id, own);
-        }
-      }
-      for (const Value& operand : graph_[id].operands()) {
-        for (const auto& [number, box] : own) note(operand, number, box);
+      if (costs[id] > kStoreCost && graph_[id].is_storable()) store_for_later(id, own);
+      for (int slot = 0; slot < std::ssize(graph_[id].operands()); ++slot) {
+        for (const auto& [number, reading] : own)
+          note(graph_[id].inputs[slot], number, {reading.box, reading.is_rare || rarity_.is_rare(id, slot)});
       }
     }
   }
@@ -250,7 +262,7 @@ class Cutter {
     };
     Offset extra;
     for (const Offset& each : phase.root_extras) extra = greatest(extra, each);
-    add_stage_kernels(graph_, {phase.roots, extra, array_of}, plan_, axes_, draft_);
+    add_stage_kernels(graph_, {phase.roots, extra, array_of, &rarity_}, plan_, axes_, draft_);
   }
 
   static constexpr Offset kOneEach = {{1, 1, 1}};
@@ -263,6 +275,7 @@ class Cutter {
   int axes_;
   const LoopScheduler& schedule_loop_;
   const Demands demands_;
+  const Rarity rarity_;
   std::vector<int> ready_;  ///< The first phase whose kernel can use each node.
   std::map<NodeId, ArrayId>
       arrays_;  ///< Of fields, bounds and outcomes, and what sources and rule reads see.

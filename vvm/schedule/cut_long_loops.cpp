@@ -98,7 +98,7 @@ void cut_long_loops(Kernel& kernel, int most) {
     for (Instruction& load : stage.body) {
       if (load.from.storage == Storage::Window) load.from.index = renumbered[load.from.index];
     }
-    if (has_loop(stage.body)) {
+    if (has_loop(stage.body) || has_branch(stage.body)) {
       for (Output& output : stage.outputs) {
         if (output.to.storage == Storage::Window) output.to.index = static_cast<int>(kernel.stages.size());
       }

@@ -41,6 +41,7 @@ std::optional<Kernel> ensemble_kernel(const Routine& step, const Plan& plan) {
     return load.from.storage == Storage::Array && load.offset != Offset{};
   });
   if (shifts || extras.size() != 1 || stage.body.size() > kLongestEnsemble) return std::nullopt;
+  skip_branches(graph, Rarity(step.block, plan.skip), stage);
   return Kernel{.extra = *extras.begin(),
                 .stages = {std::move(stage)},
                 .block = {{static_cast<int>(plan.unroll[0]), 1, 1}},

@@ -40,7 +40,8 @@ Freedom freedom_of(const Schedule& schedule) {
     for (const Stage& stage : kernel.stages) {
       const bool loops = has_loop(stage.body);
       int& longest = loops ? freedom.longest_uncuttable : freedom.longest_loop;
-      longest = std::max(longest, static_cast<int>(stage.body.size()));
+      if (!has_branch(stage.body)) longest = std::max(longest, static_cast<int>(stage.body.size()));
+      freedom.branches += static_cast<int>(std::ranges::count(stage.body, Role::If, &Instruction::role));
       freedom.chains = freedom.chains || loops;
     }
     if (!kernel.ends_stage) return;

@@ -46,10 +46,6 @@ Use place_in_group(std::vector<Group>& groups, const std::set<Use>& uses, const 
   return {static_cast<int>(groups.size()) - 1, origin};
 }
 
-bool is_computed_here(const Graph& graph, const KernelGoal& goal, NodeId id) {
-  return !graph[id].uniform && graph[id].kind() == OpKind::Pointwise && !goal.array_of(id);
-}
-
 Grouping group_widened(const Graph& graph, const KernelGoal& goal,
                        const std::function<bool(NodeId)>& may_be_kept, const Widenings& widenings) {
   Grouping grouping;

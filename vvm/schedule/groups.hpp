@@ -28,6 +28,10 @@ struct Grouping {
 
 inline Offset size_of(const Box& box) { return box.high - box.low; }
 
+inline bool is_computed_here(const Graph& graph, const KernelGoal& goal, NodeId id) {
+  return !graph[id].uniform && graph[id].kind() == OpKind::Pointwise && !goal.array_of(id);
+}
+
 /// Values that are needed on boxes of one size, at one depth from the roots, form a group.
 [[nodiscard]] Grouping group_nodes(const Graph& graph, const KernelGoal& goal,
                                    const std::function<bool(NodeId)>& may_be_kept);

@@ -16,6 +16,18 @@ bool has_loop(const Body& body) {
   return std::ranges::any_of(body, [](const Instruction& each) { return each.role == Role::Open; });
 }
 
+bool usually_loops(const Body& body) {
+  return std::ranges::any_of(body, [](const Instruction& each) { return each.role == Role::Open && !each.is_rare; });
+}
+
+bool has_branch(const Body& body) { return std::ranges::count(body, Role::If, &Instruction::role) > 0; }
+
+std::span<const Instruction> tests_of(const Body& body, int position) {
+  int first = position;
+  while (body[first - 1].role != Role::Blank) --first;
+  return std::span(body).subspan(first, position - first);
+}
+
 bool may_fail(const Kernel& kernel) {
   return std::ranges::any_of(kernel.stages, [](const Stage& stage) { return has_loop(stage.body); }) ||
          std::ranges::any_of(kernel.stages.back().outputs,

@@ -109,7 +109,7 @@ class Scheduler {
   Schedule run(Plan plan) {
     // A GPU unrolls in its marches, and a window may not fit in the blocks that work outside the step has.
     if (plan.on_gpu()) plan.unroll = {1, 1, 1};
-    const Plan outside_step{.fusion = plan.on_gpu() ? Placement::Inline : plan.fusion, .cut = plan.cut};
+    const Plan outside_step{.fusion = plan.on_gpu() ? Placement::Inline : plan.fusion, .cut = plan.cut, .skip = plan.skip};
     RotatedStep rotated = rotate_step(program_);
     schedule_.time_step_stands_apart = rotated.time_step_stands_apart;
     for (int id = 0; id < kBlockCount; ++id) {

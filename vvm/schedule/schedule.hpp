@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -32,13 +33,20 @@ struct Location {
 };
 
 /// A `while` loop in a body is: a Start for each variable, an Open, the work of a pass, an Update for each
-/// variable, and a Close.
+/// variable, and a Close. A branch is: a Blank for each value that it gives, its tests, an If, its work, an
+/// Assign for each value, and an EndIf.
 enum class Role : std::uint8_t {
   Plain,
   Start,   ///< From the first value. The first Start of a loop is its condition.
   Open,    ///< Of the Loop node. Its operand is the condition.
   Update,  ///< Its operands are the variable and its next value. All take effect at the Close.
   Close,   ///< Its operand is the Open.
+  Blank,   ///< A variable, which stays zero if the branch is skipped.
+  WhereTrue,   ///< A test of its operand.
+  WhereFalse,
+  If,      ///< The branch is taken if any of its tests passes.
+  Assign,  ///< Its operands are the variable and its value.
+  EndIf,
 };
 
 constexpr ArrayId kNoArray = -1;
@@ -51,7 +59,8 @@ struct Instruction {
   std::array<Operand, kMaxOperands> operands{};
   Role role = Role::Plain;
   ArrayId source = kNoArray;  ///< What a Lookup or Slice reads, if that is an array.
-  Box needed;                 ///< Of an Open: the entries that may keep it going. Others can hold anything.
+  Box needed;                 ///< Of an Open or a test: the entries that count. Others can hold anything.
+  bool is_rare = false;  ///< It is part of a branch that is hardly ever taken, from the If on.
 };
 
 using Body = std::vector<Instruction>;
@@ -149,6 +158,11 @@ struct Schedule {
 
 [[nodiscard]] bool reduces(const Kernel& kernel);
 [[nodiscard]] bool has_loop(const Body& body);
+/// The same, outside rare branches.
+[[nodiscard]] bool usually_loops(const Body& body);
+[[nodiscard]] bool has_branch(const Body& body);
+/// Those of the If at `position`.
+[[nodiscard]] std::span<const Instruction> tests_of(const Body& body, int position);
 /// Whether it has an `assert` or a `while`.
 [[nodiscard]] bool may_fail(const Kernel& kernel);
 /// The same of its kernels and fills, which can fail on one rank alone.
@@ -171,6 +185,7 @@ struct Freedom {
   bool blocks_rows = false;  ///< Whether it has a kernel that `unroll` can block along y and z.
   int longest_loop = 0;      ///< In instructions, of the row loops that can be cut.
   int longest_uncuttable = 0;
+  int branches = 0;
   bool chains = false;  ///< Whether a `while` or an ensemble's steps make each vector wait for itself.
 };
 [[nodiscard]] Freedom freedom_of(const Schedule& schedule);

@@ -89,6 +89,7 @@ Stage blocked_stage(const Graph& graph, const KernelGoal& goal, const Offset& bl
     }
   }
   stage.body = builder.take();
+  skip_branches(graph, *goal.rarity, stage);
   return stage;
 }
 
@@ -99,6 +100,7 @@ Kernel make_kernel(const Graph& graph, const KernelGoal& goal, const std::set<No
   Kernel kernel{.extra = goal.extra,
                 .stages = lay_out(graph, goal.roots, goal.array_of, grouping),
                 .looks_ahead = plan.lookahead > 0};
+  for (Stage& stage : kernel.stages) skip_branches(graph, *goal.rarity, stage);
   if (plan.cut > 0) cut_long_loops(kernel, static_cast<int>(plan.cut));
   measure_windows(kernel.stages);
   // A window is a ring that moves a row at a time, so only a kernel without any takes several rows at once.
@@ -111,9 +113,14 @@ Kernel make_kernel(const Graph& graph, const KernelGoal& goal, const std::set<No
 }  // namespace
 
 void add_stage_kernels(const Graph& graph, const KernelGoal& goal, const Plan& plan, int axes, Draft& draft) {
+  std::vector<Value> roots;
+  for (const KernelRoot& root : goal.roots) roots.push_back(root.value);
+  const std::vector<int> rare_copies =
+      goal.rarity->rare_copies(roots, [&](NodeId id) { return is_computed_here(graph, goal, id); });
+  const auto is_common = [&](NodeId id) { return rare_copies[id] == 0; };
   // What is cheap depends on which operands are kept, so group once to learn that.
-  const std::set<NodeId> cheap = cheap_nodes(graph, group_nodes(graph, goal, [](NodeId) { return true; }));
-  const Grouping grouping = group_nodes(graph, goal, [&](NodeId id) { return !cheap.contains(id); });
+  const std::set<NodeId> cheap = cheap_nodes(graph, group_nodes(graph, goal, is_common));
+  const Grouping grouping = group_nodes(graph, goal, [&](NodeId id) { return is_common(id) && !cheap.contains(id); });
 
   std::set<NodeId> windowed;
   std::map<NodeId, Home> stored;
@@ -128,7 +135,7 @@ void add_stage_kernels(const Graph& graph, const KernelGoal& goal, const Plan& p
     if (plan.placement_of(name) != Placement::Store) continue;
 
     // Its kernel counts from the low corner of its box.
-    KernelGoal own{{}, goal.extra + size_of(group.box), array_of};
+    KernelGoal own{{}, goal.extra + size_of(group.box), array_of, goal.rarity};
     for (auto id = group.members.rbegin(); id != group.members.rend(); ++id) {
       own.roots.push_back({{*id, grouping.homes.at(*id).offset + group.box.low},
                            {Storage::Array, draft.add_array(graph[*id].type)}});
@@ -140,7 +147,7 @@ void add_stage_kernels(const Graph& graph, const KernelGoal& goal, const Plan& p
     for (const KernelRoot& root : own.roots)
       stored.emplace(root.value.node, Home{root.to, root.value.offset});
   }
-  draft.tasks.emplace_back(make_kernel(graph, {goal.roots, goal.extra, array_of}, windowed, plan, axes));
+  draft.tasks.emplace_back(make_kernel(graph, {goal.roots, goal.extra, array_of, goal.rarity}, windowed, plan, axes));
 }
 
 }  // namespace paraiso::vvm

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "vvm/schedule/rarity.hpp"
 #include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::vvm {
@@ -48,8 +49,13 @@ using LoopScheduler = std::function<Routine(const Node& repeat, std::vector<Type
 /// Whether the bound's ghosts follow from its own operand and the parameters alone.
 [[nodiscard]] bool is_timeless(const Graph& graph, NodeId bound);
 
+/// Puts work that only one side of some selects needs under a test of whether any lane takes that side.
+///   before:  a = sqrt(u);  b = select(c, a, u)
+///   after:   a = 0;  if any(c): a = sqrt(u);  b = select(c, a, u)
+void skip_branches(const Graph& graph, const Rarity& rarity, Stage& stage);
+
 /// Splits each stage of more than `most` instructions where few values are alive, with one-row windows.
-/// One with a `while` stays whole.
+/// One with a `while` or a branch stays whole.
 void cut_long_loops(Kernel& kernel, int most);
 
 /// Lets each fill work in the array of its operand where that destroys nothing, and else in a copy.

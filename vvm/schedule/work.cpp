@@ -27,6 +27,7 @@ Work& Work::operator+=(const Work& other) {
   loads += other.loads;
   unaligned_loads += other.unaligned_loads;
   stores += other.stores;
+  rare += other.rare;
   return *this;
 }
 
@@ -37,6 +38,8 @@ Work work_of(const Graph& graph, const Stage& stage) {
   for (const Instruction& instruction : stage.body) {
     const Op op = graph[instruction.node].op;
     if (instruction.role != Role::Plain || op == Op::Result || graph[instruction.node].uniform) continue;
+    work.rare += instruction.is_rare ? 1 : 0;
+    if (instruction.is_rare || (op == Op::Rarely && instruction.from.storage == Storage::None)) continue;
     work.loads += op == Op::Lookup ? 1 : 0;
     if (instruction.from.storage != Storage::None || info(op).kind == OpKind::Leaf) {
       ++work.loads;
@@ -60,9 +63,9 @@ Work work_of(const Routine& routine) {
 }
 
 std::string to_text(const Work& work) {
-  return fmt::format("{} operations ({} div, {} sqrt, {} transcendental), {} loads, {} stores",
+  return fmt::format("{} operations ({} div, {} sqrt, {} transcendental), {} loads, {} stores{}",
                      work.operations, work.divisions, work.square_roots, work.transcendentals, work.loads,
-                     work.stores);
+                     work.stores, work.rare == 0 ? "" : fmt::format(", and {} more in rare branches", work.rare));
 }
 
 int memory_traffic(const Schedule& schedule, const Routine& routine) {

@@ -1,4 +1,4 @@
-// What a schedule asks of the machine, per cell. A `while` loop counts as one pass.
+// What a schedule asks of the machine, per cell. A `while` loop counts as one pass, and a rare branch as none.
 #pragma once
 
 #include <string>
@@ -15,6 +15,7 @@ struct Work {
   int loads = 0;
   int unaligned_loads = 0;  ///< Of those, the ones that are shifted along x, and so straddle cache lines.
   int stores = 0;
+  int rare = 0;  ///< The operations and loads in rare branches, which are in none of the above.
 
   Work& operator+=(const Work& other);
 };
