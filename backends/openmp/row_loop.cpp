@@ -40,7 +40,11 @@ class RowLoop {
     out.line("const Index x0 = tile.region.begin[0];");
     out.line("const Index end = {};", plus("tile.region.end[0] - x0", stage_.box.high[0]));
     out.append(body_.declarations());
-    out.line("Index i = first_vector({});", stage_.box.low[0]);
+    if (stage_.is_skewed) {
+      out.line("Index i = first_vector({} + tile.skew) - tile.skew;", stage_.box.low[0]);
+    } else {
+      out.line("Index i = first_vector({});", stage_.box.low[0]);
+    }
     out.append(lean);
     if (vectors > 1) {
       const auto loop = out.block("for (; i + {} * kLanes < end; i += {} * kLanes)", vectors - 1, vectors);

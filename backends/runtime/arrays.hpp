@@ -77,8 +77,8 @@ struct Array {
 
 /// One value in a row of a window. Ints use the first half of the room for doubles.
 template <class T>
-PARAISO_INLINE Row<T> window_row(char* row, Index pitch, int value) {
-  return {reinterpret_cast<T*>(row + value * pitch)};
+PARAISO_INLINE Row<T> window_row(char* row, Index pitch, int value, Index skew = 0) {
+  return {reinterpret_cast<T*>(row + value * pitch) + skew};
 }
 
 PARAISO_INLINE Row<const Real> coordinates(const Solver& solver, int axis, bool at_faces, Index first) {

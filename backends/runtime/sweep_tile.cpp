@@ -10,6 +10,18 @@ namespace {
 /// The table for an axis with one entry.
 constexpr std::array<Index, 1> kOnlyPlane = {0};
 
+/// In longer rows, a vector less is not worth loads that straddle cache lines.
+constexpr Index kMostSkewedLines = 32;
+
+/// Moves the first entry of a kernel's widest loop to the start of a cache line, if the loop then covers fewer.
+Index skew_of(const KernelInfo& kernel, Index width) {
+  const Index line = kCacheLine / kDescription.real_bytes;
+  const Index low = kernel.reach.low[0];
+  const Index end = width + kernel.reach.high[0];
+  const bool saves = round_up(end - low, line) < round_up(end, line) + round_up(-low, line);
+  return saves && width <= kMostSkewedLines * line ? -round_up(-low, line) - low : 0;
+}
+
 }  // namespace
 
 class Sweep::OnTile {
@@ -84,6 +96,7 @@ class Sweep::OnTile {
   void add_windows(const KernelInfo& kernel, Tile& tile) {
     tile.rows_per_plane = tile.region.end[1] - tile.region.begin[1] - kernel.reach.low[1];
     tile.pitch = window_pitch(kernel, tile.region.end[0] - tile.region.begin[0]);
+    tile.skew = skew_of(kernel, tile.region.end[0] - tile.region.begin[0]);
     tile.windows = reinterpret_cast<Window*>(free_window_);
     free_window_ += round_up(kernel.windows.size() * Index{sizeof(Window)}, kCacheLine);
     const Index lead = round_up(Index{-kernel.reach.low[0]} * kDescription.real_bytes, kCacheLine);

@@ -86,6 +86,4 @@ define: |
       return max(max(rates), cfl * (_joint_rate(rates) + max(_viscous_rate, _conductive_rate)))
 
   _is_sound_here = _physical_limits.is_sound(admitted(primitive(state)), state)
-  def rarely(c):
-      return c
 time_step: cfl / grid_max(_pace(cell_state) if _is_sound_here else inf)

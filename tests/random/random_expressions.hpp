@@ -66,7 +66,7 @@ class ExpressionAuthor {
   std::string axis() { return std::string(1, kAxes[dice_.between(0, axes_ - 1)]); }
   std::string number() { return fmt::format("{}", dice_.between(1, 19) / 20.0); }
 
-  /// Fills the pattern's holes from left to right: R real, I int, B bool, N number, A axis, and P a
+  /// Fills the pattern's holes from left to right: R real, I int, B bool, S a bool that is hinted to be rare, N number, A axis, and P a
   /// positive int.
   std::string fill(const std::string& pattern, Place place, int depth) {
     std::string text;
@@ -75,6 +75,7 @@ class ExpressionAuthor {
         case 'R': text += real(place, depth - 1); break;
         case 'I': text += integer(place, depth - 1); break;
         case 'B': text += condition(place, depth - 1); break;
+        case 'S': text += seldom(place, depth - 1); break;
         case 'N': text += number(); break;
         case 'A': text += axis(); break;
         case 'P': text += moved("positive", 0, place); break;
@@ -117,6 +118,9 @@ class ExpressionAuthor {
     }
     if (extended_ && dice_.one_in(5))
       return dice_.one_in(4) ? lookup(place, depth) : extended_real(place, depth);
+    if (dice_.one_in(12)) {
+      return fill(dice_.pick<std::string>({"sin(R) if S else R", "R if not S else R / (1 + R^2)", "cos(R) if B else tanh(R)"}), place, depth);
+    }
     if (dice_.one_in(14)) {
       return fill(
           dice_.pick<std::string>({"sin(R)", "tanh(R)", "exp(-abs(R))", "atan2(R, R)/4", "(1 + abs(R))^-N",
@@ -132,7 +136,7 @@ class ExpressionAuthor {
 
   std::string extended_real(Place place, int depth) {
     return "(1.0*" +
-           fill(dice_.pick<std::string>({"halved(R)", "halved(R) if B else R", "countdown(P)/16", "below(R)",
+           fill(dice_.pick<std::string>({"halved(R)", "halved(R) if B else R", "halved(R) if S else R", "countdown(P)/16", "below(R)",
                                          "random()", "random_normal()/4", "at(curve, I, I % 3)",
                                          "at(codes, index[A] - 1)/8", "abs(complex(R, R))/2",
                                          "abs(complex(R, R)) < N", "re(complex(R, R)^2 / complex(2, R))/4",
@@ -175,7 +179,14 @@ class ExpressionAuthor {
   std::string condition(Place place, int depth) {
     if (depth <= 0) return named('b', place).value_or(fill("R < R", place, 0));
     return fill(dice_.pick<std::string>({"R < R", "R >= N", "B and B", "B or not B", "I % 3 == 0", "I <= I",
-                                         "B != B", "isfinite(R) and B"}),
+                                         "B != B", "isfinite(R) and B", "S and B", "B or not S"}),
+                place, depth);
+  }
+
+  /// Most are false in whole vectors, but a hint may also be wrong.
+  std::string seldom(Place place, int depth) {
+    return fill(dice_.pick<std::string>({"rarely(R > 0.9)", "rarely(I % 23 == 0)", "rarely(B)", "rarely(R > 0.9) or rarely(R < -0.9)",
+                                         "rarely(step_count == 2)"}),
                 place, depth);
   }
 

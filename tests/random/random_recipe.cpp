@@ -59,6 +59,7 @@ class Author : ExpressionAuthor {
       names_.push_back(name);
       if (!fixed) changing_.push_back(name);
     }
+    say("  tally: {{type: real, uniform: true}}");
     say("  positive: int\n  terrain: {{type: real, fixed: true}}");
   }
 
@@ -158,12 +159,27 @@ class Author : ExpressionAuthor {
     if (depth == 0 && dice_.one_in(4)) write_uniform_loop(indent + "    ", 1);
   }
 
+  std::string branch_condition(Place place) { return dice_.one_in(2) ? condition(place, 1) : seldom(place, 1); }
+
+  /// A flux is replaced beside the cells whose trial is out of bounds, and what is still so is then clipped.
+  void write_correction(const Name& target) {
+    const std::string along = axis();
+    say("  flux = {}", placed(1, target.place));
+    const std::string update = fmt::format("{0}/2 + (flux@({1}+1) - flux)/4", target.text, along);
+    say("  spoilt = {} > 0.7", update);
+    say("  flux = {} if rarely(spoilt or spoilt@({}-1)) else flux", placed(1, target.place), along);
+    say("  {} = {}", target.text, update);
+    say("  excess = {0} - sqrt(abs({0})) if rarely({0} > 0.7) else 0\n  {0} -= excess", target.text);
+    if (reduces_) say("  tally += grid_sum(rarely(spoilt)) + grid_sum(excess)");
+    say("  {0} = min(max({0}, -2), 2)", target.text);
+  }
+
   void write_loop(const Name& target) {
     if (target.type == 'r' && dice_.one_in(4))
       return say("  {} = series({}, step_count % 3)", target.text, real(target.place, 1));
     if (dice_.one_in(2)) return write_uniform_loop("  ", 0);
     const bool guarded = dice_.one_in(2);
-    if (guarded) say("  if {}:", condition(target.place, 1));
+    if (guarded) say("  if {}:", branch_condition(target.place));
     write_cell_loop(target, guarded ? "      " : "  ");
   }
 
@@ -175,6 +191,7 @@ class Author : ExpressionAuthor {
       const Name target = dice_.pick(changing_);
       const int kind = statements == 1 ? 0 : dice_.between(0, 11);
       if (extended_ && dice_.one_in(4)) write_loop(target);
+      if (target.type == 'r' && !is_ensemble_ && dice_.one_in(6)) write_correction(target);
       if (kind <= 3) {
         say("  {} = {}", target.text, value_for(target, 2));
       } else if (kind <= 7) {
@@ -187,7 +204,8 @@ class Author : ExpressionAuthor {
         const std::string reduction = dice_.pick<std::string>({"sum", "min", "max"});
         say("  level = grid_{}({})\n  level = level / (1 + abs(level))", reduction, placed(1));
       } else if (kind == 10) {
-        say("  if {}:", condition(target.place, 1));
+        say("  if {}:", branch_condition(target.place));
+        if (extended_) say("      assert {} < 99", fill("exp(min(R, 1))", target.place, 1));
         say("      {} = {}", target.text, value_for(target, 1));
       } else {
         Name local{fmt::format("local{}", names_.size()), target.place, target.type};

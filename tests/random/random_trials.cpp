@@ -43,6 +43,16 @@ void expect_same_fields(const runner::Solver& actual, const runner::Solver* expe
   EXPECT_EQ(actual.now().time, expected->now().time);
 }
 
+vvm::Plan with_random_places(Dice& dice, int seed, const vvm::Program& program, vvm::Plan plan) {
+  plan.layout = static_cast<vvm::Layout>(seed % 3);
+  plan.fusion = static_cast<vvm::Placement>(seed / 3 % 3);
+  plan.skip = dice.one_in(8) ? vvm::Skip::None : dice.one_in(2) ? vvm::Skip::Rare : vvm::Skip::Costly;
+  for (const std::string& group : make_schedule(program, plan).groups) {
+    if (dice.one_in(3)) plan.places[group] = static_cast<vvm::Placement>(dice.between(0, 2));
+  }
+  return plan;
+}
+
 }  // namespace
 
 std::vector<int> seeds(int sampled, int full) {
@@ -52,10 +62,7 @@ std::vector<int> seeds(int sampled, int full) {
 }
 
 vvm::Plan random_code_knobs(Dice& dice, int seed, const vvm::Program& program) {
-  vvm::Plan plan{static_cast<vvm::Layout>(seed % 3), static_cast<vvm::Placement>(seed / 3 % 3)};
-  for (const std::string& group : make_schedule(program, plan).groups) {
-    if (dice.one_in(3)) plan.places[group] = static_cast<vvm::Placement>(dice.between(0, 2));
-  }
+  vvm::Plan plan = with_random_places(dice, seed, program, {});
   if (dice.one_in(3)) plan.unroll = {dice.between(1, 3), dice.between(1, 3), dice.between(1, 2)};
   plan.lookahead = dice.between(0, 2);
   if (dice.one_in(4)) plan.cut = dice.between(vvm::kShortestCut, 40);
@@ -63,9 +70,7 @@ vvm::Plan random_code_knobs(Dice& dice, int seed, const vvm::Program& program) {
 }
 
 vvm::Plan random_gpu_knobs(Dice& dice, int seed, const vvm::Program& program) {
-  const vvm::Plan placed = random_code_knobs(dice, seed, program);
-  vvm::Plan plan{
-      .layout = placed.layout, .fusion = placed.fusion, .places = placed.places, .block = {32, 1, 1}};
+  vvm::Plan plan = with_random_places(dice, seed, program, {.block = {32, 1, 1}});
   const vvm::Schedule schedule = make_schedule(program, plan);
   for (int attempt = 0; attempt < 1000; ++attempt) {
     plan.block = dice.pick<vvm::Extents>(

@@ -34,12 +34,20 @@ class Cutter {
   }
 
   Draft cut() {
+    const std::vector<bool> can_wait = find_rare_counts();
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (demands_[id]) place(id);
+      if (demands_[id] && !can_wait[id]) place(id);
     }
     for (const Write& write : block_.writes) {
       if (components_[write.component].uniform) continue;
       draft_.final_arrays[write.component] = array_for(write.value, write.extra).array;
+    }
+    int last = 0;
+    for (const auto& [number, phase] : phases_) last = phase.roots.empty() ? last : number;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (!demands_[id] || !can_wait[id]) continue;
+      ready_[id] = last;
+      place(id);
     }
     share_between_kernels();
     for (auto& [number, phase] : phases_) {
@@ -70,6 +78,26 @@ class Cutter {
     bool is_rare = true;
   };
   using Readers = std::map<int, Reading>;  // by phase
+
+  /// Sums of what is nearly always zero that no kernel needs, and the uniforms that follow from them. They wait
+  /// for the last kernel, because a reduction ends a pass, and is a meeting of all ranks.
+  [[nodiscard]] std::vector<bool> find_rare_counts() const {
+    std::vector<bool> is_needed(graph_.size());
+    for (const Write& write : block_.writes) is_needed[write.value.node] = is_needed[write.value.node] || !components_[write.component].uniform;
+    for (NodeId id = graph_.size() - 1; id >= 0; --id) {
+      const Node& node = graph_[id];
+      if (!is_needed[id] && node.uniform && node.kind() == OpKind::Pointwise) continue;
+      for (const Value& operand : node.operands()) is_needed[operand.node] = true;
+    }
+    std::vector<bool> can_wait;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_[id];
+      const bool is_count = node.op == Op::GridSum && rarity_.is_mostly_zero(node.inputs[0].node);
+      can_wait.push_back((is_count && !is_needed[id]) ||
+                         std::ranges::any_of(node.operands(), [&](const Value& each) { return can_wait[each.node]; }));
+    }
+    return can_wait;
+  }
 
   void add_root(int number, const Value& value, const Offset& extra, const Location& to) {
     phases_[number].roots.push_back({value, to});

@@ -49,6 +49,14 @@ bool Rarity::is_rare(NodeId reader, int slot) const {
   return guard && guard->is_rare;
 }
 
+bool Rarity::is_mostly_zero(NodeId id) const {
+  const Node& node = graph_[id];
+  if (node.op != Op::Convert && node.op != Op::Select) return false;
+  const std::optional<bool> usual = usual_[node.inputs[0].node];
+  if (node.op == Op::Convert) return usual == false;
+  return usual && graph_.constant_of(node.inputs[*usual ? 1 : 2]) == Scalar{};
+}
+
 bool Rarity::may_skip(NodeId loop) const {
   return runs_anyway(loop) || usual_[variables_of(graph_, {loop})[0].first.node] == false;
 }
@@ -63,7 +71,8 @@ std::vector<int> Rarity::rare_copies(std::span<const Value> roots,
     std::set<Offset> own = std::move(offsets[id]);
     if ((own.empty() && !is_common[id]) || !is_computed(id)) continue;
     const Node& node = graph_[id];
-    const bool must_run = node.op == Op::Result && node.scope == 0 && !may_skip(node.inputs[0].node);
+    const bool must_run = node.kind() != OpKind::Pointwise ||
+ (node.op == Op::Result && node.scope == 0 && !may_skip(node.inputs[0].node));
     if (is_common[id] || must_run || own.size() > kMostRareCopies) {
       own = {Offset{}};
     } else {

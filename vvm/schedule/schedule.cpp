@@ -153,6 +153,8 @@ class Scheduler {
 
   void add_tasks(Routine& routine, const Plan& plan, const std::vector<bool>& carried,
                  std::vector<Type>& arrays) {
+    // A GPU keeps a second copy of a value in the registers of the first.
+    if (!plan.on_gpu()) routine.block = assume_common_case(std::move(routine.block), plan.skip);
     const Graph& graph = routine.block.graph;
     Draft draft = cut_into_tasks(
         routine, plan, program_.axes,

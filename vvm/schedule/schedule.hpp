@@ -81,6 +81,9 @@ struct Stage {
   std::vector<Output> outputs;
   int window_values = 0;  ///< How many values it keeps in its rolling window.
   Offset window_depth;    ///< How many rows (y) and planes (z) back they are read.
+  /// Its vectors may start where the kernel's widest loop does, and not at a multiple of their length, so that
+  /// the few entries beyond both ends of a row cost one vector and not two.
+  bool is_skewed = false;
 };
 
 /// Applies a wrap, wall or ghost node to an array, in place.

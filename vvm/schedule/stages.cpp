@@ -5,6 +5,7 @@
 #include <set>
 
 #include "vvm/schedule/groups.hpp"
+#include "vvm/schedule/work.hpp"
 
 namespace paraiso::vvm {
 namespace {
@@ -78,6 +79,13 @@ void measure_windows(std::vector<Stage>& stages) {
   }
 }
 
+void skew_windows(const Graph& graph, std::vector<Stage>& stages) {
+  int saved = 0;
+  for (const Stage& stage : stages)
+    saved += stage.box.low[0] < 0 && stage.box.high[0] > 0 ? work_of(graph, stage).operations : 0;
+  for (Stage& stage : stages) stage.is_skewed = stage.box.low[0] < 0 && saved >= (getenv("SKEW") ? atoi(getenv("SKEW")) : 100);
+}
+
 Stage blocked_stage(const Graph& graph, const KernelGoal& goal, const Offset& block) {
   Stage stage{.name = "block"};
   BodyBuilder builder(graph, goal.array_of);
@@ -103,6 +111,7 @@ Kernel make_kernel(const Graph& graph, const KernelGoal& goal, const std::set<No
   for (Stage& stage : kernel.stages) skip_branches(graph, *goal.rarity, stage);
   if (plan.cut > 0) cut_long_loops(kernel, static_cast<int>(plan.cut));
   measure_windows(kernel.stages);
+  skew_windows(graph, kernel.stages);
   // A window is a ring that moves a row at a time, so only a kernel without any takes several rows at once.
   for (int axis = 0; axis < (kernel.stages.size() == 1 ? axes : 1); ++axis)
     kernel.block[axis] = static_cast<int>(plan.unroll[axis]);

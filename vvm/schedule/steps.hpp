@@ -23,6 +23,13 @@ struct RotatedStep {
 };
 [[nodiscard]] RotatedStep rotate_step(const Program& program);
 
+/// Takes rare corrections of values that have a window out of the common path, so that they need no second one,
+/// and work that was done on the plain values is not done again. It leaves a block alone if the corrections reach
+/// a `while`, or would make too much code.
+///   before:  g = select(rarely(c), h, f);  v = sub(g@1, g)
+///   after:   v = select(rarely(or(c, c@1)), sub(g@1, g), sub(f@1, f))
+[[nodiscard]] Block assume_common_case(Block block, Skip skip);
+
 /// A routine whose arrays are each made once, by one task.
 struct Draft {
   std::vector<Task> tasks;

@@ -1,0 +1,76 @@
+// That work which is rarely needed stays out of the common path.
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "support/recipes.hpp"
+#include "vvm/schedule/work.hpp"
+
+namespace paraiso::testing {
+namespace {
+
+using vvm::BlockId;
+using vvm::Skip;
+
+vvm::Schedule with_step(const std::string& step, const vvm::Plan& plan = {}) {
+  return make_schedule(recipe_from("grid: {cells: [8, 8]}\nfields: {u: real, count: {type: int, uniform: true}}\n"
+                                   "boundary: {all: periodic}\ndefine: |\n  def root(a):\n      while a > 2:\n"
+                                   "          a = sqrt(a)\n      return a\nstep: |\n  " +
+                                   step + "\n")
+                           .program,
+                       plan);
+}
+
+vvm::Work common_work(const std::string& step, const vvm::Plan& plan = {}) {
+  return work_of(with_step(step, plan).routine(BlockId::Step));
+}
+
+TEST(Branches, HoldWhatOnlyARareSideNeeds) {
+  for (const std::string step :
+       {"u = exp(u) if rarely(u < 0) else u", "u = u if not rarely(u < 0) else exp(u)",
+        "u = exp(u) if rarely(u < 0) and sin(u) > 0 else u", "if rarely(u < 0):\n      assert exp(u) < 1"}) {
+    EXPECT_EQ(common_work(step).transcendentals, 0) << step;
+    EXPECT_GT(common_work(step, {.skip = Skip::None}).transcendentals, 0) << step;
+  }
+  EXPECT_EQ(common_work("u = exp(u) if rarely(u < 0) else u + exp(u)").transcendentals, 1);
+}
+
+TEST(Branches, NeedNoWindowsOrArraysForWhatTheyShift) {
+  for (const vvm::Placement fusion : {vvm::Placement::Window, vvm::Placement::Store}) {
+    const vvm::Work work = common_work("u = exp(u)@(x+1) - exp(u)@(y-1) if rarely(u < 0) else u", {.fusion = fusion});
+    EXPECT_EQ(work.loads, 1);
+    EXPECT_EQ(work.stores, 1);
+  }
+}
+
+TEST(Branches, WithoutAHintAreSkippedOnlyIfCostly) {
+  const auto branches = [](const std::string& step, Skip skip) {
+    return freedom_of(with_step(step, {.skip = skip})).branches;
+  };
+  EXPECT_EQ(branches("u = exp(u) if u < 0 else log(u)", Skip::Rare), 0);
+  EXPECT_EQ(branches("u = exp(u) if u < 0 else log(u)", Skip::Costly), 2);
+  EXPECT_EQ(branches("u = u*u if u < 0 else u + 1", Skip::Costly), 0);
+}
+
+TEST(Branches, HoldALoopOnlyIfItCannotFailOutsideThem) {
+  EXPECT_EQ(common_work("u = root(u) if rarely(u > 9) else u").square_roots, 0);
+  EXPECT_EQ(common_work("r = root(u)\n  u = r if rarely(u > 9) else u").square_roots, 1);
+}
+
+TEST(Corrections, LeaveTheCommonPathTheTrialsOwnResult) {
+  const std::string trial = "f = exp(u)\n  trial = u + sin(f@(x+1) - f)\n  ";
+  const vvm::Work work = common_work(trial +
+                                     "g = log(u) if rarely(trial < 0 or trial@(x-1) < 0) else f\n"
+                                     "  u = u + sin(g@(x+1) - g)");
+  EXPECT_EQ(work.transcendentals, 2);
+  EXPECT_EQ(work.stores, 4);  // f, the trial, its sign and the result
+}
+
+TEST(RareCounts, WaitForTheLastKernel) {
+  const std::string stage = "u = exp(u@(x+1)) - u\n  count += grid_sum(rarely(u < 0))\n  ";
+  const vvm::Freedom freedom = freedom_of(with_step(stage + stage + stage));
+  EXPECT_EQ(freedom.stages, 3);
+  EXPECT_EQ(freedom.fusable_stages, 3);
+}
+
+}  // namespace
+}  // namespace paraiso::testing
