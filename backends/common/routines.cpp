@@ -27,6 +27,10 @@ class RoutineEmitter {
         scope_(outer + routine_namespace(routine) + "::") {}
 
   void emit() {
+    for (const vvm::Routine& whole : routine_.in_full) {
+      emit_routine(out_, program_, whole, dialect_);
+      out_.blank();
+    }
     const auto scope = out_.name_space(routine_namespace(routine_));
     emit_uniforms();
     add_evaluation("start", [&] { out_.line("u.step_count = s.step_count;"); });
@@ -39,9 +43,10 @@ class RoutineEmitter {
     }
     const std::string tasks = out_.table("Task", "kTasks", rows_);
     const std::string renaming = out_.table("int", "kRenaming", routine_.renaming);
-    out_.line("constexpr RoutineInfo kRoutine = {{{}, {}, sizeof(Uniforms), {}, {}, {}, {}, {}, {}}};", tasks,
+    out_.line("constexpr RoutineInfo kRoutine = {{{}, {}, sizeof(Uniforms), {}, {}, {}, {}, {}, {}, {}}};", tasks,
               renaming, routine_.block.results.size(), !routine_.block.writes.empty(), !barrier_in(routine_),
-              may_fail(routine_), margins(extra_of(routine_)), routine_.ensemble ? "&kEnsemble" : "nullptr");
+              may_fail(routine_), margins(extra_of(routine_)), routine_.ensemble ? "&kEnsemble" : "nullptr",
+ routine_.in_full.empty() ? "nullptr" : "&" + routine_namespace(routine_.in_full[0]) + "::kRoutine");
   }
 
  private:

@@ -100,8 +100,12 @@ class Counter {
     traffic_.messages += times * static_cast<double>(ranks.size());
   }
 
+  /// The step in full seldom runs, but the parts must be thick enough for it.
   void add(const vvm::Routine& routine, bool in_step) {
-    const bool is_step = &routine == &schedule_.routine(vvm::BlockId::Step);
+    const vvm::Routine& step = schedule_.routine(vvm::BlockId::Step);
+    const bool is_seldom = !step.in_full.empty() && &routine == step.in_full.data();
+    const bool is_step = &routine == &step || is_seldom;
+    for (const vvm::Routine& whole : routine.in_full) add(whole, in_step);
     runtime::Outline outline{jobs_of(routine),
                              {},
                              routine.renaming,
@@ -123,7 +127,7 @@ class Counter {
     for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
       traffic_.least_part[axis] = std::max<std::int64_t>(traffic_.least_part[axis], cycle.least_part[axis]);
     const double times = 1.0 / static_cast<double>(cycle.turns.size()) / std::max(choices.steps, 1);
-    for (const std::vector<Move>& turn : in_step ? cycle.turns : std::vector<std::vector<Move>>{}) {
+    for (const std::vector<Move>& turn : in_step && !is_seldom ? cycle.turns : std::vector<std::vector<Move>>{}) {
       for (const Move& move : turn) {
         if (move.kind == Move::Kind::Exchange) add_exchange(move.halos, times);
         if (move.kind != Move::Kind::Pass) continue;

@@ -104,7 +104,8 @@ class CpuEngine final : public paraiso_solver {
 
   /// Takes up to `most` steps in one time block, and returns how many. None means that none is due.
   int take_steps(Index most, double until, bool land, double pause) {
-    const RoutineInfo& routine = kDescription.step_routine();
+    const RoutineInfo& step = kDescription.step_routine();
+    const bool gives_time_step = (step.in_full == nullptr ? step : *step.in_full).result_count > 0;
     const int time_block = fitting().time_block();
     int taken = 0;
     while (taken < std::min<Index>(most, time_block) && solver_.time < std::min(until, pause) &&
@@ -115,8 +116,8 @@ class CpuEngine final : public paraiso_solver {
         if (!has_ghosts_) solver_.prepare_to_step();
         has_ghosts_ = true;
         solver_.time_step = next.length;
-        time_block > 1 ? solver_.evaluate_step(taken) : solver_.run(routine);
-        if (routine.result_count > 0) next_time_step_ = solver_.results[0].real;
+        time_block > 1 ? solver_.evaluate_step(taken) : solver_.take_step();
+        if (gives_time_step) next_time_step_ = solver_.results[0].real;
         ++solver_.step_count;
         ++taken;
       }

@@ -9,6 +9,7 @@ namespace {
 /// Whether anything reads what the array holds after the stretch.
 bool is_live_after(const Stretch& stretch, int array) {
   const RoutineInfo& routine = *stretch.routine;
+  if (routine.in_full != nullptr && array < kDescription.components.size()) return true;
   const auto names = [&](const List<int>& list) {
     return std::find(list.begin(), list.end(), array) != list.end();
   };

@@ -131,6 +131,9 @@ struct RoutineInfo {
   bool may_fail;                ///< In a kernel or a fill.
   Margins extra;                ///< The most that any of its components has.
   const RoutineInfo* ensemble;  ///< If not null, its one kernel takes `Solver::steps_at_once` steps in place.
+  /// If not null, this step only guesses that no rare condition holds, and keeps the components' arrays until its
+  /// renaming. Its last result is not 0 if the guess was wrong, and that routine must then take the step.
+  const RoutineInfo* in_full;
 };
 
 /// Arrays of reals, and arrays of ints and bools. Those of one pool have equal strides, so they can swap.
@@ -174,6 +177,9 @@ struct Description {
   bool time_step_stands_apart;  ///< Whether its block must run before every step.
 
   [[nodiscard]] const RoutineInfo& step_routine() const { return routines[step_block]; }
+  [[nodiscard]] bool is_step(const RoutineInfo& routine) const {
+    return &routine == &step_routine() || &routine == step_routine().in_full;
+  }
   [[nodiscard]] const RoutineInfo& refill_routine() const { return routines[routines.size() - 1]; }
 };
 

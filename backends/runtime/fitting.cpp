@@ -41,6 +41,7 @@ Part part_for(const Description& description, const paraiso_settings& settings) 
 
 /// On a tiny axis the rule of one wall reads the entry on the other, and only a whole fill does both at once.
 bool walls_meet(const RoutineInfo& step, const Index* cells) {
+  if (step.in_full != nullptr && walls_meet(*step.in_full, cells)) return true;
   return std::any_of(step.tasks.begin(), step.tasks.end(), [&](const Task& task) {
     return task.fill != nullptr && task.fill->bound == Bound::Wall &&
            task.fill->depth > cells[task.fill->axis];
@@ -61,7 +62,7 @@ bool allows_time_blocks(const Description& description) {
 /// How deep its loops nest. It widens `uniform_bytes` to what any of them needs.
 int measure_loops(const RoutineInfo& routine, Index& uniform_bytes) {
   uniform_bytes = std::max(uniform_bytes, round_up(routine.uniform_bytes, kCacheLine));
-  int depth = 0;
+  int depth = routine.in_full == nullptr ? 0 : measure_loops(*routine.in_full, uniform_bytes);
   for (const Task& task : routine.tasks) {
     if (task.repeat != nullptr) depth = std::max(depth, 1 + measure_loops(*task.repeat->body, uniform_bytes));
   }
@@ -109,7 +110,7 @@ Choices Fitting::choices_for(bool repeats, int steps) const {
 
 /// Widens `depth` to all that the routine may touch, rubbish included.
 void Fitting::measure(const RoutineInfo& routine, bool in_step, Margins& depth) const {
-  const bool is_step = &routine == &description_.step_routine();
+  const bool is_step = description_.is_step(routine);
   const Choices choices = choices_for(in_step, is_step && time_block_ > 1 ? time_block_ : 0);
   Outline outline = outline_of(description_, routine);
   const Cycle cycle = plan_cycle(outline, choices);
@@ -122,6 +123,7 @@ void Fitting::measure(const RoutineInfo& routine, bool in_step, Margins& depth) 
   for (const Task& task : routine.tasks) {
     if (task.repeat != nullptr) measure(*task.repeat->body, in_step, depth);
   }
+  if (routine.in_full != nullptr) measure(*routine.in_full, in_step, depth);
 }
 
 std::array<Intervals, 3> Fitting::held_entries() const {

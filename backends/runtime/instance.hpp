@@ -24,6 +24,8 @@ class Instance : public Solver {
 
   /// Afterwards all ranks know of any failure.
   void run(const RoutineInfo& routine);
+  /// The same for a whole step.
+  void take_step();
   /// For when the fields have changed since the last step, or their ghosts have.
   void prepare_to_step();
 
@@ -61,6 +63,8 @@ class Instance : public Solver {
   const Sweep& sweep_for(const Stretch& stretch, const Coverage& coverage);
   void prepare(const Course& course, Turn& turn);
 
+  /// If the guess is wrong, it leaves the state as it was.
+  [[nodiscard]] bool try_guess(const RoutineInfo& guess);
   void take_turn(Course& course, int slot, int depth);
   void run_pass(const Course& course, const Action* exchange, const Action& pass, int slot, int depth);
   void run_fills(const RoutineInfo& routine, const Move& move, const std::vector<Region>& boxes, int slot,
@@ -84,6 +88,9 @@ class Instance : public Solver {
   Course* stepping_ = nullptr;  ///< The one whose halos the fields hold.
   bool in_step_ = false;
   bool may_have_failed_alone_ = false;
+  int steps_until_guess_ = 0;
+  int distrust_ = 0;  ///< The steps that were taken in full after the last wrong guess, less the right ones since.
+  std::vector<paraiso_scalar> before_guess_;
   std::vector<paraiso_scalar> scalars_;
   std::vector<Buffer> coordinate_tables_;
   std::map<const void*, Buffer> scratch_;

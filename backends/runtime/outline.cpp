@@ -36,11 +36,11 @@ Outline outline_of(const Description& description, const RoutineInfo& routine) {
   Outline outline{.renaming = {routine.renaming.begin(), routine.renaming.end()},
                   .arrays = description.arrays.size(),
                   .extra = routine.extra,
-                  .fuses = routine.fuses && &routine == &description.step_routine(),
+                  .fuses = routine.fuses && description.is_step(routine),
                   .may_fail = routine.may_fail};
   for (const Task& task : routine.tasks) outline.jobs.push_back(job_of(task));
   for (const Task& task : description.refill_routine().tasks) {
-    if (&routine == &description.step_routine() && task.fill != nullptr)
+    if (description.is_step(routine) && task.fill != nullptr)
       outline.refills.push_back(job_of(task));
   }
   return outline;

@@ -1,4 +1,5 @@
 // Runs a solver's routines, move by move. Every rank takes the same way through here.
+#include <algorithm>
 #include <utility>
 
 #include "backends/runtime/border_work.hpp"
@@ -6,6 +7,13 @@
 #include "backends/runtime/instance.hpp"
 
 namespace paraiso::runtime {
+namespace {
+
+// A wrong guess wastes a step, and what is rare tends to last. So each one doubles the steps until the next.
+constexpr int kLeastDistrust = 8;
+constexpr int kMostDistrust = 256;
+
+}  // namespace
 
 void Instance::agree_on_failure() {
   const paraiso_network* network = settings_.network;
@@ -103,10 +111,36 @@ void Instance::repeat(const RepeatInfo& loop, int depth) {
 }
 
 void Instance::run(const RoutineInfo& routine) {
-  in_step_ = &routine == &kDescription.step_routine();
+  in_step_ = kDescription.is_step(routine);
   Course& course = course_for(routine, in_step_, 0);
   if (in_step_ && std::exchange(stepping_, &course) != &course) course.next_turn = 0;
   take_turn(course, 0, 0);
+}
+
+bool Instance::try_guess(const RoutineInfo& guess) {
+  before_guess_.assign(uniform_fields, uniform_fields + kDescription.uniform_field_count);
+  run(guess);
+  // A failure may have come of a wrong guess. If not, the step in full meets it again.
+  if (results[guess.result_count - 1].integer == 0 && first_failure == kNoFailure) return true;
+  first_failure = kNoFailure;
+  std::copy(before_guess_.begin(), before_guess_.end(), uniform_fields);
+  std::vector<int> back(guess.renaming.size());
+  for (int array = 0; array < guess.renaming.size(); ++array) back[guess.renaming[array]] = array;
+  arrays_.rename(back.data(), guess.renaming.size());
+  return false;
+}
+
+void Instance::take_step() {
+  const RoutineInfo& step = kDescription.step_routine();
+  if (step.in_full == nullptr) return run(step);
+  if (steps_until_guess_ == 0) {
+    const bool was_right = try_guess(step);
+    distrust_ = was_right ? std::max(distrust_ - 1, 0) : std::min(2 * distrust_ + kLeastDistrust, kMostDistrust);
+    if (was_right) return;
+    steps_until_guess_ = distrust_;
+  }
+  --steps_until_guess_;
+  run(*step.in_full);
 }
 
 void Instance::prepare_to_step() {

@@ -56,13 +56,24 @@ TEST(Branches, HoldALoopOnlyIfItCannotFailOutsideThem) {
   EXPECT_EQ(common_work("r = root(u)\n  u = r if rarely(u > 9) else u").square_roots, 1);
 }
 
-TEST(Corrections, LeaveTheCommonPathTheTrialsOwnResult) {
-  const std::string trial = "f = exp(u)\n  trial = u + sin(f@(x+1) - f)\n  ";
-  const vvm::Work work = common_work(trial +
-                                     "g = log(u) if rarely(trial < 0 or trial@(x-1) < 0) else f\n"
-                                     "  u = u + sin(g@(x+1) - g)");
-  EXPECT_EQ(work.transcendentals, 2);
-  EXPECT_EQ(work.stores, 4);  // f, the trial, its sign and the result
+TEST(Guesses, CostNoMoreThanAStepWithoutCorrections) {
+  const std::string trial = "f = exp(u)\n  trial = u + sin(f@(x+1) - f)\n  spoilt = trial < 0\n  ";
+  const std::string corrected = trial + "g = log(u) if rarely(spoilt or spoilt@(x-1)) else f\n"
+                                "  u = u + sin(g@(x+1) - g)\n  count += grid_sum(rarely(spoilt))";
+  EXPECT_EQ(to_text(common_work(corrected)), to_text(common_work(trial + "u = trial\n  count += grid_sum(spoilt)")));
+  EXPECT_EQ(with_step(corrected).routine(BlockId::Step).in_full.size(), 1);
+  EXPECT_TRUE(with_step(corrected, {.skip = Skip::None}).routine(BlockId::Step).in_full.empty());
+}
+
+TEST(Fallbacks, SolveEachRiemannProblemOnceAndLeaveAllStagesFusable) {
+  for (const std::string name : {"blast", "mhd_wave"}) {
+    const vvm::Schedule schedule = make_schedule(load_simplified(kRecipes / (name + ".yaml")).program, {});
+    const vvm::Routine& step = schedule.routine(BlockId::Step);
+    ASSERT_EQ(step.in_full.size(), 1) << name;
+    EXPECT_EQ(work_of(step).rare, 0) << name;
+    EXPECT_EQ(work_of(step.in_full[0]).square_roots, work_of(step).square_roots) << name;
+    EXPECT_EQ(freedom_of(schedule).fusable_stages, freedom_of(schedule).stages) << name;
+  }
 }
 
 TEST(RareCounts, WaitForTheLastKernel) {

@@ -3,6 +3,7 @@
 
 #include "vvm/demand.hpp"
 #include "vvm/loops.hpp"
+#include "vvm/schedule/handing_on.hpp"
 #include "vvm/schedule/stages.hpp"
 #include "vvm/schedule/steps.hpp"
 
@@ -34,7 +35,7 @@ class Cutter {
   }
 
   Draft cut() {
-    const std::vector<bool> can_wait = find_rare_counts();
+    const std::vector<bool> can_wait = find_rare_counts(block_, components_, rarity_);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (demands_[id] && !can_wait[id]) place(id);
     }
@@ -78,26 +79,6 @@ class Cutter {
     bool is_rare = true;
   };
   using Readers = std::map<int, Reading>;  // by phase
-
-  /// Sums of what is nearly always zero that no kernel needs, and the uniforms that follow from them. They wait
-  /// for the last kernel, because a reduction ends a pass, and is a meeting of all ranks.
-  [[nodiscard]] std::vector<bool> find_rare_counts() const {
-    std::vector<bool> is_needed(graph_.size());
-    for (const Write& write : block_.writes) is_needed[write.value.node] = is_needed[write.value.node] || !components_[write.component].uniform;
-    for (NodeId id = graph_.size() - 1; id >= 0; --id) {
-      const Node& node = graph_[id];
-      if (!is_needed[id] && node.uniform && node.kind() == OpKind::Pointwise) continue;
-      for (const Value& operand : node.operands()) is_needed[operand.node] = true;
-    }
-    std::vector<bool> can_wait;
-    for (NodeId id = 0; id < graph_.size(); ++id) {
-      const Node& node = graph_[id];
-      const bool is_count = node.op == Op::GridSum && rarity_.is_mostly_zero(node.inputs[0].node);
-      can_wait.push_back((is_count && !is_needed[id]) ||
-                         std::ranges::any_of(node.operands(), [&](const Value& each) { return can_wait[each.node]; }));
-    }
-    return can_wait;
-  }
 
   void add_root(int number, const Value& value, const Offset& extra, const Location& to) {
     phases_[number].roots.push_back({value, to});
@@ -213,9 +194,10 @@ class Cutter {
   }
 
   /// Nothing is stored for a rare branch, nor by one.
-  void store_for_later(NodeId id, Readers& readers) {
+  void store_for_later(NodeId id, Readers& readers, bool is_early) {
     Readers common = readers;
     std::erase_if(common, [](const auto& reader) { return reader.second.is_rare; });
+    if (is_early && !common.empty()) common.insert({ready_[id], common.rbegin()->second});
     if (common.size() < 2) return;
     const auto [first, first_reading] = *common.begin();
     const Box last_box = common.rbegin()->second.box;
@@ -223,7 +205,19 @@ class Cutter {
     // A value that a later kernel shifts would need ghosts of its own, so that kernel recomputes it.
     if (!first_reading.box.contains(last_box) || greatest(extra, kOneEach) != kOneEach) return;
     store(first, {id, last_box.low}, extra);
+    Reading& own = readers.try_emplace(first, first_reading).first->second;
+    own = {own.box.joined(last_box), false};
     load_where_stored(id, readers);
+  }
+
+  [[nodiscard]] Timing timing(const std::vector<int>& costs) const {
+    Timing timing{ready_};
+    for (const auto& [number, phase] : phases_) {
+      for (const KernelRoot& root : phase.roots) timing.roots.emplace_back(root.value.node, number);
+    }
+    for (const int cost : costs) timing.is_costly.push_back(cost > kStoreCost);
+    for (const auto& [key, stored] : stored_) timing.is_costly[key.first.node] = false;
+    return timing;
   }
 
   void share_between_kernels() {
@@ -240,10 +234,11 @@ class Cutter {
       }
     }
     const std::vector<int> costs = recomputation_costs();
+    const std::vector<bool> is_early = find_early_values(graph_, rarity_, timing(costs));
     for (NodeId id = graph_.size() - 1; id >= 0; --id) {
       Readers own = std::move(readers[id]);
       load_where_stored(id, own);
-      if (costs[id] > kStoreCost && graph_[id].is_storable()) store_for_later(id, own);
+      if (costs[id] > kStoreCost && graph_[id].is_storable()) store_for_later(id, own, is_early[id]);
       for (int slot = 0; slot < std::ssize(graph_[id].operands()); ++slot) {
         for (const auto& [number, reading] : own)
           note(graph_[id].inputs[slot], number, {reading.box, reading.is_rare || rarity_.is_rare(id, slot)});

@@ -33,7 +33,7 @@ std::optional<std::string> objection_to_time_block(const Program& program, const
 Freedom freedom_of(const Schedule& schedule) {
   const Routine& step = schedule.routine(BlockId::Step);
   const bool has_barrier = barrier_in(step).has_value();
-  Freedom freedom{.chains = step.ensemble.has_value()};
+  Freedom freedom{.branches = static_cast<int>(step.in_full.size()), .chains = step.ensemble.has_value()};
   int run = 0;
   for_each_kernel(step, [&](const Routine&, const Kernel& kernel) {
     freedom.blocks_rows = freedom.blocks_rows || kernel.stages.size() == 1;

@@ -51,7 +51,7 @@ bool Rarity::is_rare(NodeId reader, int slot) const {
 
 bool Rarity::is_mostly_zero(NodeId id) const {
   const Node& node = graph_[id];
-  if (node.op != Op::Convert && node.op != Op::Select) return false;
+  if (node.op != Op::Convert && node.op != Op::Select) return usual_[id] == false;
   const std::optional<bool> usual = usual_[node.inputs[0].node];
   if (node.op == Op::Convert) return usual == false;
   return usual && graph_.constant_of(node.inputs[*usual ? 1 : 2]) == Scalar{};

@@ -26,11 +26,12 @@ class Rarity {
   /// would not skip it, or if the reader is within a `while`.
   [[nodiscard]] std::optional<Guard> guard_of(NodeId reader, int slot) const;
   [[nodiscard]] bool is_rare(NodeId reader, int slot) const;
-  /// Whether it is a rare bool as a number, or a select that nearly always gives a constant zero.
+  /// Whether it is a rare bool, one as a number, or a select that nearly always gives a constant zero.
   [[nodiscard]] bool is_mostly_zero(NodeId id) const;
 
   /// A `while` can fail, so it may be skipped only where it would not start, or if the common path runs it too.
   [[nodiscard]] bool runs_anyway(NodeId loop) const { return common_[loop] == demands_[loop]; }
+  [[nodiscard]] bool is_common(NodeId id) const { return common_[id].has_value(); }
   [[nodiscard]] Box demand(NodeId id) const { return demands_[id].value_or(Box{}); }
 
   /// For each node that only rare branches of these roots need, how many copies of it they make: one for each

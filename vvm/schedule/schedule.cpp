@@ -114,11 +114,12 @@ class Scheduler {
     schedule_.time_step_stands_apart = rotated.time_step_stands_apart;
     for (int id = 0; id < kBlockCount; ++id) {
       const bool is_step = id == static_cast<int>(BlockId::Step);
-      add_block(kBlockNames[id], is_step ? rotated.step : program_.blocks[id], is_step ? plan : outside_step,
-                is_step ? rotated.carried : std::vector<bool>{});
+      groups_.clear();
+      schedule_.routines.push_back(is_step ? step_routine(rotated, plan)
+                                           : routine_for({std::string(kBlockNames[id]), program_.blocks[id]}, outside_step, {}));
       if (is_step) schedule_.groups = groups_;
     }
-    add_block("refill", std::move(rotated.refill), plan, {});
+    schedule_.routines.push_back(routine_for({"refill", std::move(rotated.refill)}, plan, {}));
     Routine& step = schedule_.routines[static_cast<int>(BlockId::Step)];
     if (!rotated.time_step_stands_apart && !plan.on_gpu()) step.ensemble = ensemble_kernel(step, plan);
     if (step.ensemble) note_needed_boxes(demanded_boxes(step.block), *step.ensemble);
@@ -132,12 +133,20 @@ class Scheduler {
     return arrays;
   }
 
-  void add_block(std::string_view name, Block block, const Plan& plan, const std::vector<bool>& carried) {
-    groups_.clear();
-    Routine routine{.name = std::string(name), .block = std::move(block), .components = program_.components};
+  Routine routine_for(Routine routine, const Plan& plan, const std::vector<bool>& carried) {
+    routine.components = program_.components;
     add_tasks(routine, plan, carried, schedule_.arrays);
     bind_loops(routine, schedule_.arrays.size());
-    schedule_.routines.push_back(std::move(routine));
+    return routine;
+  }
+
+  Routine step_routine(const RotatedStep& rotated, const Plan& plan) {
+    // A GPU queues steps before it knows how the last one ended.
+    const bool guesses = plan.skip != Skip::None && !plan.on_gpu() && !getenv("NOGUESS");
+    std::optional<Block> guess = guesses ? guess_step(program_, rotated.step) : std::nullopt;
+    Routine whole = routine_for({guess ? "step_in_full" : "step", rotated.step}, plan, rotated.carried);
+    if (!guess) return whole;
+    return routine_for({.name = "step", .block = std::move(*guess), .in_full = {std::move(whole)}}, plan, rotated.carried);
   }
 
   Routine loop_routine(const Node& repeat, const Plan& plan, std::vector<Type>& arrays) {
@@ -153,13 +162,12 @@ class Scheduler {
 
   void add_tasks(Routine& routine, const Plan& plan, const std::vector<bool>& carried,
                  std::vector<Type>& arrays) {
-    // A GPU keeps a second copy of a value in the registers of the first.
-    if (!plan.on_gpu()) routine.block = assume_common_case(std::move(routine.block), plan.skip);
     const Graph& graph = routine.block.graph;
     Draft draft = cut_into_tasks(
         routine, plan, program_.axes,
         [&](const Node& repeat, std::vector<Type>& own) { return loop_routine(repeat, plan, own); });
     groups_.merge(draft.groups);
+    draft.keeps_start = !routine.in_full.empty();
     fill_in_place(graph, carried, draft);
     fold_row_fills(graph, draft);
     routine.renaming = share_arrays(draft, arrays);

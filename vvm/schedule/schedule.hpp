@@ -144,6 +144,9 @@ struct Routine {
   /// For a step that shifts nothing: all of it as one kernel, which works in place and can take many steps
   /// while its values stay in registers.
   std::optional<Kernel> ensemble;
+  /// If it has one, this step only guesses that no rare condition holds, and leaves the components' arrays as
+  /// they were. Its last result is not 0 if the guess was wrong, and that routine must then take the step.
+  std::vector<Routine> in_full;
 };
 
 struct Schedule {
@@ -188,7 +191,7 @@ struct Freedom {
   bool blocks_rows = false;  ///< Whether it has a kernel that `unroll` can block along y and z.
   int longest_loop = 0;      ///< In instructions, of the row loops that can be cut.
   int longest_uncuttable = 0;
-  int branches = 0;
+  int branches = 0;  ///< That may be skipped. The step in full is one.
   bool chains = false;  ///< Whether a `while` or an ensemble's steps make each vector wait for itself.
 };
 [[nodiscard]] Freedom freedom_of(const Schedule& schedule);

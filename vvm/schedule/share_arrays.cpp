@@ -35,6 +35,7 @@ class Allocator {
     }
     for (int component = 0; component < components_; ++component) {
       last_use_[draft.final_arrays[component]] = static_cast<int>(draft.tasks.size());
+      if (draft.keeps_start) last_use_[component] = static_cast<int>(draft.tasks.size());
       destinations_[draft.final_arrays[component]] = component;
       slot_of_[component] = component;
     }
@@ -80,6 +81,9 @@ class Allocator {
     std::vector<ArrayId> result;
     result.reserve(slots_.size());
     for (const ArrayId array : draft_.final_arrays) result.push_back(slot_of_.at(array));
+    for (int slot = 0; draft_.keeps_start && slot < components_; ++slot) {
+      if (std::ranges::count(result, slot) == 0) free_.insert(slot);
+    }
     for (int slot = components_; slot < std::ssize(slots_); ++slot)
       result.push_back(take(free_, slots_[slot]).value());
     return result;

@@ -23,12 +23,11 @@ struct RotatedStep {
 };
 [[nodiscard]] RotatedStep rotate_step(const Program& program);
 
-/// Takes rare corrections of values that have a window out of the common path, so that they need no second one,
-/// and work that was done on the plain values is not done again. It leaves a block alone if the corrections reach
-/// a `while`, or would make too much code.
-///   before:  g = select(rarely(c), h, f);  v = sub(g@1, g)
-///   after:   v = select(rarely(or(c, c@1)), sub(g@1, g), sub(f@1, f))
-[[nodiscard]] Block assume_common_case(Block block, Skip skip);
+/// The step as it is where no rare condition holds, if some of those read their neighbours' flags, which makes
+/// kernels reach further and keep more. Its last result counts the cells where the guess is wrong.
+///   before:  g = select(rarely(or(c, c@1)), h, f);  u = sub(g@1, g)
+///   after:   u = sub(f@1, f);  result = grid_sum(c)
+[[nodiscard]] std::optional<Block> guess_step(const Program& program, const Block& step);
 
 /// A routine whose arrays are each made once, by one task.
 struct Draft {
@@ -38,6 +37,7 @@ struct Draft {
   std::map<ArrayId, ArrayId> fill_sources;  ///< For the array of each fill, the array of its operand.
 
   std::set<std::string> groups;
+  bool keeps_start = false;  ///< The components' arrays must end as they began, but for their ghosts.
 
   ArrayId add_array(Type type) {
     arrays.push_back(stored_type(type));
