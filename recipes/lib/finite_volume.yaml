@@ -5,6 +5,7 @@ hooks:
   _physical_limits: primitive
   _for_reconstruction: primitive
   _from_reconstruction: primitive
+  _through_medium: primitive
   _stays_between_neighbours: reconstruct
 parameters:
   cfl: 0.3
@@ -32,6 +33,10 @@ define: |
   def _from_reconstruction(q):
       return q
   _stays_between_neighbours = false
+
+  # What is left of a Riemann solver's flux between the cells L and R, where something hinders the waves.
+  def _through_medium(flux, L, R, n):
+      return flux
 
   # Every primitive state passes through this, so that a module such as `floors` can mend it.
   def admitted(w):
@@ -85,5 +90,20 @@ define: |
       rates = _crossing_rates(w)
       return max(max(rates), cfl * (_joint_rate(rates) + max(_viscous_rate, _conductive_rate)))
 
+  # What a wall lets in may be faster than anything inside.
+  def _with_inflows(pace):
+      for n in range(axes):
+          for side in range(-1, 2, 2):
+              if imposes(n, side):
+                  beside = index[n] == (0 if side < 0 else cells[n] - 1)
+                  pace = max(_pace(_cell_state(beyond(state, n, side))) if beside else 0, pace)
+      return pace
+
   _is_sound_here = _physical_limits.is_sound(admitted(primitive(state)), state)
-time_step: cfl / grid_max(_pace(cell_state) if _is_sound_here else inf)
+time_step: cfl / grid_max(_with_inflows(_pace(cell_state)) if _is_sound_here else inf)
+check: |
+  _checked = _physical_limits.check(admitted(primitive(state)), state)
+  # A cfl of at most 1 / axes is always stable, so the grid need not be read.
+  rates = _crossing_rates(cell_state) if rarely(cfl * axes > 1) else [0 for n in range(axes)]
+  if cfl * grid_max(_joint_rate(rates)) > grid_max(max(rates)):
+      note "cfl = {} asks for a longer step than is stable, so the step is shortened", cfl

@@ -97,17 +97,28 @@ RotatedStep rotate_step(const Program& program) {
     carried[component] = filled_ahead[bound] = true;
   }
 
-  const auto already_filled = [&](Graph&, NodeId id, std::span<const Value> operands) {
-    return filled_ahead[id] ? std::optional(operands[0]) : std::nullopt;
+  const auto with_ghosts = [&](Graph& out, const Write& refill, const Value& value) {
+    const auto of_value = [&](Graph&, NodeId id, std::span<const Value>) {
+      return step.graph[id].op == Op::Field ? std::optional(value) : std::nullopt;
+    };
+    return transplant(step.graph, std::array{refill.value}, out, of_value)[0];
+  };
+  const auto already_filled = [&](Graph& out, NodeId id, std::span<const Value> operands) -> std::optional<Value> {
+    if (filled_ahead[id]) return operands[0];
+    const Node& node = step.graph[id];
+    if (node.op != Op::Wrap || node.axis == 0) return std::nullopt;
+    // A new value that is wrapped along another axis gets its carried ghosts first, so one array serves both.
+    for (const Write& refill : refills) {
+      if (written_value(step, refill.component) == node.inputs[0] && refill.extra == node.extra)
+        return out.wrap(with_ghosts(out, refill, operands[0]), {node.axis, node.extra});
+    }
+    return std::nullopt;
   };
   Block rotated = rewrite(step, already_filled);
   for (Write& write : rotated.writes) {
     for (const Write& refill : refills) {
       if (refill.component != write.component) continue;
-      const auto of_new_value = [&](Graph&, NodeId id, std::span<const Value>) {
-        return step.graph[id].op == Op::Field ? std::optional(write.value) : std::nullopt;
-      };
-      write.value = transplant(step.graph, std::array{refill.value}, rotated.graph, of_new_value)[0];
+      write.value = with_ghosts(rotated.graph, refill, write.value);
       write.ghosts = refill.ghosts;
     }
   }
