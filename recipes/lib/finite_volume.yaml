@@ -100,8 +100,6 @@ define: |
       return pace
 
   _is_sound_here = _physical_limits.is_sound(admitted(primitive(state)), state)
-  def rarely(c):
-      return c
 time_step: cfl / grid_max(_with_inflows(_pace(cell_state)) if _is_sound_here else inf)
 check: |
   _checked = _physical_limits.check(admitted(primitive(state)), state)

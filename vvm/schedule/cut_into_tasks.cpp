@@ -3,6 +3,7 @@
 
 #include "vvm/demand.hpp"
 #include "vvm/loops.hpp"
+#include "vvm/schedule/handing_on.hpp"
 #include "vvm/schedule/stages.hpp"
 #include "vvm/schedule/steps.hpp"
 
@@ -27,18 +28,27 @@ class Cutter {
         axes_(axes),
         schedule_loop_(schedule_loop),
         demands_(demanded_boxes(block_)),
+        rarity_(block_, plan.skip),
         ready_(graph_.size()) {
     for (const Component& component : components_)
       draft_.final_arrays.push_back(draft_.add_array(component.type));
   }
 
   Draft cut() {
+    const std::vector<bool> can_wait = find_rare_counts(block_, components_, rarity_);
     for (NodeId id = 0; id < graph_.size(); ++id) {
-      if (demands_[id]) place(id);
+      if (demands_[id] && !can_wait[id]) place(id);
     }
     for (const Write& write : block_.writes) {
       if (components_[write.component].uniform) continue;
       draft_.final_arrays[write.component] = array_for(write.value, write.extra).array;
+    }
+    int last = 0;
+    for (const auto& [number, phase] : phases_) last = phase.roots.empty() ? last : number;
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (!demands_[id] || !can_wait[id]) continue;
+      ready_[id] = last;
+      place(id);
     }
     share_between_kernels();
     for (auto& [number, phase] : phases_) {
@@ -64,7 +74,11 @@ class Cutter {
     int ready = 0;
   };
   using StoredKey = std::pair<Value, Offset>;  // the value and its extra entries
-  using Readers = std::map<int, Box>;          // by phase
+  struct Reading {
+    Box box;
+    bool is_rare = true;
+  };
+  using Readers = std::map<int, Reading>;  // by phase
 
   void add_root(int number, const Value& value, const Offset& extra, const Location& to) {
     phases_[number].roots.push_back({value, to});
@@ -154,13 +168,19 @@ class Cutter {
   /// What it costs to compute each node from arrays, up to the point where storing it is cheaper.
   [[nodiscard]] std::vector<int> recomputation_costs() const {
     std::vector<int> costs(graph_.size());
+    std::vector<bool> of_results(graph_.size());  // made of values that are stored anyway, and of nothing else
+    for (const auto& [key, stored] : stored_) of_results[key.first.node] = is_grid_pointwise(graph_[key.first]);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
       if (arrays_.contains(id)) costs[id] = kLoadCost;
-      if (!is_grid_pointwise(node)) continue;
-      costs[id] = info(node.op).cost;
-      for (const Value& operand : node.operands()) costs[id] += costs[operand.node];
-      costs[id] = std::min(costs[id], kStoreCost + 1);
+      if (!is_grid_pointwise(node) || of_results[id]) continue;
+      of_results[id] = std::ranges::all_of(node.operands(), [&](const Value& each) {
+        return graph_[each].uniform || of_results[each.node];
+      });
+      // Such operands mostly share their work, as the velocities share one reciprocal.
+      for (const Value& operand : node.operands())
+        costs[id] = of_results[id] ? std::max(costs[id], costs[operand.node]) : costs[id] + costs[operand.node];
+      costs[id] = std::min(costs[id] + info(node.op).cost, kStoreCost + 1);
     }
     return costs;
   }
@@ -172,41 +192,61 @@ class Cutter {
       const Offset origin = entry->first.first.offset;
       const Box held{origin, origin + entry->first.second};
       std::erase_if(readers, [&](const auto& reader) {
-        if (reader.first < entry->second.ready || !held.contains(reader.second)) return false;
+        if (reader.first < entry->second.ready || !held.contains(reader.second.box)) return false;
         phases_[reader.first].stored_earlier.emplace(id, Home{{Storage::Array, entry->second.array}, origin});
         return true;
       });
     }
   }
 
+  /// Nothing is stored for a rare branch, nor by one.
+  void store_for_later(NodeId id, Readers& readers, bool is_early) {
+    Readers common = readers;
+    std::erase_if(common, [](const auto& reader) { return reader.second.is_rare; });
+    if (is_early && !common.empty()) common.insert({ready_[id], common.rbegin()->second});
+    if (common.size() < 2) return;
+    const auto [first, first_reading] = *common.begin();
+    const Box last_box = common.rbegin()->second.box;
+    const Offset extra = last_box.high - last_box.low;
+    // A value that a later kernel shifts would need ghosts of its own, so that kernel recomputes it.
+    if (!first_reading.box.contains(last_box) || greatest(extra, kOneEach) != kOneEach) return;
+    store(first, {id, last_box.low}, extra);
+    Reading& own = readers.try_emplace(first, first_reading).first->second;
+    own = {own.box.joined(last_box), false};
+    load_where_stored(id, readers);
+  }
+
+  [[nodiscard]] Timing timing(const std::vector<int>& costs) const {
+    Timing timing{ready_};
+    for (const auto& [number, phase] : phases_) {
+      for (const KernelRoot& root : phase.roots) timing.roots.emplace_back(root.value.node, number);
+    }
+    for (const int cost : costs) timing.is_costly.push_back(cost > kStoreCost);
+    return timing;
+  }
+
   void share_between_kernels() {
     std::vector<Readers> readers(graph_.size());
-    const auto note = [&](const Value& value, int number, const Box& box) {
+    const auto note = [&](const Value& value, int number, const Reading& reading) {
       if (!is_grid_pointwise(graph_[value])) return;
-      const auto entry = readers[value.node].try_emplace(number, box.shifted(value.offset)).first;
-      entry->second = entry->second.joined(box.shifted(value.offset));
+      const Box box = reading.box.shifted(value.offset);
+      Reading& all = readers[value.node].try_emplace(number, Reading{box}).first->second;
+      all = {all.box.joined(box), all.is_rare && reading.is_rare};
     };
     for (const auto& [number, phase] : phases_) {
       for (std::size_t root = 0; root < phase.roots.size(); ++root) {
-        note(phase.roots[root].value, number, {{}, phase.root_extras[root]});
+        note(phase.roots[root].value, number, {{{}, phase.root_extras[root]}, false});
       }
     }
     const std::vector<int> costs = recomputation_costs();
+    const std::vector<bool> is_early = find_early_values(graph_, rarity_, timing(costs));
     for (NodeId id = graph_.size() - 1; id >= 0; --id) {
       Readers own = std::move(readers[id]);
       load_where_stored(id, own);
-      if (own.size() > 1 && costs[id] > kStoreCost && graph_[id].is_storable()) {
-        const auto [first, first_box] = *own.begin();
-        const Box last_box = own.rbegin()->second;
-        const Offset extra = last_box.high - last_box.low;
-        // A value that a later kernel shifts would need ghosts of its own, so that kernel recomputes it.
-        if (first_box.contains(last_box) && greatest(extra, kOneEach) == kOneEach) {
-          store(first, {id, last_box.low}, extra);
-          load_where_stored(id, own);
-        }
-      }
-      for (const Value& operand : graph_[id].operands()) {
-        for (const auto& [number, box] : own) note(operand, number, box);
+      if (costs[id] > kStoreCost && graph_[id].is_storable()) store_for_later(id, own, is_early[id]);
+      for (int slot = 0; slot < std::ssize(graph_[id].operands()); ++slot) {
+        for (const auto& [number, reading] : own)
+          note(graph_[id].inputs[slot], number, {reading.box, reading.is_rare || rarity_.is_rare(id, slot)});
       }
     }
   }
@@ -250,7 +290,7 @@ class Cutter {
     };
     Offset extra;
     for (const Offset& each : phase.root_extras) extra = greatest(extra, each);
-    add_stage_kernels(graph_, {phase.roots, extra, array_of}, plan_, axes_, draft_);
+    add_stage_kernels(graph_, {phase.roots, extra, array_of, &rarity_}, plan_, axes_, draft_);
   }
 
   static constexpr Offset kOneEach = {{1, 1, 1}};
@@ -263,6 +303,7 @@ class Cutter {
   int axes_;
   const LoopScheduler& schedule_loop_;
   const Demands demands_;
+  const Rarity rarity_;
   std::vector<int> ready_;  ///< The first phase whose kernel can use each node.
   std::map<NodeId, ArrayId>
       arrays_;  ///< Of fields, bounds and outcomes, and what sources and rule reads see.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "vvm/schedule/rarity.hpp"
 #include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::vvm {
@@ -22,6 +23,12 @@ struct RotatedStep {
 };
 [[nodiscard]] RotatedStep rotate_step(const Program& program);
 
+/// The step as it is where no rare condition holds, if some of those read their neighbours' flags, which makes
+/// kernels reach further and keep more. Its last result counts the cells where the guess is wrong.
+///   before:  g = select(rarely(or(c, c@1)), h, f);  u = sub(g@1, g)
+///   after:   u = sub(f@1, f);  result = grid_sum(c)
+[[nodiscard]] std::optional<Block> guess_step(const Program& program, const Block& step);
+
 /// A routine whose arrays are each made once, by one task.
 struct Draft {
   std::vector<Task> tasks;
@@ -30,6 +37,7 @@ struct Draft {
   std::map<ArrayId, ArrayId> fill_sources;  ///< For the array of each fill, the array of its operand.
 
   std::set<std::string> groups;
+  bool keeps_start = false;  ///< The components' arrays must end as they began, but for their ghosts.
 
   ArrayId add_array(Type type) {
     arrays.push_back(stored_type(type));
@@ -48,8 +56,13 @@ using LoopScheduler = std::function<Routine(const Node& repeat, std::vector<Type
 /// Whether the bound's ghosts follow from its own operand and the parameters alone.
 [[nodiscard]] bool is_timeless(const Graph& graph, NodeId bound);
 
+/// Puts work that only one side of some selects needs under a test of whether any lane takes that side.
+///   before:  a = sqrt(u);  b = select(c, a, u)
+///   after:   a = 0;  if any(c): a = sqrt(u);  b = select(c, a, u)
+void skip_branches(const Graph& graph, const Rarity& rarity, Stage& stage);
+
 /// Splits each stage of more than `most` instructions where few values are alive, with one-row windows.
-/// One with a `while` stays whole.
+/// One with a `while` or a branch stays whole.
 void cut_long_loops(Kernel& kernel, int most);
 
 /// Lets each fill work in the array of its operand where that destroys nothing, and else in a copy.
