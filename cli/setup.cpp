@@ -32,6 +32,23 @@ vvm::Knobs pinned_knobs(const Arguments& arguments) {
   return knobs;
 }
 
+/// Groups are named after values in modules, which a later release may write in another way.
+void drop_unknown_groups(vvm::Knobs& knobs, const vvm::Program& program, const Arguments& arguments,
+                         bool prints_warnings) {
+  const vvm::Plan plan = vvm::with_knobs({}, knobs);
+  if (plan.places.empty()) return;
+  const std::set<std::string> groups = make_schedule(program, plan).groups;
+  const auto typed = arguments.assignments("with");
+  for (const auto& [group, placement] : plan.places) {
+    const std::string knob = std::string(vvm::kPlacePrefix) + group;
+    const auto is_typed = [&](const auto& assignment) { return assignment.first == knob; };
+    if (groups.contains(group) || std::ranges::any_of(typed, is_typed)) continue;
+    knobs.erase(knob);
+    if (prints_warnings)
+      fmt::print(stderr, "paraiso: warning: {} in the plan file names no group of this step, and is left out\n", knob);
+  }
+}
+
 dsl::Recipe load(const fs::path& file, const Arguments& arguments, bool prints_warnings) {
   dsl::Overrides overrides{.settings = arguments.assignments("set"),
                            .steps = arguments.count("steps", 0, INT64_MAX),
@@ -128,6 +145,7 @@ Setup::Setup(const std::string& recipe, const Arguments& arguments, backends::Te
       threads_(chosen_threads(arguments, team)),
       file_(find_recipe(recipe)),
       recipe_(load(file_, arguments, prints_warnings)) {
+  drop_unknown_groups(pinned_, program(), arguments, prints_warnings);
   if (cluster_.ranks == 1 && (arguments.has("latency") || arguments.has("bandwidth")))
     throw InputError("--latency and --bandwidth cannot apply on one rank; see --ranks");
   const bool may_follow_tuning =

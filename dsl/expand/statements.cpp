@@ -184,7 +184,8 @@ Value run_body(Scope& caller, const Function& function, Values arguments) {
   scope.expansion.budget.spend(kCallCost + 4 * std::ssize(scope.locals));
   const Returned result = execute(scope, definition.body);
   if (!result) throw Fault(definition.span, quote(name) + " ends without 'return'");
-  label(scope, *result, name);
+  // Plans know values by these names, so a function that only hands one on must not rename it.
+  if (std::ranges::count(arguments, *result) == 0) label(scope, *result, name);
   return *result;
 }
 

@@ -142,7 +142,7 @@ class Scheduler {
 
   Routine step_routine(const RotatedStep& rotated, const Plan& plan) {
     // A GPU queues steps before it knows how the last one ended.
-    const bool guesses = plan.skip != Skip::None && !plan.on_gpu() && !getenv("NOGUESS");
+    const bool guesses = plan.skip != Skip::None && !plan.on_gpu();
     std::optional<Block> guess = guesses ? guess_step(program_, rotated.step) : std::nullopt;
     Routine whole = routine_for({guess ? "step_in_full" : "step", rotated.step}, plan, rotated.carried);
     if (!guess) return whole;
