@@ -45,7 +45,9 @@ void drop_unknown_groups(vvm::Knobs& knobs, const vvm::Program& program, const A
     if (groups.contains(group) || std::ranges::any_of(typed, is_typed)) continue;
     knobs.erase(knob);
     if (prints_warnings)
-      fmt::print(stderr, "paraiso: warning: {} in the plan file names no group of this step, and is left out\n", knob);
+      fmt::print(stderr,
+                 "paraiso: warning: {} in the plan file names no group of this step, and is left out\n",
+                 knob);
   }
 }
 

@@ -197,8 +197,9 @@ class Model {
       const vvm::Work work = work_of(*graphs_.at(&kernel), stage);
       const double times =
           redundancy(fused, stage.box.high - stage.box.low) / (kernel.block[1] * kernel.block[2]);
-      const double crowding = std::max(
-          1.0, std::sqrt(static_cast<double>(std::ssize(stage.body) - work.rare) * kernel.block[0] / kInstructionCacheLoop));
+      const double crowding =
+          std::max(1.0, std::sqrt(static_cast<double>(std::ssize(stage.body) - work.rare) * kernel.block[0] /
+                                  kInstructionCacheLoop));
       const ChainCost chain = chain_cost(*graphs_.at(&kernel), kernel, stage);
       const double operations =
           (work.operations + kTranscendentalCost * work.transcendentals) / kArithmeticEfficiency;

@@ -145,7 +145,8 @@ void PlanSpace::add_processor_genes() {
 const vvm::Schedule& PlanSpace::schedule_of(const Plan& plan) {
   Plan key = plan.code_knobs();
   key.layout = {};
-  if (plan.on_gpu()) key = {.fusion = plan.fusion, .places = plan.places, .skip = plan.skip, .block = {1, 1, 1}};
+  if (plan.on_gpu())
+    key = {.fusion = plan.fusion, .places = plan.places, .skip = plan.skip, .block = {1, 1, 1}};
   for (const auto& known : schedules_) {
     if (known.first == key) return known.second;
   }

@@ -19,7 +19,8 @@ void widen(std::optional<Box>& demand, const Box& by);
 
 /// For each node, the least box that holds every entry on which a write or result depends; nothing for
 /// an unused node, and the plain grid for a uniform one. `counts` may leave operands out.
-[[nodiscard]] Demands demanded_boxes(const Block& block, const std::function<bool(NodeId reader, int slot)>& counts = {});
+[[nodiscard]] Demands demanded_boxes(const Block& block,
+                                     const std::function<bool(NodeId reader, int slot)>& counts = {});
 
 /// Whether a wrap or ghost node that is needed on `box` is read beyond the grid.
 [[nodiscard]] bool is_read_across(const Node& bound, const Box& box);

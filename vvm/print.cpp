@@ -106,7 +106,8 @@ std::string routine_text(const Program& program, const Routine& routine) {
     }
   }
   for (const Routine& whole : routine.in_full) {
-    body += fmt::format("  this guesses that no rare condition holds; if one does, {} takes the step\n", whole.name);
+    body += fmt::format("  this guesses that no rare condition holds; if one does, {} takes the step\n",
+                        whole.name);
     loops += routine_text(program, whole);
   }
   if (routine.ensemble) body += "  an ensemble: each cell stays in registers for a whole time block\n";

@@ -43,10 +43,11 @@ class RoutineEmitter {
     }
     const std::string tasks = out_.table("Task", "kTasks", rows_);
     const std::string renaming = out_.table("int", "kRenaming", routine_.renaming);
-    out_.line("constexpr RoutineInfo kRoutine = {{{}, {}, sizeof(Uniforms), {}, {}, {}, {}, {}, {}, {}}};", tasks,
-              renaming, routine_.block.results.size(), !routine_.block.writes.empty(), !barrier_in(routine_),
-              may_fail(routine_), margins(extra_of(routine_)), routine_.ensemble ? "&kEnsemble" : "nullptr",
- routine_.in_full.empty() ? "nullptr" : "&" + routine_namespace(routine_.in_full[0]) + "::kRoutine");
+    out_.line(
+        "constexpr RoutineInfo kRoutine = {{{}, {}, sizeof(Uniforms), {}, {}, {}, {}, {}, {}, {}}};", tasks,
+        renaming, routine_.block.results.size(), !routine_.block.writes.empty(), !barrier_in(routine_),
+        may_fail(routine_), margins(extra_of(routine_)), routine_.ensemble ? "&kEnsemble" : "nullptr",
+        routine_.in_full.empty() ? "nullptr" : "&" + routine_namespace(routine_.in_full[0]) + "::kRoutine");
   }
 
  private:

@@ -127,7 +127,8 @@ class Counter {
     for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
       traffic_.least_part[axis] = std::max<std::int64_t>(traffic_.least_part[axis], cycle.least_part[axis]);
     const double times = 1.0 / static_cast<double>(cycle.turns.size()) / std::max(choices.steps, 1);
-    for (const std::vector<Move>& turn : in_step && !is_seldom ? cycle.turns : std::vector<std::vector<Move>>{}) {
+    for (const std::vector<Move>& turn :
+         in_step && !is_seldom ? cycle.turns : std::vector<std::vector<Move>>{}) {
       for (const Move& move : turn) {
         if (move.kind == Move::Kind::Exchange) add_exchange(move.halos, times);
         if (move.kind != Move::Kind::Pass) continue;

@@ -13,7 +13,8 @@ std::set<std::string_view> headers_for(const vvm::Program& program) {
     if (is_transcendental(op)) headers.insert("transcendental_lanes");
     if (op == vvm::Op::Rekey || op == vvm::Op::Random) headers.insert("random_lanes");
     if (op == vvm::Op::Lookup) headers.insert("lookups");
-    if (op == vvm::Op::Loop || op == vvm::Op::Check || op == vvm::Op::Select || op == vvm::Op::Rarely) headers.insert("masks");
+    if (op == vvm::Op::Loop || op == vvm::Op::Check || op == vvm::Op::Select || op == vvm::Op::Rarely)
+      headers.insert("masks");
   }
   return headers;
 }

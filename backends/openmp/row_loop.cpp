@@ -153,8 +153,8 @@ class RowLoop {
     if (load.offset[2] < furthest[2]) return false;
     return std::none_of(stage_.body.begin(), stage_.body.end(), [&](const vvm::Instruction& other) {
       const vvm::Offset beyond = other.offset - load.offset;
-      return other.from.storage == Storage::Array && !other.is_rare && other.from.index == load.from.index && beyond[2] == 0 &&
-             (beyond[1] >= block[1] || (beyond[1] == 0 && &other < &load));
+      return other.from.storage == Storage::Array && !other.is_rare && other.from.index == load.from.index &&
+             beyond[2] == 0 && (beyond[1] >= block[1] || (beyond[1] == 0 && &other < &load));
     });
   }
 

@@ -135,8 +135,9 @@ std::string VectorBody::row_of(const vvm::Location& location, const vvm::Offset&
                                ? fmt::to_string(-offset[1])
                                : plus(fmt::format("{} * tile.rows_per_plane", -offset[2]), -offset[1]);
   const std::string row = hoisted("rows", fmt::format("tile.windows[{}].back({})", location.index, back));
-  return hoisted("window", fmt::format("window_row<{}>({}, tile.pitch, {}{})", is_real(type) ? "Real" : "Int",
-                                       row, location.row, kernel_.stages[location.index].is_skewed ? ", tile.skew" : ""));
+  return hoisted("window",
+                 fmt::format("window_row<{}>({}, tile.pitch, {}{})", is_real(type) ? "Real" : "Int", row,
+                             location.row, kernel_.stages[location.index].is_skewed ? ", tile.skew" : ""));
 }
 
 std::string VectorBody::position_of(const vvm::Node& node, const vvm::Offset& offset, int vector) {

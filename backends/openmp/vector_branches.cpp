@@ -19,7 +19,8 @@ void VectorBody::open_branch(CodeWriter& out, int position, int vectors) {
   branches_ += is_rare ? 0 : 1;
   // Padding seldom passes a test, so which lanes count is worked out only when one has.
   const std::string any_passes = fmt::format("any({})", fmt::join(passing, " | "));
-  out.open(fmt::format("if ({} && any({}))", is_rare ? fmt::format("PARAISO_RARELY({})", any_passes) : any_passes,
+  out.open(fmt::format("if ({} && any({}))",
+                       is_rare ? fmt::format("PARAISO_RARELY({})", any_passes) : any_passes,
                        fmt::join(counting, " | ")));
 }
 

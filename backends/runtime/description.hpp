@@ -131,8 +131,8 @@ struct RoutineInfo {
   bool may_fail;                ///< In a kernel or a fill.
   Margins extra;                ///< The most that any of its components has.
   const RoutineInfo* ensemble;  ///< If not null, its one kernel takes `Solver::steps_at_once` steps in place.
-  /// If not null, this step only guesses that no rare condition holds, and keeps the components' arrays until its
-  /// renaming. Its last result is not 0 if the guess was wrong, and that routine must then take the step.
+  /// If not null, this step only guesses that no rare condition holds, and keeps the components' arrays until
+  /// its renaming. Its last result is not 0 if the guess was wrong, and that routine must then take the step.
   const RoutineInfo* in_full;
 };
 

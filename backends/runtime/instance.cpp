@@ -43,8 +43,8 @@ Instance::Instance(const paraiso_settings& settings)
   // The step is prepared now, so that a lack of memory shows before any is taken.
   if (time_block == 1 || kDescription.step_routine().ensemble == nullptr) {
     for (const RoutineInfo* each = &kDescription.step_routine(); each != nullptr; each = each->in_full) {
-    Course& step = course_for(*each, true, time_block > 1 ? time_block : 0);
-    for (Turn& turn : step.turns) prepare(step, turn);
+      Course& step = course_for(*each, true, time_block > 1 ? time_block : 0);
+      for (Turn& turn : step.turns) prepare(step, turn);
     }
   }
   allocate_arrays();

@@ -89,7 +89,8 @@ class Instance : public Solver {
   bool in_step_ = false;
   bool may_have_failed_alone_ = false;
   int steps_until_guess_ = 0;
-  int distrust_ = 0;  ///< The steps that were taken in full after the last wrong guess, less the right ones since.
+  int distrust_ =
+      0;  ///< The steps that were taken in full after the last wrong guess, less the right ones since.
   std::vector<paraiso_scalar> before_guess_;
   std::vector<paraiso_scalar> scalars_;
   std::vector<Buffer> coordinate_tables_;

@@ -40,8 +40,7 @@ Outline outline_of(const Description& description, const RoutineInfo& routine) {
                   .may_fail = routine.may_fail};
   for (const Task& task : routine.tasks) outline.jobs.push_back(job_of(task));
   for (const Task& task : description.refill_routine().tasks) {
-    if (description.is_step(routine) && task.fill != nullptr)
-      outline.refills.push_back(job_of(task));
+    if (description.is_step(routine) && task.fill != nullptr) outline.refills.push_back(job_of(task));
   }
   return outline;
 }

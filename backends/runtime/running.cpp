@@ -135,7 +135,8 @@ void Instance::take_step() {
   if (step.in_full == nullptr) return run(step);
   if (steps_until_guess_ == 0) {
     const bool was_right = try_guess(step);
-    distrust_ = was_right ? std::max(distrust_ - 1, 0) : std::min(2 * distrust_ + kLeastDistrust, kMostDistrust);
+    distrust_ =
+        was_right ? std::max(distrust_ - 1, 0) : std::min(2 * distrust_ + kLeastDistrust, kMostDistrust);
     if (was_right) return;
     steps_until_guess_ = distrust_;
   }

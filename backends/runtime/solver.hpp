@@ -130,7 +130,7 @@ struct Tile {
   const View* views;     ///< Of the arrays that the kernel reads, and then of those that it writes.
   Index rows_per_plane;  ///< Those before the tile included.
   Index pitch;           ///< Bytes from one value to the next in a row of a window.
-  Index skew;            ///< Entries by which a skewed loop's window is moved, so that its vectors are aligned.
+  Index skew;  ///< Entries by which a skewed loop's window is moved, so that its vectors are aligned.
   Window* windows;
   void* totals;
   Prefetcher* prefetcher;

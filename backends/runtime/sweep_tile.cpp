@@ -13,7 +13,8 @@ constexpr std::array<Index, 1> kOnlyPlane = {0};
 /// In longer rows, a vector less is not worth loads that straddle cache lines.
 constexpr Index kMostSkewedLines = 32;
 
-/// Moves the first entry of a kernel's widest loop to the start of a cache line, if the loop then covers fewer.
+/// Moves the first entry of a kernel's widest loop to the start of a cache line, if the loop then covers
+/// fewer.
 Index skew_of(const KernelInfo& kernel, Index width) {
   const Index line = kCacheLine / kDescription.real_bytes;
   const Index low = kernel.reach.low[0];

@@ -25,11 +25,11 @@ using vvm::Op;
 constexpr Arity kOne = {1, 1};
 
 constexpr std::pair<std::string_view, Op> kPointwise[] = {
-    {"abs", Op::Abs},           {"sign", Op::Sign},        {"sqrt", Op::Sqrt},   {"cbrt", Op::Cbrt},
-    {"exp", Op::Exp},           {"log", Op::Log},          {"log10", Op::Log10}, {"sin", Op::Sin},
-    {"cos", Op::Cos},           {"tan", Op::Tan},          {"asin", Op::Asin},   {"acos", Op::Acos},
-    {"atan", Op::Atan},         {"atan2", Op::Atan2},      {"sinh", Op::Sinh},   {"cosh", Op::Cosh},
-    {"tanh", Op::Tanh},         {"erf", Op::Erf},          {"floor", Op::Floor}, {"ceil", Op::Ceil},
+    {"abs", Op::Abs},           {"sign", Op::Sign},         {"sqrt", Op::Sqrt},    {"cbrt", Op::Cbrt},
+    {"exp", Op::Exp},           {"log", Op::Log},           {"log10", Op::Log10},  {"sin", Op::Sin},
+    {"cos", Op::Cos},           {"tan", Op::Tan},           {"asin", Op::Asin},    {"acos", Op::Acos},
+    {"atan", Op::Atan},         {"atan2", Op::Atan2},       {"sinh", Op::Sinh},    {"cosh", Op::Cosh},
+    {"tanh", Op::Tanh},         {"erf", Op::Erf},           {"floor", Op::Floor},  {"ceil", Op::Ceil},
     {"copysign", Op::CopySign}, {"isfinite", Op::IsFinite}, {"rarely", Op::Rarely}};
 
 const std::vector<Value>& list_argument(const Value& value, std::string_view function) {

@@ -66,8 +66,8 @@ class ExpressionAuthor {
   std::string axis() { return std::string(1, kAxes[dice_.between(0, axes_ - 1)]); }
   std::string number() { return fmt::format("{}", dice_.between(1, 19) / 20.0); }
 
-  /// Fills the pattern's holes from left to right: R real, I int, B bool, S a bool that is hinted to be rare, N number, A axis, and P a
-  /// positive int.
+  /// Fills the pattern's holes from left to right: R real, I int, B bool, S a bool that is hinted to be rare,
+  /// N number, A axis, and P a positive int.
   std::string fill(const std::string& pattern, Place place, int depth) {
     std::string text;
     for (const char c : pattern) {
@@ -119,7 +119,9 @@ class ExpressionAuthor {
     if (extended_ && dice_.one_in(5))
       return dice_.one_in(4) ? lookup(place, depth) : extended_real(place, depth);
     if (dice_.one_in(12)) {
-      return fill(dice_.pick<std::string>({"sin(R) if S else R", "R if not S else R / (1 + R^2)", "cos(R) if B else tanh(R)"}), place, depth);
+      return fill(dice_.pick<std::string>(
+                      {"sin(R) if S else R", "R if not S else R / (1 + R^2)", "cos(R) if B else tanh(R)"}),
+                  place, depth);
     }
     if (dice_.one_in(14)) {
       return fill(
@@ -136,11 +138,11 @@ class ExpressionAuthor {
 
   std::string extended_real(Place place, int depth) {
     return "(1.0*" +
-           fill(dice_.pick<std::string>({"halved(R)", "halved(R) if B else R", "halved(R) if S else R", "countdown(P)/16", "below(R)",
-                                         "random()", "random_normal()/4", "at(curve, I, I % 3)",
-                                         "at(codes, index[A] - 1)/8", "abs(complex(R, R))/2",
-                                         "abs(complex(R, R)) < N", "re(complex(R, R)^2 / complex(2, R))/4",
-                                         "im(exp(complex(-1, R)))"}),
+           fill(dice_.pick<std::string>({"halved(R)", "halved(R) if B else R", "halved(R) if S else R",
+                                         "countdown(P)/16", "below(R)", "random()", "random_normal()/4",
+                                         "at(curve, I, I % 3)", "at(codes, index[A] - 1)/8",
+                                         "abs(complex(R, R))/2", "abs(complex(R, R)) < N",
+                                         "re(complex(R, R)^2 / complex(2, R))/4", "im(exp(complex(-1, R)))"}),
                 place, depth) +
            ")";
   }
@@ -185,8 +187,8 @@ class ExpressionAuthor {
 
   /// Most are false in whole vectors, but a hint may also be wrong.
   std::string seldom(Place place, int depth) {
-    return fill(dice_.pick<std::string>({"rarely(R > 0.9)", "rarely(I % 23 == 0)", "rarely(B)", "rarely(R > 0.9) or rarely(R < -0.9)",
-                                         "rarely(step_count == 2)"}),
+    return fill(dice_.pick<std::string>({"rarely(R > 0.9)", "rarely(I % 23 == 0)", "rarely(B)",
+                                         "rarely(R > 0.9) or rarely(R < -0.9)", "rarely(step_count == 2)"}),
                 place, depth);
   }
 

@@ -172,7 +172,9 @@ class Author : ExpressionAuthor {
     if (depth == 0 && dice_.one_in(4)) write_uniform_loop(indent + "    ", 1);
   }
 
-  std::string branch_condition(Place place) { return dice_.one_in(2) ? condition(place, 1) : seldom(place, 1); }
+  std::string branch_condition(Place place) {
+    return dice_.one_in(2) ? condition(place, 1) : seldom(place, 1);
+  }
 
   /// A flux is replaced beside the cells whose trial is out of bounds, and what is still so is then clipped.
   void write_correction(const Name& target) {

@@ -12,12 +12,13 @@ using vvm::BlockId;
 using vvm::Skip;
 
 vvm::Schedule with_step(const std::string& step, const vvm::Plan& plan = {}) {
-  return make_schedule(recipe_from("grid: {cells: [8, 8]}\nfields: {u: real, count: {type: int, uniform: true}}\n"
-                                   "boundary: {all: periodic}\ndefine: |\n  def root(a):\n      while a > 2:\n"
-                                   "          a = sqrt(a)\n      return a\nstep: |\n  " +
-                                   step + "\n")
-                           .program,
-                       plan);
+  return make_schedule(
+      recipe_from("grid: {cells: [8, 8]}\nfields: {u: real, count: {type: int, uniform: true}}\n"
+                  "boundary: {all: periodic}\ndefine: |\n  def root(a):\n      while a > 2:\n"
+                  "          a = sqrt(a)\n      return a\nstep: |\n  " +
+                  step + "\n")
+          .program,
+      plan);
 }
 
 vvm::Work common_work(const std::string& step, const vvm::Plan& plan = {}) {
@@ -36,7 +37,8 @@ TEST(Branches, HoldWhatOnlyARareSideNeeds) {
 
 TEST(Branches, NeedNoWindowsOrArraysForWhatTheyShift) {
   for (const vvm::Placement fusion : {vvm::Placement::Window, vvm::Placement::Store}) {
-    const vvm::Work work = common_work("u = exp(u)@(x+1) - exp(u)@(y-1) if rarely(u < 0) else u", {.fusion = fusion});
+    const vvm::Work work =
+        common_work("u = exp(u)@(x+1) - exp(u)@(y-1) if rarely(u < 0) else u", {.fusion = fusion});
     EXPECT_EQ(work.loads, 1);
     EXPECT_EQ(work.stores, 1);
   }
@@ -58,9 +60,11 @@ TEST(Branches, HoldALoopOnlyIfItCannotFailOutsideThem) {
 
 TEST(Guesses, CostNoMoreThanAStepWithoutCorrections) {
   const std::string trial = "f = exp(u)\n  trial = u + sin(f@(x+1) - f)\n  spoilt = trial < 0\n  ";
-  const std::string corrected = trial + "g = log(u) if rarely(spoilt or spoilt@(x-1)) else f\n"
+  const std::string corrected = trial +
+                                "g = log(u) if rarely(spoilt or spoilt@(x-1)) else f\n"
                                 "  u = u + sin(g@(x+1) - g)\n  count += grid_sum(rarely(spoilt))";
-  EXPECT_EQ(to_text(common_work(corrected)), to_text(common_work(trial + "u = trial\n  count += grid_sum(spoilt)")));
+  EXPECT_EQ(to_text(common_work(corrected)),
+            to_text(common_work(trial + "u = trial\n  count += grid_sum(spoilt)")));
   EXPECT_EQ(with_step(corrected).routine(BlockId::Step).in_full.size(), 1);
   EXPECT_TRUE(with_step(corrected, {.skip = Skip::None}).routine(BlockId::Step).in_full.empty());
 }

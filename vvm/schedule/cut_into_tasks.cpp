@@ -168,18 +168,20 @@ class Cutter {
   /// What it costs to compute each node from arrays, up to the point where storing it is cheaper.
   [[nodiscard]] std::vector<int> recomputation_costs() const {
     std::vector<int> costs(graph_.size());
-    std::vector<bool> of_results(graph_.size());  // made of values that are stored anyway, and of nothing else
-    for (const auto& [key, stored] : stored_) of_results[key.first.node] = is_grid_pointwise(graph_[key.first]);
+    std::vector<bool> of_results(
+        graph_.size());  // made of values that are stored anyway, and of nothing else
+    for (const auto& [key, stored] : stored_)
+      of_results[key.first.node] = is_grid_pointwise(graph_[key.first]);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
       if (arrays_.contains(id)) costs[id] = kLoadCost;
       if (!is_grid_pointwise(node) || of_results[id]) continue;
-      of_results[id] = std::ranges::all_of(node.operands(), [&](const Value& each) {
-        return graph_[each].uniform || of_results[each.node];
-      });
+      of_results[id] = std::ranges::all_of(
+          node.operands(), [&](const Value& each) { return graph_[each].uniform || of_results[each.node]; });
       // Such operands mostly share their work, as the velocities share one reciprocal.
       for (const Value& operand : node.operands())
-        costs[id] = of_results[id] ? std::max(costs[id], costs[operand.node]) : costs[id] + costs[operand.node];
+        costs[id] =
+            of_results[id] ? std::max(costs[id], costs[operand.node]) : costs[id] + costs[operand.node];
       costs[id] = std::min(costs[id] + info(node.op).cost, kStoreCost + 1);
     }
     return costs;

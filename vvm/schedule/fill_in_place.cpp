@@ -19,7 +19,8 @@ std::vector<std::set<int>> find_readers(Draft& draft) {
     });
   }
   for (const ArrayId array : draft.final_arrays) readers[array].insert(kAfterTheEnd);
-  for (std::size_t array = 0; draft.keeps_start && array < draft.final_arrays.size(); ++array) readers[array].insert(kAfterTheEnd);
+  for (std::size_t array = 0; draft.keeps_start && array < draft.final_arrays.size(); ++array)
+    readers[array].insert(kAfterTheEnd);
   return readers;
 }
 

@@ -1,4 +1,5 @@
-// Takes the rare conditions that look at neighbours out of a step, and counts the cells where one would have held.
+// Takes the rare conditions that look at neighbours out of a step, and counts the cells where one would have
+// held.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -60,8 +61,9 @@ class Guesser {
       const Node& node = graph_[id];
       const auto is_false = [&](const Value& operand) { return is_false_[operand.node]; };
       is_false_.push_back(node.op == Op::Rarely ? is_false(node.inputs[0]) || assume_false(id)
-                          : node.op == Op::And  ? std::ranges::any_of(node.operands(), is_false)
-                                                : node.op == Op::Or && std::ranges::all_of(node.operands(), is_false));
+                          : node.op == Op::And
+                              ? std::ranges::any_of(node.operands(), is_false)
+                              : node.op == Op::Or && std::ranges::all_of(node.operands(), is_false));
     }
   }
 
@@ -70,7 +72,8 @@ class Guesser {
     Block block = step_;
     const auto periodic = find_periodic(program_, graph_);
     for (const auto& [flag, boxes] : needed_) {
-      for (const Offset& offset : covering(boxes, periodic[flag])) block.results.push_back(graph_.shifted({flag}, offset));
+      for (const Offset& offset : covering(boxes, periodic[flag]))
+        block.results.push_back(graph_.shifted({flag}, offset));
     }
     block = rewrite(block, [&](Graph& out, NodeId id, std::span<const Value> in) -> std::optional<Value> {
       if (is_false_[id]) return out.boolean(false);
@@ -80,7 +83,8 @@ class Guesser {
     Graph& graph = block.graph;
     const auto flags = block.results.begin() + std::ssize(step_.results);
     Value any = graph.apply(Op::Rarely, {*flags});
-    for (const Value& flag : std::span(flags + 1, block.results.end())) any = graph.apply(Op::Or, {any, graph.apply(Op::Rarely, {flag})});
+    for (const Value& flag : std::span(flags + 1, block.results.end()))
+      any = graph.apply(Op::Or, {any, graph.apply(Op::Rarely, {flag})});
     block.results.erase(flags, block.results.end());
     block.results.push_back(graph.reduce(Op::GridSum, graph.convert(any, Type::Int32), {}));
     return drop_unread_bounds(block);
@@ -110,7 +114,8 @@ class Guesser {
     return true;
   }
 
-  /// The offsets at which the cells cover these boxes. Along an axis where the flag repeats, the middle one does.
+  /// The offsets at which the cells cover these boxes. Along an axis where the flag repeats, the middle one
+  /// does.
   static std::set<Offset> covering(const std::set<Box>& boxes, const std::array<bool, kMaxAxes>& periodic) {
     Box hull = *boxes.begin();
     for (const Box& box : boxes) hull = hull.joined(box);
@@ -140,8 +145,10 @@ class Guesser {
 }  // namespace
 
 std::optional<Block> guess_step(const Program& program, const Block& step) {
-  // A loop over the whole grid could spend a long time on a wrong guess, and a count would rule out time blocks.
-  const bool reduces = has_op(step.graph, Op::GridSum) || has_op(step.graph, Op::GridMin) || has_op(step.graph, Op::GridMax);
+  // A loop over the whole grid could spend a long time on a wrong guess, and a count would rule out time
+  // blocks.
+  const bool reduces =
+      has_op(step.graph, Op::GridSum) || has_op(step.graph, Op::GridMin) || has_op(step.graph, Op::GridMax);
   if (!reduces || !has_op(step.graph, Op::Rarely) || has_op(step.graph, Op::Repeat)) return std::nullopt;
   return Guesser(program, step).guess();
 }

@@ -21,14 +21,17 @@ std::vector<bool> find_rare_counts(const Block& block, Components components, co
   for (NodeId id = 0; id < graph.size(); ++id) {
     const Node& node = graph[id];
     const bool is_count = node.op == Op::GridSum && rarity.is_mostly_zero(node.inputs[0].node);
-    can_wait.push_back((is_count && !is_needed[id]) ||
-                       std::ranges::any_of(node.operands(), [&](const Value& each) { return can_wait[each.node]; }));
+    can_wait.push_back(
+        (is_count && !is_needed[id]) ||
+        std::ranges::any_of(node.operands(), [&](const Value& each) { return can_wait[each.node]; }));
   }
   return can_wait;
 }
 
 std::vector<bool> find_early_values(const Graph& graph, const Rarity& rarity, const Timing& timing) {
-  const auto is_computed = [&](NodeId id) { return !graph[id].uniform && graph[id].kind() == OpKind::Pointwise; };
+  const auto is_computed = [&](NodeId id) {
+    return !graph[id].uniform && graph[id].kind() == OpKind::Pointwise;
+  };
   std::vector<int> first_need(graph.size(), std::numeric_limits<int>::max());
   std::vector<std::set<NodeId>> readers(graph.size());
   std::set<int> kernels;
@@ -57,7 +60,8 @@ std::vector<bool> find_early_values(const Graph& graph, const Rarity& rarity, co
     for (const auto& [operand, offset] : graph[id].operands()) {
       if (timing.ready[operand] != timing.ready[id] || !shares[operand]) continue;
       shares[id] = true;
-      shifts[id] = shifts[id] || extent(operand) != extent(id) || (shifts[operand] && readers[operand].size() == 1);
+      shifts[id] =
+          shifts[id] || extent(operand) != extent(id) || (shifts[operand] && readers[operand].size() == 1);
     }
     is_early[id] = shifts[id] || (shares[id] && rarity.is_mostly_zero(id));
   }

@@ -17,7 +17,8 @@ bool has_loop(const Body& body) {
 }
 
 bool usually_loops(const Body& body) {
-  return std::ranges::any_of(body, [](const Instruction& each) { return each.role == Role::Open && !each.is_rare; });
+  return std::ranges::any_of(
+      body, [](const Instruction& each) { return each.role == Role::Open && !each.is_rare; });
 }
 
 bool has_branch(const Body& body) { return std::ranges::count(body, Role::If, &Instruction::role) > 0; }

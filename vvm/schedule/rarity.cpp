@@ -72,7 +72,7 @@ std::vector<int> Rarity::rare_copies(std::span<const Value> roots,
     if ((own.empty() && !is_common[id]) || !is_computed(id)) continue;
     const Node& node = graph_[id];
     const bool must_run = node.kind() != OpKind::Pointwise ||
- (node.op == Op::Result && node.scope == 0 && !may_skip(node.inputs[0].node));
+                          (node.op == Op::Result && node.scope == 0 && !may_skip(node.inputs[0].node));
     if (is_common[id] || must_run || own.size() > kMostRareCopies) {
       own = {Offset{}};
     } else {

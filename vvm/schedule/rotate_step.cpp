@@ -103,7 +103,8 @@ RotatedStep rotate_step(const Program& program) {
     };
     return transplant(step.graph, std::array{refill.value}, out, of_value)[0];
   };
-  const auto already_filled = [&](Graph& out, NodeId id, std::span<const Value> operands) -> std::optional<Value> {
+  const auto already_filled = [&](Graph& out, NodeId id,
+                                  std::span<const Value> operands) -> std::optional<Value> {
     if (filled_ahead[id]) return operands[0];
     const Node& node = step.graph[id];
     if (node.op != Op::Wrap || node.axis == 0) return std::nullopt;

@@ -109,14 +109,16 @@ class Scheduler {
   Schedule run(Plan plan) {
     // A GPU unrolls in its marches, and a window may not fit in the blocks that work outside the step has.
     if (plan.on_gpu()) plan.unroll = {1, 1, 1};
-    const Plan outside_step{.fusion = plan.on_gpu() ? Placement::Inline : plan.fusion, .cut = plan.cut, .skip = plan.skip};
+    const Plan outside_step{
+        .fusion = plan.on_gpu() ? Placement::Inline : plan.fusion, .cut = plan.cut, .skip = plan.skip};
     RotatedStep rotated = rotate_step(program_);
     schedule_.time_step_stands_apart = rotated.time_step_stands_apart;
     for (int id = 0; id < kBlockCount; ++id) {
       const bool is_step = id == static_cast<int>(BlockId::Step);
       groups_.clear();
-      schedule_.routines.push_back(is_step ? step_routine(rotated, plan)
-                                           : routine_for({std::string(kBlockNames[id]), program_.blocks[id]}, outside_step, {}));
+      schedule_.routines.push_back(
+          is_step ? step_routine(rotated, plan)
+                  : routine_for({std::string(kBlockNames[id]), program_.blocks[id]}, outside_step, {}));
       if (is_step) schedule_.groups = groups_;
     }
     schedule_.routines.push_back(routine_for({"refill", std::move(rotated.refill)}, plan, {}));
@@ -146,7 +148,8 @@ class Scheduler {
     std::optional<Block> guess = guesses ? guess_step(program_, rotated.step) : std::nullopt;
     Routine whole = routine_for({guess ? "step_in_full" : "step", rotated.step}, plan, rotated.carried);
     if (!guess) return whole;
-    return routine_for({.name = "step", .block = std::move(*guess), .in_full = {std::move(whole)}}, plan, rotated.carried);
+    return routine_for({.name = "step", .block = std::move(*guess), .in_full = {std::move(whole)}}, plan,
+                       rotated.carried);
   }
 
   Routine loop_routine(const Node& repeat, const Plan& plan, std::vector<Type>& arrays) {

@@ -37,12 +37,12 @@ struct Location {
 /// Assign for each value, and an EndIf.
 enum class Role : std::uint8_t {
   Plain,
-  Start,   ///< From the first value. The first Start of a loop is its condition.
-  Open,    ///< Of the Loop node. Its operand is the condition.
-  Update,  ///< Its operands are the variable and its next value. All take effect at the Close.
-  Close,   ///< Its operand is the Open.
-  Blank,   ///< A variable, which stays zero if the branch is skipped.
-  WhereTrue,   ///< A test of its operand.
+  Start,      ///< From the first value. The first Start of a loop is its condition.
+  Open,       ///< Of the Loop node. Its operand is the condition.
+  Update,     ///< Its operands are the variable and its next value. All take effect at the Close.
+  Close,      ///< Its operand is the Open.
+  Blank,      ///< A variable, which stays zero if the branch is skipped.
+  WhereTrue,  ///< A test of its operand.
   WhereFalse,
   If,      ///< The branch is taken if any of its tests passes.
   Assign,  ///< Its operands are the variable and its value.
@@ -60,7 +60,7 @@ struct Instruction {
   Role role = Role::Plain;
   ArrayId source = kNoArray;  ///< What a Lookup or Slice reads, if that is an array.
   Box needed;                 ///< Of an Open or a test: the entries that count. Others can hold anything.
-  bool is_rare = false;  ///< It is part of a branch that is hardly ever taken, from the If on.
+  bool is_rare = false;       ///< It is part of a branch that is hardly ever taken, from the If on.
 };
 
 using Body = std::vector<Instruction>;
@@ -81,8 +81,8 @@ struct Stage {
   std::vector<Output> outputs;
   int window_values = 0;  ///< How many values it keeps in its rolling window.
   Offset window_depth;    ///< How many rows (y) and planes (z) back they are read.
-  /// Its vectors may start where the kernel's widest loop does, and not at a multiple of their length, so that
-  /// the few entries beyond both ends of a row cost one vector and not two.
+  /// Its vectors may start where the kernel's widest loop does, and not at a multiple of their length, so
+  /// that the few entries beyond both ends of a row cost one vector and not two.
   bool is_skewed = false;
 };
 
@@ -191,7 +191,7 @@ struct Freedom {
   bool blocks_rows = false;  ///< Whether it has a kernel that `unroll` can block along y and z.
   int longest_loop = 0;      ///< In instructions, of the row loops that can be cut.
   int longest_uncuttable = 0;
-  int branches = 0;  ///< That may be skipped. The step in full is one.
+  int branches = 0;     ///< That may be skipped. The step in full is one.
   bool chains = false;  ///< Whether a `while` or an ensemble's steps make each vector wait for itself.
 };
 [[nodiscard]] Freedom freedom_of(const Schedule& schedule);

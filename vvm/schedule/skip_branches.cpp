@@ -1,4 +1,5 @@
-// Reorders a stage's instructions, so that work which only a guard's side needs comes under a test of the guard.
+// Reorders a stage's instructions, so that work which only a guard's side needs comes under a test of the
+// guard.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -71,7 +72,9 @@ class Brancher {
   }
 
  private:
-  [[nodiscard]] int operand_at(int position, int slot) const { return flat_[position].operands[slot].instruction; }
+  [[nodiscard]] int operand_at(int position, int slot) const {
+    return flat_[position].operands[slot].instruction;
+  }
   [[nodiscard]] bool is_load(int unit) const { return flat_[unit].from.storage != Storage::None; }
   [[nodiscard]] int end_of(int unit) const {
     return static_cast<int>(std::ranges::upper_bound(unit_of_, unit) - unit_of_.begin());
@@ -112,7 +115,9 @@ class Brancher {
   [[nodiscard]] bool is_ruled_out(int condition, const Tests& tests) const {
     std::set<std::pair<int, bool>> known;
     for (const Test& test : tests) known.emplace(test.instruction, !test.wanted);
-    const auto op_at = [&](int position) { return is_load(position) ? Op::Field : graph_[flat_[position].node].op; };
+    const auto op_at = [&](int position) {
+      return is_load(position) ? Op::Field : graph_[flat_[position].node].op;
+    };
     for (int position = known.rbegin()->first; position >= 0; --position) {
       const Op op = op_at(position);
       if ((op == Op::Or || op == Op::Rarely) && known.contains({position, false}))
@@ -259,7 +264,8 @@ class Brancher {
     std::map<Test, std::optional<Box>> tests;
     for (const auto& [reader, slot] : reads) {
       values.push_back(operand_at(reader, slot));
-      widen(tests[*test_of({reader, slot})], rarity_.demand(flat_[reader].node).shifted(-flat_[reader].offset));
+      widen(tests[*test_of({reader, slot})],
+            rarity_.demand(flat_[reader].node).shifted(-flat_[reader].offset));
     }
     std::vector<int> inputs = values;
     for (const auto& [test, box] : tests) inputs.push_back(test.instruction);
@@ -315,7 +321,8 @@ class Brancher {
 
 void skip_branches(const Graph& graph, const Rarity& rarity, Stage& stage) {
   const auto has_guard = [&](const Instruction& each) {
-    return std::ranges::any_of(std::array{0, 1, 2}, [&](int slot) { return rarity.guard_of(each.node, slot).has_value(); });
+    return std::ranges::any_of(std::array{0, 1, 2},
+                               [&](int slot) { return rarity.guard_of(each.node, slot).has_value(); });
   };
   if (std::ranges::any_of(stage.body, has_guard)) Brancher(graph, rarity, stage.body).rewrite(stage);
 }

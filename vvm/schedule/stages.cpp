@@ -83,7 +83,8 @@ void skew_windows(const Graph& graph, std::vector<Stage>& stages) {
   int saved = 0;
   for (const Stage& stage : stages)
     saved += stage.box.low[0] < 0 && stage.box.high[0] > 0 ? work_of(graph, stage).operations : 0;
-  for (Stage& stage : stages) stage.is_skewed = stage.box.low[0] < 0 && saved >= (getenv("SKEW") ? atoi(getenv("SKEW")) : 100);
+  for (Stage& stage : stages)
+    stage.is_skewed = stage.box.low[0] < 0 && saved >= (getenv("SKEW") ? atoi(getenv("SKEW")) : 100);
 }
 
 Stage blocked_stage(const Graph& graph, const KernelGoal& goal, const Offset& block) {
@@ -129,7 +130,8 @@ void add_stage_kernels(const Graph& graph, const KernelGoal& goal, const Plan& p
   const auto is_common = [&](NodeId id) { return rare_copies[id] == 0; };
   // What is cheap depends on which operands are kept, so group once to learn that.
   const std::set<NodeId> cheap = cheap_nodes(graph, group_nodes(graph, goal, is_common));
-  const Grouping grouping = group_nodes(graph, goal, [&](NodeId id) { return is_common(id) && !cheap.contains(id); });
+  const Grouping grouping =
+      group_nodes(graph, goal, [&](NodeId id) { return is_common(id) && !cheap.contains(id); });
 
   std::set<NodeId> windowed;
   std::map<NodeId, Home> stored;
@@ -156,7 +158,8 @@ void add_stage_kernels(const Graph& graph, const KernelGoal& goal, const Plan& p
     for (const KernelRoot& root : own.roots)
       stored.emplace(root.value.node, Home{root.to, root.value.offset});
   }
-  draft.tasks.emplace_back(make_kernel(graph, {goal.roots, goal.extra, array_of, goal.rarity}, windowed, plan, axes));
+  draft.tasks.emplace_back(
+      make_kernel(graph, {goal.roots, goal.extra, array_of, goal.rarity}, windowed, plan, axes));
 }
 
 }  // namespace paraiso::vvm

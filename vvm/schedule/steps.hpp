@@ -23,8 +23,8 @@ struct RotatedStep {
 };
 [[nodiscard]] RotatedStep rotate_step(const Program& program);
 
-/// The step as it is where no rare condition holds, if some of those read their neighbours' flags, which makes
-/// kernels reach further and keep more. Its last result counts the cells where the guess is wrong.
+/// The step as it is where no rare condition holds, if some of those read their neighbours' flags, which
+/// makes kernels reach further and keep more. Its last result counts the cells where the guess is wrong.
 ///   before:  g = select(rarely(or(c, c@1)), h, f);  u = sub(g@1, g)
 ///   after:   u = sub(f@1, f);  result = grid_sum(c)
 [[nodiscard]] std::optional<Block> guess_step(const Program& program, const Block& step);

@@ -168,7 +168,8 @@ class Tracer {
     for (const Layer& layer : march.layers) {
       room = greatest(room, layer.box.high - layer.box.low);
       is_shifted = is_shifted || std::ranges::count_if(layer.feeds, [&](const auto& feed) {
-                                   return feed.second.port == port && !(layer.stage != nullptr && layer.stage->body[feed.first].is_rare);
+                                   return feed.second.port == port &&
+                                          !(layer.stage != nullptr && layer.stage->body[feed.first].is_rare);
                                  }) > 1;
     }
     return is_shifted && greatest(room, footprint.high - footprint.low) == room;

@@ -65,7 +65,8 @@ Work work_of(const Routine& routine) {
 std::string to_text(const Work& work) {
   return fmt::format("{} operations ({} div, {} sqrt, {} transcendental), {} loads, {} stores{}",
                      work.operations, work.divisions, work.square_roots, work.transcendentals, work.loads,
-                     work.stores, work.rare == 0 ? "" : fmt::format(", and {} more in rare branches", work.rare));
+                     work.stores,
+                     work.rare == 0 ? "" : fmt::format(", and {} more in rare branches", work.rare));
 }
 
 int memory_traffic(const Schedule& schedule, const Routine& routine) {
