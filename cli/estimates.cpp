@@ -5,6 +5,7 @@
 #include "backends/emit.hpp"
 #include "cli/terminal.hpp"
 #include "cli/trials.hpp"
+#include "runner/output/folder.hpp"
 #include "tuner/plan_files.hpp"
 #include "tuner/trials_file.hpp"
 
@@ -101,7 +102,8 @@ void print_estimates(const Setup& setup) {
 
   tuner::Json answer = trials_heading(setup.workload(), assembler ? assembler->version() : "");
   answer.update({{"estimated", true}, {"best", trials[0]}, {"default", untuned}, {"trials", trials}});
-  write_plan_file(file, setup.workload(), all[0].plan);
+  runner::Folder(file.parent_path(), notify)
+      .publish_text(file.filename(), plan_file_text(setup.workload(), all[0].plan));
   fmt::print("{}", arguments.has("json") ? tuner::to_text(answer)
                                          : fmt::format("{}\nnothing was measured; wrote {}\n",
                                                        table_of(setup, trials), file.string()));

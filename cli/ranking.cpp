@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "backends/toolchain/files.hpp"
 #include "cli/terminal.hpp"
 #include "pages/page.hpp"
+#include "runner/output/folder.hpp"
 #include "runner/output/log.hpp"
 
 namespace paraiso::cli {
@@ -109,21 +109,25 @@ std::string table_text(const Json& tuning) {
   return gains.empty() ? text : fmt::format("{}\nthe winner is {}\n", text, fmt::join(gains, ", "));
 }
 
-void write_report(const std::filesystem::path& folder, const std::vector<Json>& tunings) {
-  backends::publish(folder / "trials.csv", csv_text(tunings));
-  backends::publish(folder / "report.html", pages::page("report.html", tunings));
+void write_report(const std::filesystem::path& folder, const std::vector<Json>& tunings,
+                  std::map<std::string, std::string> files) {
+  files.insert({{"trials.csv", csv_text(tunings)}, {"report.html", pages::page("report.html", tunings)}});
+  runner::Folder results(folder, notify);
+  for (const auto& [name, text] : files) results.vacate(name);
+  for (const auto& [name, text] : files) results.publish_text(name, text);
 }
 
 void deliver(const std::filesystem::path& folder, const Json& tuning, bool prints_json,
-             const std::string& other_file) {
-  backends::publish(folder / "trials.json", tuner::to_text(tuning));
+             const std::string& plan_text) {
+  std::map<std::string, std::string> files = {{"trials.json", tuner::to_text(tuning)}};
+  if (!plan_text.empty()) files["plan.yaml"] = plan_text;
   const Json table = ranked(tuning);
-  write_report(folder, {table});
+  write_report(folder, {table}, files);
   if (prints_json) return fmt::print("{}", tuner::to_text(tuning));
   fmt::print(
       "{}measured {}, and wrote in {}: {}trials.json, trials.csv, report.html\nnext: open {} in a browser\n",
       table_text(table), counted(std::ssize(tuning["trials"]), "plan"), folder.string(),
-      other_file.empty() ? "" : other_file + ", ", (folder / "report.html").string());
+      plan_text.empty() ? "" : "plan.yaml, ", (folder / "report.html").string());
 }
 
 }  // namespace paraiso::cli

@@ -13,11 +13,13 @@ namespace paraiso::cli {
 
 /// These take what `ranked` gives. A search's table leaves out its slower plans.
 [[nodiscard]] std::string table_text(const tuner::Json& tuning);
-/// Writes trials.csv and report.html.
-void write_report(const std::filesystem::path& folder, const std::vector<tuner::Json>& tunings);
+/// Writes trials.csv, report.html and the other files, whose texts are given by name. Earlier ones move aside
+/// together.
+void write_report(const std::filesystem::path& folder, const std::vector<tuner::Json>& tunings,
+                  std::map<std::string, std::string> files = {});
 
-/// Writes those and trials.json, and prints the table and what was written, or else the JSON.
+/// Writes those, trials.json and any plan.yaml, and prints the table and what was written, or else the JSON.
 void deliver(const std::filesystem::path& folder, const tuner::Json& tuning, bool prints_json,
-             const std::string& other_file = "");
+             const std::string& plan_text = "");
 
 }  // namespace paraiso::cli

@@ -40,7 +40,10 @@ void print_advice(const Setup& setup, const Json& summary) {
   if (summary["plan_origin"] == "untuned" && summary["steps"] > 0)
     fmt::print("next: for more speed, run: {}\n", shell_text(problem_words("tune", setup)));
   if (summary["plan_origin"] != "untuned" && setup.recording().checkpoints)
-    fmt::print("next: to go further, add --restart and a later end\n");
+    fmt::print("next: to go further, add --restart and a later end{}\n",
+               summary["folder"] == setup.output_folder().string()
+                   ? ""
+                   : ", with --out " + value_text(summary["folder"]));
 }
 
 void print_summary(const Setup& setup, const Simulation& simulation) {
@@ -50,9 +53,10 @@ void print_summary(const Setup& setup, const Simulation& simulation) {
     fmt::print("plan ({}): {}, on {}\n", value_text(summary["plan_origin"]),
                to_text(simulation.plan, setup.program().axes), setup.workers());
   }
-  fmt::print("{} to t = {:.6g} in {}: {} cell updates a second\n", counted(summary["steps"], "step"),
-             summary["time"].get<double>(), duration_text(summary["stepping_seconds"]),
-             in_words(summary["cell_updates_per_second"]));
+  fmt::print("{} to t = {:.6g} in {}: {} cell updates a second, leaving out {} of outputs, logs and checks\n",
+             counted(summary["steps"], "step"), summary["time"].get<double>(),
+             duration_text(summary["stepping_seconds"]), in_words(summary["cell_updates_per_second"]),
+             duration_text(summary["other_seconds"]));
   for (const auto& diagnostic : summary["diagnostics"].items()) {
     fmt::print("  {} = {}\n", diagnostic.key(), value_text(diagnostic.value()));
   }

@@ -61,7 +61,6 @@ dsl::Recipe load(const fs::path& file, const Arguments& arguments, bool prints_w
   if (!prints_warnings) loaded.warnings.clear();
   for (const std::string& warning : loaded.warnings)
     fmt::print(stderr, "{}{}", warning, warning.ends_with('\n') ? "" : "\n");
-  loaded.program = simplify(std::move(loaded.program));
   return loaded;
 }
 
@@ -146,7 +145,8 @@ Setup::Setup(const std::string& recipe, const Arguments& arguments, backends::Te
       target_{asked_backend(arguments, pinned_).value_or(backends::Backend::OpenMp)},
       threads_(chosen_threads(arguments, team)),
       file_(find_recipe(recipe)),
-      recipe_(load(file_, arguments, prints_warnings)) {
+      recipe_(load(file_, arguments, prints_warnings)),
+      program_(simplify(recipe_.program)) {
   drop_unknown_groups(pinned_, program(), arguments, prints_warnings);
   if (cluster_.ranks == 1 && (arguments.has("latency") || arguments.has("bandwidth")))
     throw InputError("--latency and --bandwidth cannot apply on one rank; see --ranks");
@@ -217,6 +217,20 @@ std::unique_ptr<runner::Solver> Setup::make_solver(const vvm::Plan& plan) const 
   const fs::path library =
       team_.leads() ? backends::Compiler(target_).build(backends::emit_solver(program(), plan)) : "";
   return runner::load_solver(library, program(), problem(), plan, threads_, team_);
+}
+
+std::int64_t Setup::spare_memory(const vvm::Plan& plan) const {
+  constexpr double kLeast = 32e6;
+  const double used =
+      memory_bytes(program(), make_schedule(program(), plan), problem().cells) / cluster_.ranks;
+  const double left = backends::this_machine().memory_bytes / cluster_.ranks_per_node - used;
+  return static_cast<std::int64_t>(std::max(std::min(used, left / 2), kLeast));
+}
+
+std::vector<fs::path> Setup::inputs() const {
+  std::vector<fs::path> files = recipe_.files;
+  if (const auto plan = arguments_.text("plan")) files.emplace_back(*plan);
+  return files;
 }
 
 fs::path Setup::output_folder() const {

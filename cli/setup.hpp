@@ -34,7 +34,9 @@ class Setup {
   Setup(const std::string& recipe, const Arguments& arguments, backends::Team& team = backends::solo(),
         bool prints_warnings = true);
 
-  [[nodiscard]] const vvm::Program& program() const { return recipe_.program; }
+  [[nodiscard]] const vvm::Program& program() const { return program_; }
+  /// Before any pass has rewritten its program.
+  [[nodiscard]] const dsl::Recipe& as_written() const { return recipe_; }
   [[nodiscard]] const vvm::Problem& problem() const { return recipe_.problem; }
   [[nodiscard]] const vvm::Recording& recording() const { return recipe_.recording; }
   [[nodiscard]] const std::vector<std::string>& table_doubts() const { return recipe_.table_doubts; }
@@ -57,6 +59,11 @@ class Setup {
   [[nodiscard]] vvm::Plan untuned_plan() const;
   [[nodiscard]] std::unique_ptr<runner::Solver> make_solver(const vvm::Plan& plan) const;
 
+  /// What each rank may spend on copies of its fields that wait to be written, in bytes.
+  [[nodiscard]] std::int64_t spare_memory(const vvm::Plan& plan) const;
+  /// The files that it reads.
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
+
   /// `--out`, or else `NAME.out`.
   [[nodiscard]] std::filesystem::path output_folder() const;
 
@@ -78,6 +85,7 @@ class Setup {
   int threads_;
   std::filesystem::path file_;
   dsl::Recipe recipe_;
+  vvm::Program program_;
 };
 
 }  // namespace paraiso::cli

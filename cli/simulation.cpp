@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "backends/toolchain/files.hpp"
+#include "cli/origin.hpp"
 #include "cli/terminal.hpp"
 #include "pages/view.hpp"
 #include "runner/fields.hpp"
@@ -19,21 +20,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-Json scalar_json(vvm::Scalar value, vvm::Type type) {
-  if (type == vvm::Type::Bool) return value.integer() != 0;
-  if (!is_real(type)) return value.integer();
-  if (std::isnan(value.real())) return "nan";
-  return std::isinf(value.real()) ? Json(fmt::to_string(value.real())) : Json(value.real());
-}
-
-void notify(const std::string& news) { fmt::print(stderr, "paraiso: {}\n", news); }
-
 /// These two make the folder now, so that a long run does not end with nowhere to write.
 std::optional<fs::path> save_folder(const Setup& setup, const std::string& part) {
   const auto given = setup.arguments().text("save");
   if (!given) return std::nullopt;
-  if (setup.team().leads()) const backends::ScratchFolder probe(*given / fs::path(part));
-  return *given / fs::path(part);
+  const fs::path folder = *given / fs::path(part);
+  if (!setup.team().leads()) return folder;
+  const backends::ScratchFolder probe(folder);
+  const auto is_saved = [&](const std::string& name) {
+    return std::ranges::any_of(setup.program().fields,
+                               [&](const vvm::Field& field) { return name == field.name + ".npy"; });
+  };
+  runner::Folder(folder, notify, setup.inputs()).refuse_inputs(is_saved, "--save");
+  return folder;
 }
 
 std::optional<fs::path> recording_folder(const Setup& setup, bool always_records, const std::string& part) {
@@ -56,24 +55,16 @@ std::optional<fs::path> recording_folder(const Setup& setup, bool always_records
   return folder.empty() ? std::nullopt : std::optional(folder);
 }
 
-runner::Json provenance_of(const Setup& setup) {
-  const vvm::Program& program = setup.program();
-  const vvm::Problem& problem = setup.problem();
-  Json all = {{"paraiso", PARAISO_VERSION},
-              {"recipe", program.name},
-              {"recipe_text", backends::contents(setup.file())},
-              {"command", setup.arguments().words},
-              {"cells", tuner::cells_json(program, problem)},
-              {"seed", problem.seed},
-              {"parameters", Json::object()}};
-  for (int axis = 0; axis < program.axes; ++axis)
-    all["domain"].push_back({problem.low[axis], problem.high[axis]});
-  // The names differ, so they need not be looked for.
-  auto& parameters = all["parameters"].get_ref<Json::object_t&>();
-  for (std::size_t each = 0; each < program.parameters.size(); ++each)
-    parameters.emplace_back(program.parameters[each].name,
-                            scalar_json(problem.parameters[each], program.parameters[each].type));
-  return all;
+runner::Recorder::Options recorder_options(const Setup& setup, const vvm::Plan& plan, const fs::path& folder,
+                                           bool is_test) {
+  // A test that changed its parameters half way would vouch for neither set.
+  const runner::Licence usual = is_test ? runner::Licence::None : runner::Licence::Parameters;
+  return {.folder = folder,
+          .inputs = setup.inputs(),
+          .restarts = setup.arguments().has("restart"),
+          .licence = setup.arguments().has("accept-changes") ? runner::Licence::Any : usual,
+          .memory = setup.spare_memory(plan),
+          .notify = notify};
 }
 
 std::unique_ptr<pages::View> open_view(const Setup& setup, runner::Solver& solver) {
@@ -84,10 +75,10 @@ std::unique_ptr<pages::View> open_view(const Setup& setup, runner::Solver& solve
   std::array<char, HOST_NAME_MAX + 1> host{};
   gethostname(host.data(), HOST_NAME_MAX);
   notify(
-      fmt::format("the view is at http://127.0.0.1:{0}/ {1}\n  from another machine, first run: ssh -L "
+      fmt::format("the view is at http://127.0.0.1:{0}{3} {1}\n  from another machine, first run: ssh -L "
                   "{0}:127.0.0.1:{0} {2}",
                   view->port(), arguments.has("paused") ? "and the run waits there for Resume or Step" : "",
-                  host.data()));
+                  host.data(), view->path()));
   return view;
 }
 
@@ -123,13 +114,16 @@ void declare_simulation_options(po::options_description& options) {
   options.add_options()
       ("out", value("DIR"), "where outputs, logs and checkpoints go; default NAME.out")
       ("save", value("DIR"), "write every field at the end as DIR/FIELD.npy")
-      ("restart", "go on from the newest good checkpoint in the output folder");
+      ("restart", "go on from the newest good checkpoint in the output folder")
+      ("accept-changes", "with --restart, go on even if the recipe or its data have changed");
   // clang-format on
 }
 
 Simulation simulate(const Setup& setup, bool always_records, const std::string& part) {
   const vvm::Program& program = setup.program();
   const bool restarts = setup.arguments().has("restart");
+  if (setup.arguments().has("accept-changes") && !restarts)
+    throw InputError("--accept-changes needs --restart");
   std::ignore =
       runner::read_starting_values(program, setup.problem(), {});  // refuses a bad file before any wait
   const auto save = save_folder(setup, part);
@@ -137,19 +131,25 @@ Simulation simulate(const Setup& setup, bool always_records, const std::string& 
   const auto out = recording_folder(setup, always_records, part);
   std::unique_ptr<runner::Solver> solver = setup.make_solver(chosen.plan);
   const std::unique_ptr<pages::View> view = open_view(setup, *solver);
+  std::vector<runner::StartingValues> start = runner::read_starting_values(*solver);
+  runner::Origin origin = origin_of(setup);
   std::optional<runner::Recorder> recorder;
-  if (out) recorder.emplace(*solver, setup.recording(), provenance_of(setup), *out, restarts, notify);
+  if (out) {
+    origin.files = checksums_of(*solver, start);
+    recorder.emplace(*solver, origin, recorder_options(setup, chosen.plan, *out, !always_records));
+  }
   std::vector<std::string> doubts = setup.table_doubts();
   runner::Progress end;
   try {
     if (!restarts || !recorder->resume()) {
-      const std::vector<runner::StartingValues> start = runner::read_starting_values(*solver);
       std::ranges::copy(doubts_about(*solver, start), std::back_inserter(doubts));
       initialize(*solver, start);
       if (recorder) recorder->begin();
     }
+    start.clear();
     end = run_with_progress(*solver, recorder ? &*recorder : nullptr, view.get());
   } catch (const RunError& error) {
+    if (recorder) recorder->fail();  // All ranks meet such an error together.
     if (doubts.empty()) throw;
     throw RunError(fmt::format("{}\n  note: {}", error.what(), fmt::join(doubts, "\n  note: ")));
   }
@@ -163,6 +163,7 @@ Simulation simulate(const Setup& setup, bool always_records, const std::string& 
                   {"steps", end.now.step_count},
                   {"time", end.now.time},
                   {"stepping_seconds", end.stepping_seconds},
+                  {"other_seconds", end.other_seconds},
                   {"cell_updates_per_second",
                    runner::cell_updates_per_second(setup.problem(), end.steps_taken, end.stepping_seconds)},
                   {"diagnostics", diagnostics_of(*solver)}};
@@ -170,6 +171,13 @@ Simulation simulate(const Setup& setup, bool always_records, const std::string& 
   if (recorder) summary["folder"] = recorder->folder().string();
   if (recorder) recorder->describe_run(summary);
   return {std::move(solver), chosen.plan, std::move(summary)};
+}
+
+Json scalar_json(vvm::Scalar value, vvm::Type type) {
+  if (type == vvm::Type::Bool) return value.integer() != 0;
+  if (!is_real(type)) return value.integer();
+  if (std::isnan(value.real())) return "nan";
+  return std::isinf(value.real()) ? Json(fmt::to_string(value.real())) : Json(value.real());
 }
 
 Json to_json(const vvm::Reading& reading, const vvm::Block& block, const std::vector<vvm::Scalar>& results) {

@@ -20,7 +20,9 @@ struct Simulation {
 /// `always_records`, it makes an output folder only if the recipe or an option asks for one.
 [[nodiscard]] Simulation simulate(const Setup& setup, bool always_records, const std::string& part = "");
 
-/// A number, a bool, or nested lists of them. JSON has no NaN or infinity, so those become text.
+/// JSON has no NaN or infinity, so those become text.
+[[nodiscard]] Json scalar_json(vvm::Scalar value, vvm::Type type);
+/// Such a value, or nested lists of them.
 [[nodiscard]] Json to_json(const vvm::Reading& reading, const vvm::Block& block,
                            const std::vector<vvm::Scalar>& results);
 

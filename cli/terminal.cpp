@@ -25,6 +25,8 @@ std::string scaled(double number, const std::array<std::string_view, 5>& units) 
 
 }  // namespace
 
+void notify(const std::string& news) { fmt::print(stderr, "paraiso: {}\n", news); }
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -8,6 +8,9 @@
 
 namespace paraiso::cli {
 
+/// Tells the user something that is no error.
+void notify(const std::string& news);
+
 /// `1 step`, `2 steps`
 [[nodiscard]] std::string counted(std::int64_t count, std::string_view noun);
 /// `153 million`

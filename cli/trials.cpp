@@ -9,6 +9,7 @@
 #include "cli/launch.hpp"
 #include "cli/repeat.hpp"
 #include "cli/terminal.hpp"
+#include "runner/output/folder.hpp"
 #include "tuner/explanation.hpp"
 #include "tuner/forking_examiner.hpp"
 #include "tuner/launched_examiner.hpp"
@@ -36,7 +37,12 @@ void require_steps(const Setup& setup) {
 
 std::filesystem::path writable_folder(const Setup& setup) {
   std::filesystem::path folder = setup.output_folder();
-  if (setup.team().leads()) const backends::ScratchFolder probe(folder);
+  if (!setup.team().leads()) return folder;
+  const backends::ScratchFolder probe(folder);
+  const std::set<std::string> results = {"plan.yaml", "estimated-plan.yaml", "trials.json", "trials.csv",
+                                         "report.html"};
+  runner::Folder(folder, notify, setup.as_written().files)
+      .refuse_inputs([&](const std::string& name) { return results.contains(name); }, "--out");
   return folder;
 }
 

@@ -127,10 +127,9 @@ void conclude(const std::vector<const Candidate*>& candidates, const fs::path& f
     choices += fmt::format("{:>24}  {:>14}  {}\n", candidates[place]->setup.workers(),
                            in_words(winners[place].speed()), to_text(winners[place].plan, axes));
   }
-  write_plan_file(folder / "plan.yaml", best.setup.workload(), best.tuning.best().plan);
   if (!prints_json && !choices.empty())
     fmt::print("{}the fastest is {}\n\n", choices, options_for(best.setup.workload()));
-  deliver(folder, answer, prints_json, "plan.yaml");
+  deliver(folder, answer, prints_json, plan_file_text(best.setup.workload(), best.tuning.best().plan));
   if (!prints_json)
     fmt::print("next: this now uses the winner: {}\n", shell_text(problem_words("run", best.setup)));
 }

@@ -7,16 +7,23 @@
 
 namespace paraiso::data {
 
-constexpr std::string_view kDraftExtension = ".partial";
+/// `.NAME.PID.partial`
+[[nodiscard]] inline std::filesystem::path draft_beside(const std::filesystem::path& place) {
+  return place.parent_path() /
+         ("." + place.filename().string() + "." + std::to_string(getpid()) + ".partial");
+}
+
+[[nodiscard]] inline bool is_draft(const std::filesystem::path& name) {
+  const std::string number = name.stem().extension();
+  return name.string().starts_with('.') && name.extension() == ".partial" && number.size() > 1 &&
+         number.find_last_not_of("0123456789") == 0;
+}
 
 /// If it is not published, it leaves nothing, and an older file stays as it was. Throws as OpenFile does.
 class Draft {
  public:
   explicit Draft(const std::filesystem::path& place)
-      : place_(place),
-        path_(place.parent_path() / ("." + place.filename().string() + "." + std::to_string(getpid()) +
-                                     std::string(kDraftExtension))),
-        file_(path_, OpenFile::Mode::Replace) {}
+      : place_(place), path_(draft_beside(place)), file_(path_, OpenFile::Mode::Replace) {}
   Draft(const Draft&) = delete;
   ~Draft() { unlink(path_.c_str()); }
 
@@ -27,8 +34,11 @@ class Draft {
     size_ += std::ssize(bytes);
   }
 
+  /// For one that the caller renames.
+  void close() { file_.close(); }
+
   void publish() {
-    file_.close();
+    close();
     std::filesystem::rename(path_, place_);
   }
 

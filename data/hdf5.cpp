@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
-#include <numeric>
 #include <utility>
 
 #include "vvm/errors.hpp"
@@ -15,10 +14,6 @@ namespace paraiso::data {
 namespace {
 
 using Sizes = std::vector<hsize_t>;
-
-/// HDF5 takes no chunk of 4 GiB.
-constexpr std::int64_t kLargestChunk = std::int64_t{1} << 30;
-constexpr std::int64_t kNumbersInChunk = 256;
 
 Sizes sizes_of(const Hdf5::Shape& shape) { return {shape.begin(), shape.end()}; }
 
@@ -54,9 +49,9 @@ class Hdf5::Handle {
 
 template <class Result>
 Result Hdf5::checked(Result result) const {
-  if (result < 0)
-    throw EnvironmentError(fmt::format("cannot {} {}: {}", mode_ == Mode::Read ? "read" : "write",
-                                       path_.string(), last_fault()));
+  if (result < 0 && mode_ == Mode::Read)
+    throw Unreadable(fmt::format("cannot read {}: {}", path_.string(), last_fault()));
+  if (result < 0) throw EnvironmentError(fmt::format("cannot write {}: {}", path_.string(), last_fault()));
   errno = 0;
   return result;
 }
@@ -71,12 +66,10 @@ Hdf5::Hdf5(const std::filesystem::path& path, Mode mode) : path_(path), mode_(mo
   checked(H5PLset_loading_state(0));
   const Handle access = held(H5Pcreate(H5P_FILE_ACCESS));
   checked(H5Pset_file_locking(access, false, true));  // a viewer that has it open must not end the run
-  checked(H5Pset_meta_block_size(access, 0));         // so that frames lie side by side, with no gaps
-  checked(H5Pset_small_data_block_size(access, 0));
-  if (mode == Mode::CreateGuarded) checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
-  file_ = checked(mode >= Mode::Create
-                      ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
-                      : H5Fopen(path.c_str(), mode == Mode::Read ? H5F_ACC_RDONLY : H5F_ACC_RDWR, access));
+  // This version has checksums on the file's structure.
+  if (mode == Mode::Create) checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  file_ = checked(mode == Mode::Create ? H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access)
+                                       : H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
 }
 
 Hdf5::~Hdf5() {
@@ -94,153 +87,79 @@ void Hdf5::add_group(const std::string& group) {
   }
 }
 
-void Hdf5::put_attribute(const std::string& object, const std::string& name, std::int64_t type,
-                         std::size_t count, const void* data) {
-  const Handle owner = held(H5Oopen(file_, object.c_str(), H5P_DEFAULT));
-  const hsize_t length = count;
-  const Handle space = held(count == 1 ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, &length, nullptr));
-  const Handle attribute = held(checked(H5Aexists(owner, name.c_str())) > 0
-                                    ? H5Aopen(owner, name.c_str(), H5P_DEFAULT)
-                                    : H5Acreate2(owner, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
-  checked(H5Awrite(attribute, type, data));
-}
-
-/// VTK wants its own texts short, in ASCII and of a fixed length. Any other may be of any length.
-void Hdf5::set_attribute(const std::string& object, const std::string& name, const std::string& text) {
-  const bool is_fixed = object.starts_with("/VTKHDF");
-  const Handle type = held(H5Tcopy(H5T_C_S1));
-  checked(H5Tset_size(type, is_fixed ? text.size() : H5T_VARIABLE));
-  checked(is_fixed ? H5Tset_strpad(type, H5T_STR_NULLPAD) : H5Tset_cset(type, H5T_CSET_UTF8));
-  const char* letters = text.c_str();
-  put_attribute(object, name, type, 1, is_fixed ? static_cast<const void*>(letters) : &letters);
-}
-
-void Hdf5::set_attribute(const std::string& object, const std::string& name,
-                         std::span<const std::int64_t> values) {
-  put_attribute(object, name, H5T_NATIVE_INT64, values.size(), values.data());
-}
-
-void Hdf5::set_attribute(const std::string& object, const std::string& name, std::span<const double> values) {
-  put_attribute(object, name, H5T_NATIVE_DOUBLE, values.size(), values.data());
+void Hdf5::set_attribute(const std::string& name, std::int64_t value) {
+  const Handle attribute = held(H5Acreate2(file_, name.c_str(), H5T_NATIVE_INT64, held(H5Screate(H5S_SCALAR)),
+                                           H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(attribute, H5T_NATIVE_INT64, &value));
 }
 
 Hdf5::Handle Hdf5::dataset(const std::string& name) const {
   Handle data = held(H5Dopen2(file_, name.c_str(), H5P_DEFAULT));
   const Handle creation = held(H5Dget_create_plist(data));
   if (H5Pget_layout(creation) == H5D_VIRTUAL || H5Pget_external_count(creation) != 0)
-    throw EnvironmentError(fmt::format("cannot use {}: it keeps {} in another file", path_.string(), name));
+    throw Unreadable(fmt::format("cannot use {}: it keeps {} in another file", path_.string(), name));
   return data;
 }
 
-/// With a chunk, its first subscript can grow.
-Hdf5::Handle Hdf5::new_dataset(const std::string& name, std::int64_t type, const Shape& shape,
-                               const Shape& chunk) {
+Hdf5::Handle Hdf5::new_dataset(const std::string& name, std::int64_t type, const Shape& shape) {
   add_group(name.substr(0, name.rfind('/')));
   const Handle creation = held(H5Pcreate(H5P_DATASET_CREATE));
   checked(H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY));
   checked(H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER));
   checked(H5Pset_obj_track_times(creation, false));
-  Sizes limits = sizes_of(shape);
-  if (!chunk.empty()) {
-    limits[0] = H5S_UNLIMITED;
-    checked(H5Pset_chunk(creation, static_cast<int>(chunk.size()), sizes_of(chunk).data()));
-  }
   const Handle space =
-      held(H5Screate_simple(static_cast<int>(shape.size()), sizes_of(shape).data(), limits.data()));
+      held(H5Screate_simple(static_cast<int>(shape.size()), sizes_of(shape).data(), nullptr));
   return held(H5Dcreate2(file_, name.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
 }
 
-Hdf5::Room Hdf5::add_array(const std::string& name, vvm::Type type, const Shape& shape) {
-  const Handle data = new_dataset(name, native(type), shape, {});
-  return {static_cast<std::int64_t>(H5Dget_storage_size(data)),
-          {checked(static_cast<std::int64_t>(H5Dget_offset(data)))}};
+std::int64_t Hdf5::add_array(const std::string& name, vvm::Type type, const Shape& shape) {
+  return checked(static_cast<std::int64_t>(H5Dget_offset(new_dataset(name, native(type), shape))));
 }
 
 void Hdf5::add_bytes(const std::string& name, std::string_view bytes) {
-  const Handle data = new_dataset(name, H5T_NATIVE_UINT8, {std::ssize(bytes)}, {});
+  const Handle data = new_dataset(name, H5T_NATIVE_UINT8, {std::ssize(bytes)});
   checked(H5Dwrite(data, H5T_NATIVE_UINT8, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));
   checked(H5Dflush(data));
-}
-
-void Hdf5::add_series(const std::string& name, vvm::Type type, const Shape& shape) {
-  Shape all = {0};
-  all.insert(all.end(), shape.begin(), shape.end());
-  Shape chunk = all;
-  chunk[0] = shape.empty() ? kNumbersInChunk : 1;
-  const std::int64_t bytes =
-      std::accumulate(shape.begin(), shape.end(), std::int64_t{stored_bytes(type)}, std::multiplies<>());
-  const std::int64_t pieces = (bytes - 1) / kLargestChunk + 1;
-  if (!shape.empty()) chunk[1] = (shape[0] - 1) / pieces + 1;
-  std::ignore = new_dataset(name, native(type), all, chunk);
-}
-
-Hdf5::Shape Hdf5::lengthen(const Handle& data, std::int64_t frame) {
-  Sizes sizes(H5S_MAX_RANK);
-  sizes.resize(checked(H5Sget_simple_extent_dims(held(H5Dget_space(data)), sizes.data(), nullptr)));
-  sizes[0] = frame + 1;
-  checked(H5Dset_extent(data, sizes.data()));
-  return {sizes.begin(), sizes.end()};
-}
-
-Hdf5::Room Hdf5::add_frame(const std::string& name, std::int64_t frame) {
-  const Handle data = dataset(name);
-  const Shape shape = lengthen(data, frame);
-  Sizes chunk(shape.size());
-  checked(H5Pget_chunk(held(H5Dget_create_plist(data)), static_cast<int>(chunk.size()), chunk.data()));
-  Room room;
-  Sizes corner(shape.size());
-  for (corner[0] = frame; corner[1] < static_cast<hsize_t>(shape[1]); corner[1] += chunk[1]) {
-    haddr_t place = HADDR_UNDEF;
-    hsize_t bytes = 0;
-    unsigned filters = 0;
-    checked(H5Dget_chunk_info_by_coord(data, corner.data(), &filters, &place, &bytes));
-    room.piece_bytes = static_cast<std::int64_t>(bytes);
-    room.starts.push_back(checked(static_cast<std::int64_t>(place)));
-  }
-  return room;
 }
 
 Hdf5::Handle Hdf5::box_in(const Handle& data, const Shape& first, const Shape& counts) const {
   Handle space = held(H5Dget_space(data));
   if (checked(H5Sget_simple_extent_ndims(space)) != std::ssize(first))
-    throw EnvironmentError(fmt::format("cannot read {}: an array has the wrong shape", path_.string()));
+    throw Unreadable(fmt::format("cannot read {}: an array has the wrong shape", path_.string()));
   checked(H5Sselect_hyperslab(space, H5S_SELECT_SET, sizes_of(first).data(), nullptr, sizes_of(counts).data(),
                               nullptr));
   return space;
 }
 
-void Hdf5::add_frame(const std::string& name, std::int64_t frame, vvm::Scalar value) {
-  const Handle data = dataset(name);
-  lengthen(data, frame);
-  checked(H5Dwrite(data, held(H5Dget_type(data)), held(H5Screate(H5S_SCALAR)), box_in(data, {frame}, {1}),
-                   H5P_DEFAULT, &value));
-  checked(H5Dflush(data));
-}
-
-void Hdf5::add_view_of_first_frame(const std::string& name, const std::string& series) {
-  add_group(name.substr(0, name.rfind('/')));
-  const Handle data = dataset(series);
-  const Shape shape = lengthen(data, 0);
-  const Handle space =
-      held(H5Screate_simple(static_cast<int>(shape.size()) - 1, &sizes_of(shape)[1], nullptr));
-  const Handle creation = held(H5Pcreate(H5P_DATASET_CREATE));
-  checked(H5Pset_obj_track_times(creation, false));
-  checked(H5Pset_virtual(creation, space, ".", series.c_str(), box_in(data, Shape(shape.size()), shape)));
-  std::ignore = held(
-      H5Dcreate2(file_, name.c_str(), held(H5Dget_type(data)), space, H5P_DEFAULT, creation, H5P_DEFAULT));
-}
-
-void Hdf5::replace_by_link(const std::string& name, const std::string& target) {
-  checked(H5Ldelete(file_, name.c_str(), H5P_DEFAULT));
-  checked(H5Lcreate_hard(file_, target.c_str(), file_, name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
-}
-
-std::int64_t Hdf5::integer_attribute(const std::string& object, const std::string& name) const {
-  const Handle attribute =
-      held(H5Aopen_by_name(file_, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
-  std::vector<std::int64_t> values(checked(H5Sget_simple_extent_npoints(held(H5Aget_space(attribute)))) + 1);
-  checked(H5Aread(attribute, H5T_NATIVE_INT64, values.data()));
+std::optional<std::int64_t> Hdf5::attribute(const std::string& name) const {
+  if (checked(H5Aexists(file_, name.c_str())) == 0) return std::nullopt;
+  const Handle found = held(H5Aopen(file_, name.c_str(), H5P_DEFAULT));
+  std::vector<std::int64_t> values(checked(H5Sget_simple_extent_npoints(held(H5Aget_space(found)))) + 1);
+  checked(H5Aread(found, H5T_NATIVE_INT64, values.data()));
   return values[0];
+}
+
+std::vector<std::string> Hdf5::members(const std::string& group) const {
+  std::vector<std::string> paths;
+  if (checked(H5Lexists(file_, group.c_str(), H5P_DEFAULT)) == 0) return paths;
+  const auto note = [](hid_t, const char* name, const H5L_info_t*, void* found) {
+    static_cast<std::vector<std::string>*>(found)->emplace_back(name);
+    return 0;
+  };
+  checked(H5Literate_by_name(file_, group.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &paths,
+                             H5P_DEFAULT));
+  for (std::string& path : paths) path.insert(0, group + "/");
+  return paths;
+}
+
+Hdf5::Shape Hdf5::shape(const std::string& name) const {
+  Sizes sizes(H5S_MAX_RANK);
+  sizes.resize(checked(H5Sget_simple_extent_dims(held(H5Dget_space(dataset(name))), sizes.data(), nullptr)));
+  return {sizes.begin(), sizes.end()};
+}
+
+bool Hdf5::has_type(const std::string& name, vvm::Type type) const {
+  return checked(H5Tequal(held(H5Dget_type(dataset(name))), native(type))) > 0;
 }
 
 std::string Hdf5::bytes(const std::string& name) const {
@@ -250,15 +169,18 @@ std::string Hdf5::bytes(const std::string& name) const {
   return all;
 }
 
-std::vector<vvm::Scalar> Hdf5::read(const std::string& name, bool as_reals, const Shape& first,
-                                    const Shape& counts) const {
+void Hdf5::read(const std::string& name, vvm::Type type, const Shape& first, const Shape& counts,
+                void* values) const {
   const Handle data = dataset(name);
-  std::vector<vvm::Scalar> values(
-      std::accumulate(counts.begin(), counts.end(), std::int64_t{1}, std::multiplies<>()));
   const Handle memory =
       held(H5Screate_simple(static_cast<int>(counts.size()), sizes_of(counts).data(), nullptr));
-  checked(H5Dread(data, as_reals ? H5T_NATIVE_DOUBLE : H5T_NATIVE_INT64, memory, box_in(data, first, counts),
-                  H5P_DEFAULT, values.data()));
+  checked(H5Dread(data, native(type), memory, box_in(data, first, counts), H5P_DEFAULT, values));
+}
+
+std::vector<vvm::Scalar> Hdf5::read(const std::string& name, bool as_reals, const Shape& first,
+                                    const Shape& counts) const {
+  std::vector<vvm::Scalar> values(entries_in(counts));
+  read(name, as_reals ? vvm::Type::Float64 : vvm::Type::Int64, first, counts, values.data());
   return values;
 }
 

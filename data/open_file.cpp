@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -64,6 +65,20 @@ void OpenFile::resize(std::int64_t size) const { check(ftruncate(descriptor_, si
 void OpenFile::sync() const { check(fsync(descriptor_) == 0 || errno == EINVAL); }
 
 void OpenFile::close() { check(::close(std::exchange(descriptor_, -1)) == 0); }
+
+bool OpenFile::is_at(const std::filesystem::path& path) const {
+  struct stat own {};
+  struct stat there {};
+  return fstat(descriptor_, &own) == 0 && lstat(path.c_str(), &there) == 0 && own.st_ino == there.st_ino;
+}
+
+void OpenFile::refuse_change() const {
+  throw EnvironmentError(fmt::format(
+      "cannot go on writing {}: another program has changed or removed it; work on a copy while a run lasts",
+      path_.string()));
+}
+
+void OpenFile::touch() const { futimens(descriptor_, nullptr); }
 
 bool OpenFile::try_to_lock() const {
   return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;

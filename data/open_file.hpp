@@ -24,6 +24,14 @@ class OpenFile {
   void sync() const;
   /// A network's disk may report a failure only here.
   void close();
+  /// Whether `path` leads to this very file.
+  [[nodiscard]] bool is_at(const std::filesystem::path& path) const;
+  /// Says that another program has changed it.
+  [[noreturn]] void refuse_change() const;
+  /// For messages, after it has been renamed.
+  void set_path(std::filesystem::path path) { path_ = std::move(path); }
+  /// Sets its time of change to the present.
+  void touch() const;
   /// Whether it is now this process's alone, or the disk knows no locks.
   [[nodiscard]] bool try_to_lock() const;
 

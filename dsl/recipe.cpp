@@ -1,5 +1,7 @@
 #include "dsl/recipe.hpp"
 
+#include <fmt/format.h>
+
 #include "dsl/expand/blocks.hpp"
 #include "dsl/expand/boundary.hpp"
 #include "dsl/expand/layout.hpp"
@@ -59,16 +61,53 @@ Recipe expand(const Names& names, const Overrides& overrides) {
   return recipe;
 }
 
+std::string boundary_text(const RecipeKeys& keys) {
+  std::vector<std::string> entries;
+  for (const BoundaryEntry& entry : keys.boundary) {
+    if (entry.whole) entries.push_back(fmt::format("{}: {}", entry.key.text, entry.whole->span.text()));
+    for (const auto& [field, rule] : entry.fields)
+      entries.push_back(fmt::format("{}: {{{}: {}}}", entry.key.text, field.text, rule.span.text()));
+  }
+  return fmt::format("{{{}}}", fmt::join(entries, ", "));
+}
+
+void note_sources(const Names& names, const Sources& sources, Recipe& recipe) {
+  constexpr std::size_t kLongestConstant = 200;
+  const Document& top = names.recipe();
+  recipe.text = sources.bytes_of(top.path);
+  for (const Document& file : names.files()) {
+    recipe.files.push_back(file.path);
+    if (&file != &top && !file.in_library)
+      recipe.modules[file.path.lexically_proximate(top.path.parent_path())] = sources.bytes_of(file.path);
+    for (const Declaration& declaration : file.declarations) {
+      if (declaration.from) recipe.files.push_back(*declaration.from);
+    }
+  }
+  if (const auto& probes = top.recipe->recording.probes; probes && probes->from)
+    recipe.files.push_back(*probes->from);
+  for (const Declaration* constant : names.all(Declaration::Form::Constant))
+    recipe.outline["the constant " + quote(constant->label)] =
+        constant->value.span.text().substr(0, kLongestConstant);
+  std::vector<std::string> used;
+  std::ranges::transform(top.use, std::back_inserter(used), &Word::text);
+  recipe.outline["'use'"] = fmt::format("[{}]", fmt::join(used, ", "));
+  recipe.outline["'boundary'"] = boundary_text(*top.recipe);
+}
+
 }  // namespace
 
 Recipe load_recipe(const std::filesystem::path& file, const std::filesystem::path& library,
                    const Overrides& overrides) {
   return with_sources([&](Sources& sources) {
+    if (overrides.text) sources.substitute(file, *overrides.text);
+    for (const auto& [path, text] : overrides.modules) sources.substitute(file.parent_path() / path, text);
     Yaml root = parse_yaml(sources.read(file));
     const std::vector<NamedSetting> settings = apply_settings(overrides.settings, root, sources);
     Names names(load_modules(read_document(root, file, Role::Recipe), library, sources), library);
     for (const NamedSetting& setting : settings) names.set(setting.name, setting.value);
-    return expand(names, overrides);
+    Recipe recipe = expand(names, overrides);
+    note_sources(names, sources, recipe);
+    return recipe;
   });
 }
 

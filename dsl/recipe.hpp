@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -23,6 +24,9 @@ struct Overrides {
   std::optional<std::int64_t> steps;
   std::optional<double> until;
   bool for_library = false;  ///< If so, it fills in BlockId::Defaults.
+  /// These stand for the files, so that the recipe of an earlier run can be expanded again.
+  std::optional<std::string> text;
+  std::map<std::string, std::string> modules;
 };
 
 struct Recipe {
@@ -31,6 +35,12 @@ struct Recipe {
   vvm::Recording recording;
   std::vector<std::string> warnings;      ///< Each complete, from `FILE:LINE:COLUMN: warning:` on.
   std::vector<std::string> table_doubts;  ///< Where tables' files hold infinity, to be told if the run fails.
+
+  std::string text;
+  std::map<std::string, std::string>
+      modules;  ///< The texts of the user's own, by paths from the recipe's folder.
+  std::vector<std::filesystem::path> files;    ///< All that it reads.
+  std::map<std::string, std::string> outline;  ///< Its constants, `use` and `boundary`, as they are written.
 };
 
 /// `library` is the folder of the modules that `use` names without a path.

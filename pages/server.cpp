@@ -10,6 +10,7 @@
 #include <boost/beast/http/string_body.hpp>
 #include <boost/beast/http/write.hpp>
 #include <deque>
+#include <random>
 #include <thread>
 
 #include "vvm/errors.hpp"
@@ -39,8 +40,29 @@ bool is_from_own_page(const Request& request) {
   if (request.count(http::field::origin) > 0 && request[http::field::origin] != "http://" + host)
     return false;
   const auto site = request["Sec-Fetch-Site"];
-  const bool follows_link = request["Sec-Fetch-Dest"] == "document" && request.target() == "/";
+  const bool follows_link = request["Sec-Fetch-Dest"] == "document" && request.target().ends_with('/');
   return site.empty() || site == "same-origin" || site == "none" || follows_link;
+}
+
+/// Other users of the machine can reach the port, so the page lies under a name that they cannot guess.
+std::string secret_path() {
+  std::random_device dice;
+  return fmt::format("/{:08x}{:08x}{:08x}{:08x}/", dice(), dice(), dice(), dice());
+}
+
+/// Its time does not tell how much of a guess is right.
+bool knows(const std::string& secret, const std::string& target) {
+  unsigned difference = target.size() < secret.size() ? 1 : 0;
+  for (std::size_t each = 0; each < std::min(secret.size(), target.size()); ++each)
+    difference |= static_cast<unsigned char>(secret[each] ^ target[each]);
+  return difference == 0;
+}
+
+Server::Handler behind(const std::string& secret, Server::Handler handler) {
+  return [secret, handler = std::move(handler)](bool is_post, const std::string& target) {
+    return knows(secret, target) ? handler(is_post, target.substr(secret.size() - 1))
+                                 : Reply{403, "open the whole address that the run has printed\n"};
+  };
 }
 
 Reply reply_to(const Request& request, const Server::Handler& handler) {
@@ -73,6 +95,7 @@ struct Connection : std::enable_shared_from_this<Connection> {
     response = {http::int_to_status(reply.status), parser->get().version(), std::move(reply.body)};
     response.set(http::field::content_type, reply.type);
     response.set(http::field::cache_control, "no-store");
+    response.set("Referrer-Policy", "same-origin");
     response.set("X-Content-Type-Options", "nosniff");
     response.set("Content-Security-Policy",
                  "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; "
@@ -134,8 +157,9 @@ struct Server::Listener {
   std::thread thread;
 };
 
-Server::Server(std::optional<int> port, Handler handler) : listener_(std::make_unique<Listener>()) {
-  listener_->handler = std::move(handler);
+Server::Server(std::optional<int> port, Handler handler)
+    : path_(secret_path()), listener_(std::make_unique<Listener>()) {
+  listener_->handler = behind(path_, std::move(handler));
   error_code error = listener_->listen(port.value_or(kUsualPort));
   if (error && !port) error = listener_->listen(0);
   if (error)

@@ -27,9 +27,12 @@ class Server {
   ~Server();
 
   [[nodiscard]] int port() const;
+  /// `/SECRET/`. It answers only below that, and the handler sees the rest.
+  [[nodiscard]] const std::string& path() const { return path_; }
 
  private:
   struct Listener;
+  std::string path_;
   std::unique_ptr<Listener> listener_;
 };
 

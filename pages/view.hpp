@@ -14,6 +14,7 @@ class View {
 
   /// On the leader.
   [[nodiscard]] int port() const { return server_ ? server_->port() : 0; }
+  [[nodiscard]] std::string path() const { return server_ ? server_->path() : ""; }
 
   /// Between batches of steps. It waits while the run is paused, and gives the most steps to take next.
   [[nodiscard]] std::int64_t attend(const runner::Progress& progress);

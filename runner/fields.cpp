@@ -9,6 +9,8 @@
 #include <set>
 
 #include "runner/field_shapes.hpp"
+#include "runner/inspection.hpp"
+#include "vvm/digest.hpp"
 #include "vvm/errors.hpp"
 
 namespace paraiso::runner {
@@ -143,6 +145,20 @@ std::vector<std::string> doubts_about(const Solver& solver,
     if (first != all.end()) doubts.push_back(*first);
   }
   return doubts;
+}
+
+std::map<std::string, std::string> checksums_of(Solver& solver,
+                                                const std::vector<StartingValues>& starting_values) {
+  std::map<std::string, std::string> checksums;
+  for (const StartingValues& each : starting_values) {
+    set_field(solver, each);
+    const vvm::Field& field = solver.program().fields[each.field];
+    std::uint64_t sum = 0;
+    for (std::uint64_t slot = 0; const int component : field.components)
+      sum += checksum_of_component(solver, component, vvm::scrambled(++slot));
+    checksums[field.name] = fmt::format("{:016x}", solver.team().sum(sum));
+  }
+  return checksums;
 }
 
 void initialize(Solver& solver, const std::vector<StartingValues>& starting_values) {

@@ -1,6 +1,7 @@
 // The starting values of fields. Files are indexed [x, y, z, component...].
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,11 @@ struct StartingValues {
 /// On the leader, the first doubt about each file, to be told if the run fails. All ranks must ask.
 [[nodiscard]] std::vector<std::string> doubts_about(const Solver& solver,
                                                     const std::vector<StartingValues>& starting_values);
+
+/// By field, a checksum of the values in its file. All ranks must ask, and the solver's fields are set to
+/// them.
+[[nodiscard]] std::map<std::string, std::string> checksums_of(
+    Solver& solver, const std::vector<StartingValues>& starting_values);
 
 /// Sets the starting values, and runs `initial`. On a larger grid than theirs, it repeats them.
 void initialize(Solver& solver, const std::vector<StartingValues>& starting_values);

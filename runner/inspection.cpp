@@ -6,11 +6,13 @@
 #include <cmath>
 
 #include "backends/runtime/failure_texts.hpp"
+#include "vvm/digest.hpp"
 
 namespace paraiso::runner {
 namespace {
 
 using vvm::Scalar;
+using vvm::scrambled;
 
 struct NonFinite {
   int component = 0;
@@ -64,11 +66,6 @@ std::string place_of(const Solver& solver, const vvm::Extents& cell, const vvm::
   const vvm::Problem& problem = solver.problem();
   return runtime::place_text(solver.program().axes, cell.data(), staggered.along.data(), problem.cells.data(),
                              problem.low.data(), problem.high.data());
-}
-
-std::uint64_t scrambled(std::uint64_t bits) {
-  for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
-  return bits ^ bits >> 29;
 }
 
 std::uint64_t checksum_of_component(const Solver& solver, int component, std::uint64_t salt) {

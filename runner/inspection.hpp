@@ -14,9 +14,6 @@ namespace paraiso::runner {
 [[nodiscard]] std::string place_of(const Solver& solver, const vvm::Extents& cell,
                                    const vvm::Offset& staggered);
 
-/// Mixes a number's bits well.
-[[nodiscard]] std::uint64_t scrambled(std::uint64_t bits);
-
 /// A hash of the clock and the bits of every field, the same on any number of ranks. All NaNs count as one.
 [[nodiscard]] std::uint64_t checksum(Solver& solver);
 /// This rank's share of such a hash for one component, as it is stored. Checkpoints hold it, so it cannot

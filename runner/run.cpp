@@ -55,21 +55,14 @@ class Minder {
   void after_batch(const Moment& before, double seconds) {
     StopRequests::set_patience(0);
     const int own_stop = StopRequests::look();
-    const auto request = static_cast<int>(solver_.team().greatest(own_stop != 0               ? own_stop
-                                                                  : take_checkpoint_request() ? 1
-                                                                                              : 0));
+    const bool wants_checkpoint = take_checkpoint_request() || recorder_.is_checkpoint_due();
+    const auto request = static_cast<int>(solver_.team().greatest(own_stop != 0      ? 128 + own_stop
+                                                                  : wants_checkpoint ? 1
+                                                                                     : 0));
     if (recorder_.write_due(before)) notes_.say_due(solver_);
-    if (request != 0 || recorder_.is_checkpoint_due()) {
-      require_sound(solver_);  // a bad state must not push out a good one
-      const std::string path = recorder_.write_checkpoint();
-      if (request > 1) {
-        solver_.team().meet();
-        throw TeamError(
-            {128 + request,
-             fmt::format("paraiso: stopped after step {}, and wrote {}; --restart goes on from it",
-                         solver_.now().step_count, path)});
-      }
-    }
+    if (request != 0) require_sound(solver_);  // a bad state must not push out a good one
+    if (request == 1) recorder_.write_checkpoint();
+    if (request > 1) throw TeamError({request, "paraiso: " + recorder_.stop()});
     allow_for(seconds);
   }
 
@@ -95,30 +88,40 @@ double timed(backends::Team& team, const std::function<void()>& work) {
   return team.greatest(backends::seconds_since(start));
 }
 
+bool has_steps_left(Solver& solver) {
+  const vvm::Problem& problem = solver.problem();
+  const Moment now = solver.now();
+  if ((problem.steps && now.step_count >= *problem.steps) || (problem.until && now.time >= *problem.until))
+    return false;
+  if (solver.program().block(vvm::BlockId::Continue).results.empty()) return problem.steps || problem.until;
+  return solver.run_block(vvm::BlockId::Continue).at(0).integer() != 0;
+}
+
 Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
                     const std::function<void(const Progress&)>& report,
                     const std::function<std::int64_t(const Progress&)>& pace) {
   const vvm::Problem& problem = solver.problem();
   const bool has_condition = !solver.program().block(vvm::BlockId::Continue).results.empty();
-  const bool has_end = has_condition || problem.steps || problem.until;
-  const std::int64_t last_step =
-      has_end ? problem.steps.value_or(std::numeric_limits<std::int64_t>::max()) : 0;
+  const std::int64_t last_step = problem.steps.value_or(std::numeric_limits<std::int64_t>::max());
   const double until = problem.until.value_or(std::numeric_limits<double>::infinity());
 
+  const auto began = backends::Clock::now();
+  double paused_seconds = 0;
   const Moment start = solver.now();
   Progress progress{start};
   std::optional<Minder> minder;
   if (recorder != nullptr) minder.emplace(solver, *recorder, notes);
+  if (recorder != nullptr) recorder->write_start();
   run_checks(solver);
   notes.say_due(solver);
   double next_check = kLeastSecondsBetweenChecks;
-  for (std::int64_t batch = has_condition ? 1 : solver.time_block();
-       progress.now.step_count < last_step && progress.now.time < until;) {
-    if (has_condition && solver.run_block(vvm::BlockId::Continue).at(0).integer() == 0) break;
+  for (std::int64_t batch = has_condition ? 1 : solver.time_block(); has_steps_left(solver);) {
     const Moment before = progress.now;
     const Moment pause = minder ? recorder->next_pause() : Moment{HUGE_VAL, INT64_MAX};
+    const auto asked = backends::Clock::now();
     const std::int64_t steps = std::min(
         {batch, std::min(last_step, pause.step_count) - before.step_count, pace ? pace(progress) : batch});
+    paused_seconds += backends::seconds_since(asked);
     const double seconds = timed(solver.team(), [&] { step(solver, steps, until, pause.time); });
     const std::int64_t taken = solver.now().step_count - before.step_count;
     progress = {solver.now(), progress.steps_taken + taken, progress.stepping_seconds + seconds,
@@ -128,6 +131,8 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
     if (progress.now.time == before.time && problem.until && !problem.steps) blame_stall(solver);
     if (report) report(progress);
     if (!has_condition && taken == batch && 2 * seconds < kBatchSeconds) batch *= 2;
+    // Signals are answered between batches.
+    if (seconds > 4 * kBatchSeconds && batch > solver.time_block()) batch /= 2;
     if (progress.stepping_seconds >= next_check) {
       const double checking = timed(solver.team(), [&] {
         if (find_non_finite(solver)) require_sound(solver);
@@ -140,6 +145,8 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
   notes.say_due(solver);
   StopRequests::set_patience(0);
   if (recorder != nullptr) recorder->finish();
+  progress.other_seconds =
+      std::max(backends::seconds_since(began) - progress.stepping_seconds - paused_seconds, 0.0);
   return progress;
 }
 

@@ -14,10 +14,14 @@ struct Progress {
   std::int64_t steps_taken = 0;    ///< Since the start or the restart.
   double stepping_seconds = 0;     ///< Boundaries and the time step's reduction included.
   std::optional<double> fraction;  ///< Of what was left of the run then, if its end can be foreseen.
+  double other_seconds = 0;        ///< Of outputs, logs and checks, once it has ended.
 };
 
 /// The seconds that the slowest rank takes, so that all can decide alike by them.
 double timed(backends::Team& team, const std::function<void()>& work);
+
+/// By the problem's stopping rule. All ranks must ask.
+[[nodiscard]] bool has_steps_left(Solver& solver);
 
 class Recorder;
 

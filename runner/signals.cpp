@@ -8,10 +8,12 @@
 #include <string_view>
 #include <tuple>
 
+#include "backends/toolchain/process.hpp"
+
 namespace paraiso::runner {
 namespace {
 
-constexpr std::array kStopSignals = {SIGINT, SIGTERM, SIGUSR2};
+constexpr std::array kStopSignals = {SIGINT, SIGTERM, SIGUSR2, SIGHUP, SIGXCPU};
 
 std::atomic<bool> wants_checkpoint = false;
 std::atomic<int> stop_signal = 0;
@@ -25,7 +27,7 @@ void end_by(int signal) {
 void note_stop(int signal) {
   const int earlier = stop_signal.exchange(signal == SIGUSR2 ? SIGTERM : signal);
   if (earlier == SIGINT && signal == SIGINT) end_by(SIGINT);
-  if (earlier == 0) alarm(patience);
+  if (earlier == 0 && signal == SIGINT) alarm(patience);
 }
 
 void lose_patience(int /*signal*/) {
@@ -45,12 +47,16 @@ bool take_checkpoint_request() { return wants_checkpoint.exchange(false); }
 
 StopRequests::StopRequests() {
   std::signal(SIGALRM, lose_patience);
-  for (const int signal : kStopSignals) std::signal(signal, note_stop);
+  for (const int signal : kStopSignals) {
+    if (signal != SIGHUP || !backends::is_ignored(signal)) std::signal(signal, note_stop);
+  }
 }
 
 StopRequests::~StopRequests() {
   alarm(0);
-  for (const int signal : kStopSignals) std::signal(signal, SIG_DFL);
+  for (const int signal : kStopSignals) {
+    if (!backends::is_ignored(signal)) std::signal(signal, SIG_DFL);
+  }
 }
 
 void StopRequests::set_patience(unsigned seconds) { patience = seconds; }

@@ -20,16 +20,6 @@ using backends::Shelf;
 
 constexpr std::uintmax_t kLargestPlanFile = 1 << 20;
 
-std::string headed_plan(const Workload& workload, const vvm::Plan& plan) {
-  const int axes = workload.program.axes;
-  const std::string workers =
-      plan.on_gpu() ? "one " + workload.target.gpu.name
-                    : fmt::format("{} threads on {}", workload.threads, backends::this_machine().processor);
-  return fmt::format("# Tuned for {} cells and {} ranks of {}.\n{}",
-                     vvm::to_text(workload.problem.cells, axes), workload.cluster.ranks, workers,
-                     print_plan(plan, axes));
-}
-
 std::string remembered_name(const Workload& workload, const backends::Compiler& compiler) {
   const vvm::Program& program = workload.program;
   std::vector<std::uint64_t> code = {fingerprint(program.block(vvm::BlockId::Step)),
@@ -57,13 +47,19 @@ vvm::Knobs read_plan_file(const fs::path& file) {
   return parse_plan(backends::contents(file), file.string());
 }
 
-void write_plan_file(const fs::path& file, const Workload& workload, const vvm::Plan& plan) {
-  backends::publish(file, headed_plan(workload, plan));
+std::string plan_file_text(const Workload& workload, const vvm::Plan& plan) {
+  const int axes = workload.program.axes;
+  const std::string workers =
+      plan.on_gpu() ? "one " + workload.target.gpu.name
+                    : fmt::format("{} threads on {}", workload.threads, backends::this_machine().processor);
+  return fmt::format("# Tuned for {} cells and {} ranks of {}.\n{}",
+                     vvm::to_text(workload.problem.cells, axes), workload.cluster.ranks, workers,
+                     print_plan(plan, axes));
 }
 
 void remember(const Workload& workload, const backends::Compiler& compiler, const Tuning& tuning) {
   const std::string name = remembered_name(workload, compiler);
-  store(Shelf::Plans, name + ".yaml", headed_plan(workload, tuning.best().plan));
+  store(Shelf::Plans, name + ".yaml", plan_file_text(workload, tuning.best().plan));
   store(Shelf::Plans, name + ".json", to_text(to_json(tuning, workload, compiler)));
 }
 

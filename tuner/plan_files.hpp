@@ -14,7 +14,7 @@ namespace paraiso::tuner {
 /// The knobs that a file sets; it need not set all. Throws InputError with the file's line and column.
 [[nodiscard]] vvm::Knobs read_plan_file(const std::filesystem::path& file);
 
-void write_plan_file(const std::filesystem::path& file, const Workload& workload, const vvm::Plan& plan);
+[[nodiscard]] std::string plan_file_text(const Workload& workload, const vvm::Plan& plan);
 
 // A winner is remembered for its step's graph, the grid, the ranks and threads, the processor, the GPU and
 // the compiler. Parameters, initial values and diagnostics do not change what is fastest, so they may differ.

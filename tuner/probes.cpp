@@ -9,6 +9,7 @@
 #include "backends/mpi/traffic.hpp"
 #include "runner/inspection.hpp"
 #include "runner/run.hpp"
+#include "vvm/digest.hpp"
 #include "vvm/loops.hpp"
 #include "vvm/schedule/march.hpp"
 
@@ -32,8 +33,7 @@ void perturb(runner::Solver& solver) {
       std::vector<vvm::Scalar> values = solver.get(component, region);
       region.for_each([&](const vvm::Extents& at) {
         const double noise =
-            0x1p-64 *
-            static_cast<double>(runner::scrambled(1 + whole.position(at) + component * whole.size()));
+            0x1p-64 * static_cast<double>(vvm::scrambled(1 + whole.position(at) + component * whole.size()));
         vvm::Scalar& value = values[region.position(at)];
         value = vvm::Scalar::of_real(value.real() + noise * (1e-3 * value.real() + 1e-6));
       });

@@ -78,6 +78,10 @@ def _names(kind: int) -> tuple[str, ...]:
 FIELDS, PARAMETERS, DIAGNOSTICS, TABLES = map(_names, range(4))
 
 
+def _stem(name: str) -> str:
+    return name.partition("[")[0].partition(".")[0]
+
+
 def _check(status: int) -> None:
     if status != 0:
         raise _ERRORS[status](_library.mysolver_message().decode(errors="replace"))
@@ -129,8 +133,17 @@ class Solver:
     comm, split     for an MPI build: a communicator of mpi4py, and the ranks along each axis
     """
 
+    __slots__ = ("_handle", "_destroy", "__weakref__")
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """`solver.gamma = 1.4` would otherwise change nothing, and say nothing. A subclass may have attributes."""
+        for names, verb in ((PARAMETERS, "set_parameter"), (FIELDS, "set_field"), (TABLES, "set_table")):
+            if name not in Solver.__slots__ and name in map(_stem, names):
+                raise AttributeError(f"'{name}' is no attribute; write solver.{verb}('{name}', ...)")
+        super().__setattr__(name, value)
+
     def __init__(self, cells: Sequence[int] | int | None = None, **keywords: Any) -> None:
-        own = {name.partition("[")[0].partition(".")[0] for name in PARAMETERS}
+        own = set(map(_stem, PARAMETERS))
         options: dict[str, Any] = {} if cells is None else {"cells": cells}
         for name in {"domain", "threads", "fields", "tables", "comm", "split", "seed", "max_passes", "backend"} - own:
             if (value := keywords.pop(name, None)) is not None:

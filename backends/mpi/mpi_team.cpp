@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <thread>
+#include <utility>
 
 #include "backends/toolchain/process.hpp"
 
@@ -117,6 +118,26 @@ std::vector<std::string> MpiTeam::gather(std::string text) {
   for (std::size_t rank = 0; rank < lengths.size(); ++rank)
     texts.push_back(all.substr(starts[rank], lengths[rank]));
   return texts;
+}
+
+std::string MpiTeam::exchange(std::vector<std::string> texts) {
+  meet();
+  std::string sent;
+  std::vector<int> lengths;
+  std::vector<int> starts;
+  for (std::string& text : texts) {
+    starts.push_back(static_cast<int>(sent.size()));
+    lengths.push_back(static_cast<int>(text.size()));
+    sent += std::exchange(text, {});
+  }
+  std::vector<int> their_lengths(size_);
+  MPI_Alltoall(lengths.data(), 1, MPI_INT, their_lengths.data(), 1, MPI_INT, ranks_);
+  std::vector<int> their_starts = {0};
+  for (const int each : their_lengths) their_starts.push_back(their_starts.back() + each);
+  std::string received(their_starts.back(), 0);
+  MPI_Alltoallv(sent.data(), lengths.data(), starts.data(), MPI_CHAR, received.data(), their_lengths.data(),
+                their_starts.data(), MPI_CHAR, ranks_);
+  return received;
 }
 
 double MpiTeam::greatest(double value) {

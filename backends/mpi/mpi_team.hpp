@@ -22,6 +22,7 @@ class MpiTeam : public Team {
   void meet() override;
   std::string broadcast(std::string text) override;
   std::vector<std::string> gather(std::string text) override;
+  std::string exchange(std::vector<std::string> texts) override;
   double greatest(double value) override;
   std::uint64_t sum(std::uint64_t value) override;
   Ending give_up() override;

@@ -37,12 +37,14 @@ class Team {
   /// For a solver. Null for a team of one.
   [[nodiscard]] virtual const paraiso_network* network() const { return nullptr; }
 
-  /// Throws TeamError if another rank has given up. So does each of the next four.
+  /// Throws TeamError if another rank has given up. So does each of the next five.
   virtual void meet() {}
   /// The leader's text.
   virtual std::string broadcast(std::string text) { return text; }
   /// On the leader, each rank's text in order.
   virtual std::vector<std::string> gather(std::string text) { return {std::move(text)}; }
+  /// Sends each rank its text, and gives those that came, one after another.
+  virtual std::string exchange(std::vector<std::string> texts) { return std::move(texts[0]); }
   virtual double greatest(double value) { return value; }
   /// It wraps.
   virtual std::uint64_t sum(std::uint64_t value) { return value; }

@@ -51,11 +51,18 @@ void catch_interrupts() {
 
 bool is_interrupted() { return interrupted != 0; }
 
+bool is_ignored(int signal) {
+  struct sigaction action {};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler == SIG_IGN;
+}
+
 int supervise(const std::vector<std::string>& command) {
   sigset_t awaited;
   sigset_t usual;
   sigemptyset(&awaited);
   for (const int signal : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGCHLD}) sigaddset(&awaited, signal);
+  if (!is_ignored(SIGHUP)) sigaddset(&awaited, SIGHUP);
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, &usual);
   std::fflush(nullptr);

@@ -29,8 +29,11 @@ void catch_interrupts();
   return is_interrupted() || Clock::now() >= deadline;
 }
 
-/// Runs a launcher of ranks to its end, and returns its status. SIGUSR1 goes on to it, and SIGINT and SIGTERM
-/// go on as SIGUSR2, which `mpirun` hands to the ranks with no deadline. A second SIGINT ends it.
+/// As SIGHUP is under `nohup`.
+[[nodiscard]] bool is_ignored(int signal);
+
+/// Runs a launcher of ranks to its end, and returns its status. SIGUSR1 goes on to it, and SIGINT, SIGHUP and
+/// SIGTERM go on as SIGUSR2, which `mpirun` hands to the ranks with no deadline. A second SIGINT ends it.
 [[nodiscard]] int supervise(const std::vector<std::string>& command);
 
 class Process {

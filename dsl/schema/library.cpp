@@ -34,7 +34,7 @@ struct Loader {
   [[nodiscard]] fs::path find(const Word& item, const Document& user) const {
     if (item.text.ends_with(".yaml")) {
       fs::path path = user.path.parent_path() / item.text;
-      if (is_file(path)) return path;
+      if (sources.has(path)) return path;
       throw Fault(item.span, "there is no module file " + quote(path.string()),
                   "a path is relative to the file that holds it");
     }
@@ -47,7 +47,7 @@ struct Loader {
   const Document* load(const Word& item, const Document& user, int depth) {
     if (depth > kMaxModuleDepth) throw Fault(item.span, "modules use each other too deeply");
     const fs::path path = find(item, user);
-    const auto [slot, is_new] = loaded.emplace(fs::canonical(path), nullptr);
+    const auto [slot, is_new] = loaded.emplace(fs::weakly_canonical(path), nullptr);
     if (is_new) {
       slot->second = chained(item.span, item.text, "used", [&] {
         Document module = read_module(path, sources);

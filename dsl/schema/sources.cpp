@@ -47,8 +47,9 @@ std::string normalized(std::string_view bytes) {
 }  // namespace
 
 const SourceFile& Sources::read(const std::filesystem::path& path) {
-  const std::string bytes = read_bytes(path, kMaxBytes - bytes_read_);
-  bytes_read_ += bytes.size();
+  if (!texts_.contains(path.lexically_normal())) substitute(path, read_bytes(path, kMaxBytes - bytes_read_));
+  const std::string& bytes = bytes_of(path);
+  bytes_read_ = std::min(bytes_read_ + bytes.size(), kMaxBytes);
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF") ||
       bytes.find('\0') != std::string::npos) {
     throw unreadable(path, "it is UTF-16 or binary; save it as UTF-8 text");
@@ -62,6 +63,10 @@ const SourceFile& Sources::read(const std::filesystem::path& path) {
 
 const SourceFile& Sources::add_option(std::string option, std::string text) {
   return files_.emplace_back(SourceFile{std::move(option), std::move(text), true});
+}
+
+bool Sources::has(const std::filesystem::path& path) const {
+  return texts_.contains(path.lexically_normal()) || is_file(path);
 }
 
 bool is_file(const std::filesystem::path& path) {

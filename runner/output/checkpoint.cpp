@@ -3,18 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
 
 #include "data/draft.hpp"
 #include "runner/inspection.hpp"
+#include "runner/output/fingerprint.hpp"
 #include "runner/output/shared_arrays.hpp"
+#include "vvm/digest.hpp"
 
 namespace paraiso::runner {
 namespace {
 
 namespace fs = std::filesystem;
 using data::Hdf5;
-
-constexpr std::size_t kKept = 2;
 
 std::vector<SharedArray> arrays_of(const Solver& solver) {
   std::vector<SharedArray> arrays;
@@ -72,34 +73,7 @@ Json identity_of(const Solver& solver) {
   return identity;
 }
 
-std::string differences(const Json& then, const Json& now) {
-  Json all = then;
-  all.update(now);
-  const auto text = [](const Json& side, const std::string& key) {
-    return !side.contains(key)     ? "missing"
-           : side[key].is_string() ? side[key].get<std::string>()
-                                   : one_line(side[key]);
-  };
-  std::string lines;
-  for (const auto& item : all.items()) {
-    if (text(then, item.key()) != text(now, item.key()))
-      lines += fmt::format("\n  {} is {} in the checkpoint, but {} now", item.key(), text(then, item.key()),
-                           text(now, item.key()));
-  }
-  return lines;
-}
-
-Json settings_in(const Json& provenance) {
-  Json settings = provenance.at("parameters");
-  settings["run.seed"] = provenance.at("seed");
-  return settings;
-}
-
-std::int64_t checksum_of(std::string_view text) {
-  std::uint64_t sum = 0;
-  for (const unsigned char byte : text) sum = scrambled(sum + byte + 1);
-  return static_cast<std::int64_t>(sum);
-}
+std::int64_t checksum_of(std::string_view text) { return static_cast<std::int64_t>(vvm::digest_of(text)); }
 
 /// It does not depend on the order in which a recipe lists its fields.
 std::uint64_t checksum_of(const Solver& solver) {
@@ -125,15 +99,16 @@ void read_fields(const Hdf5& file, Solver& solver) {
 /// Reads this rank's part, and returns the header. Throws EnvironmentError if the file is damaged.
 Json read_own_part(const fs::path& path, Solver& solver) {
   const Hdf5 file(path, Hdf5::Mode::Read);
-  if (const std::int64_t version = file.integer_attribute("/", "version"); version != kCheckpointVersion)
-    throw InputError(fmt::format("{} has version {}, but this Paraiso reads only version {}", path.string(),
-                                 version, kCheckpointVersion));
+  const std::optional<std::int64_t> version = file.attribute("version");
+  if (version && (version < 1 || version > kCheckpointVersion))
+    throw InputError(fmt::format("{} has version {}, but this Paraiso reads only versions up to {}",
+                                 path.string(), *version, kCheckpointVersion));
   const std::string text = file.bytes("/header");
-  if (checksum_of(text) != file.integer_attribute("/", "header_checksum") || !Json::accept(text))
+  if (!version || checksum_of(text) != file.attribute("header_checksum") || !Json::accept(text))
     throw EnvironmentError(path.string() + ": its header does not match its checksum");
   Json header = Json::parse(text);
-  if (const std::string lines = differences(header.at("identity"), identity_of(solver)); !lines.empty())
-    throw InputError(fmt::format("cannot restart from {}:{}", path.string(), lines));
+  if (const auto lines = differences(header.at("identity"), identity_of(solver)); !lines.empty())
+    throw InputError(fmt::format("cannot restart from {}:\n  {}", path.string(), fmt::join(lines, "\n  ")));
   read_fields(file, solver);
   set_counts(solver, header.value("counters", Json::object()));
   return header;
@@ -155,97 +130,106 @@ std::string try_to_read(const fs::path& path, Solver& solver, Json& header) {
   return fault;
 }
 
-void go_on_from(const Desk& desk, const Json& header, const std::string& name) {
-  const Moment moment{header.at("time"), header.at("step"), header.at("last_time_step")};
-  const vvm::Problem& problem = desk.solver.problem();
-  if (problem.steps && *problem.steps < moment.step_count)
-    throw InputError(
-        fmt::format("{} is at step {}, but the run is to end at step {}; --steps counts from the very start",
-                    name, moment.step_count, *problem.steps));
-  if (problem.until && *problem.until <= moment.time - moment.last_time_step && moment.step_count > 0)
-    throw InputError(
-        fmt::format("{} is at t = {}, but the run is to end at t = {}", name, moment.time, *problem.until));
-  desk.solver.set_clock(moment);
-  if (desk.folder == nullptr) return;
-  desk.folder->notify(
-      fmt::format("going on from {}, at step {} and t = {:.6g}", name, moment.step_count, moment.time));
-  if (const std::string lines =
-          differences(settings_in(header.at("provenance")), settings_in(desk.provenance));
-      !lines.empty())
-    desk.folder->notify("warning: the run goes on with other parameters:" + lines);
+/// Of `checkpoint-STEP.h5`, with any number of digits.
+std::optional<std::int64_t> step_in(std::string_view name) {
+  constexpr std::string_view kStart = "checkpoint-";
+  std::int64_t step = -1;
+  if (!name.starts_with(kStart)) return std::nullopt;
+  const char* end = std::from_chars(name.begin() + kStart.size(), name.end(), step).ptr;
+  return step >= 0 && std::string_view(end, name.end()) == ".h5" ? std::optional(step) : std::nullopt;
+}
+
+/// A copy under a shorter name serves only where there is no other, and no other run.
+std::vector<std::string> candidates_in(const Folder& folder, const Json& run_id) {
+  std::vector<std::string> names = checkpoints_in(folder);
+  if (!names.empty()) return names;
+  const auto is_foreign = [&](const std::string& name) {
+    try {
+      const Hdf5 file(folder.path() / name, Hdf5::Mode::Read);
+      const Json header = Json::parse(file.bytes("/header"), nullptr, false);
+      return !run_id.is_null() && item_of(item_of(header, "outputs"), "run_id") != run_id;
+    } catch (const EnvironmentError&) {
+      return false;
+    }
+  };
+  std::ranges::copy_if(folder.names(), std::back_inserter(names),
+                       [&](const std::string& name) { return step_in(name) && !is_foreign(name); });
+  std::ranges::sort(names, std::greater(), step_in);
+  return names;
 }
 
 }  // namespace
 
+std::string checkpoint_name(std::int64_t step) { return fmt::format("checkpoint-{:08}.h5", step); }
+
 std::vector<std::string> checkpoints_in(const Folder& folder) {
   std::vector<std::string> names = folder.names();
-  std::erase_if(names, [](const std::string& name) {
-    constexpr std::string_view kStart = "checkpoint-";
-    return !name.starts_with(kStart) || !name.ends_with(".h5") ||
-           name.find_first_not_of("0123456789", kStart.size()) != name.size() - 3;
-  });
-  std::ranges::sort(names, std::greater(),
-                    [](const std::string& name) { return std::pair(name.size(), name); });
+  std::erase_if(names,
+                [](const std::string& name) { return name != checkpoint_name(step_in(name).value_or(0)); });
+  std::ranges::sort(names, std::greater(), step_in);
   return names;
 }
 
-std::string write_checkpoint(const Desk& desk, const Json& outputs) {
+void write_checkpoint(const Desk& desk, Json header, const std::function<void()>& before,
+                      const std::function<void()>& after) {
   const Solver& solver = desk.solver;
+  backends::Team& team = solver.team();
   const Moment now = solver.now();
-  std::string name = fmt::format("checkpoint-{:08}.h5", now.step_count);
   const std::vector<SharedArray> arrays = arrays_of(solver);
-  const std::string header = one_line({{"identity", identity_of(solver)},
-                                       {"provenance", desk.provenance},
-                                       {"step", now.step_count},
-                                       {"time", now.time},
-                                       {"last_time_step", now.last_time_step},
-                                       {"checksum", checksum_of(solver)},
-                                       {"counters", counts_of(solver)},
-                                       {"outputs", outputs}});
-  if (desk.folder == nullptr) {
-    write_shared(solver, {}, arrays, {}, true);
-    return name;
-  }
-  data::Draft draft(desk.folder->path() / name);
-  Hdf5 file(draft.path(), Hdf5::Mode::CreateGuarded);
-  file.set_attribute("/", "version", std::array{kCheckpointVersion});
-  file.set_attribute("/", "header_checksum", std::array{checksum_of(header)});
-  file.add_bytes("/header", header);
-  std::vector<Hdf5::Room> rooms;
-  for (const SharedArray& array : arrays)
-    rooms.push_back(file.add_array(array.name, solver.program().components[array.components[0]].type,
-                                   array.shape(solver.program().axes)));
-  file.close();
-  write_shared(solver, draft.path(), arrays, rooms, true);
-  draft.publish();
-  data::OpenFile(desk.folder->path(), data::OpenFile::Mode::Read).sync();
-
-  const std::vector<std::string> all = checkpoints_in(*desk.folder);
-  for (std::size_t old = kKept; old < all.size(); ++old) fs::remove(desk.folder->path() / all[old]);
-  return name;
+  header.update({{"identity", identity_of(solver)},
+                 {"step", now.step_count},
+                 {"time", now.time},
+                 {"last_time_step", now.last_time_step},
+                 {"checksum", checksum_of(solver)},
+                 {"counters", counts_of(solver)}});
+  const std::string name = checkpoint_name(now.step_count);
+  const fs::path place = desk.folder != nullptr ? desk.folder->path() / name : "";
+  const auto draft = desk.folder != nullptr ? std::make_shared<data::Draft>(place) : nullptr;
+  const Json starts = Json::parse(team.decide([&] {
+    const std::string text = one_line(header);
+    Hdf5 file(draft->path(), Hdf5::Mode::Create);
+    file.set_attribute("version", kCheckpointVersion);
+    file.set_attribute("header_checksum", checksum_of(text));
+    file.add_bytes("/header", text);
+    Json places = Json::array();
+    for (const SharedArray& array : arrays)
+      places.push_back(file.add_array(array.name, solver.program().components[array.components[0]].type,
+                                      array.shape(solver.program().axes)));
+    file.close();
+    return places.dump();
+  }));
+  const auto file = open_shared(team, draft ? draft->path() : "", place);
+  for (std::size_t each = 0; each < arrays.size(); ++each)
+    write_shared(solver, desk.spool, file, arrays[each], starts[each]);
+  desk.spool.add_after_all([folder = desk.folder, draft, file, name, before, after] {
+    file->sync();
+    file->close();
+    draft->close();
+    before();
+    folder->publish(draft->path(), name);
+    data::OpenFile(folder->path(), data::OpenFile::Mode::Read).sync();
+    after();
+  });
 }
 
-Json read_checkpoint(const Desk& desk) {
-  backends::Team& team = desk.solver.team();
-  const fs::path folder = team.decide([&] { return desk.folder->path().string(); });
+std::optional<Checkpoint> read_checkpoint(Solver& solver, const Folder* folder, const Json& run_id) {
+  backends::Team& team = solver.team();
+  const fs::path place = team.decide([&] { return folder->path().string(); });
   const std::vector<std::string> names =
-      Json::parse(team.decide([&] { return Json(checkpoints_in(*desk.folder)).dump(); }));
-  std::string faults;
-  for (auto name = names.begin(); name != names.end(); ++name) {
-    Json header;
-    if (const std::string fault = try_to_read(folder / *name, desk.solver, header); !fault.empty()) {
-      faults += "\n  " + fault;
-      continue;
+      Json::parse(team.decide([&] { return Json(candidates_in(*folder, run_id)).dump(); }));
+  Checkpoint found;
+  for (const std::string& name : names) {
+    const std::string fault = try_to_read(found.path = place / name, solver, found.header);
+    if (fault.empty()) {
+      solver.set_clock({found.header.at("time"), found.header.at("step"), found.header.at("last_time_step")});
+      return found;
     }
-    if (desk.folder != nullptr && !faults.empty())
-      desk.folder->notify("warning: passing over what is damaged:" + faults);
-    go_on_from(desk, header, folder / *name);
-    for (auto damaged = names.begin(); desk.folder != nullptr && damaged != name; ++damaged)
-      desk.folder->vacate(*damaged);
-    return header.at("outputs");
+    found.damaged.push_back(name);
+    found.faults += "\n  " + fault;
   }
-  if (names.empty()) return {};
-  throw InputError(fmt::format("no checkpoint is good:{}\nto start again, leave out --restart", faults));
+  if (names.empty()) return std::nullopt;
+  throw InputError(
+      fmt::format("no checkpoint is good:{}\nto start again, leave out --restart", found.faults));
 }
 
 }  // namespace paraiso::runner

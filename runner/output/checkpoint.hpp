@@ -5,16 +5,28 @@
 
 namespace paraiso::runner {
 
-constexpr std::int64_t kCheckpointVersion = 1;
+constexpr std::int64_t kCheckpointVersion = 2;
 
-/// The names of those in a folder, the newest first.
+[[nodiscard]] std::string checkpoint_name(std::int64_t step);
+/// Those in a folder that have such names, the newest first.
 [[nodiscard]] std::vector<std::string> checkpoints_in(const Folder& folder);
 
-/// Publishes one, and then removes all but the last two. `outputs` is the leader's. Returns its name.
-std::string write_checkpoint(const Desk& desk, const Json& outputs);
+/// Copies the state, adds its description to the leader's `header`, and leaves the rest to the spool. That
+/// calls `before` once the disk has the fields, then publishes the file, and calls `after`.
+void write_checkpoint(const Desk& desk, Json header, const std::function<void()>& before,
+                      const std::function<void()>& after);
 
-/// Puts the solver in the state of the newest good one, and returns the `outputs` that it was given. Null if
-/// there is none at all. Throws InputError if none is good, or if it belongs to another grid or other fields.
-[[nodiscard]] Json read_checkpoint(const Desk& desk);
+struct Checkpoint {
+  std::filesystem::path path;
+  Json header;
+  std::vector<std::string> damaged;  ///< The names of newer ones.
+  std::string faults;                ///< What is wrong with those, a line for each.
+};
+
+/// Puts the solver in the state of the newest good one, and changes no file. Nothing if there is none at all.
+/// Throws InputError if none is good, or if it belongs to another grid or other fields. `run_id` is that of
+/// the folder's run, or null.
+[[nodiscard]] std::optional<Checkpoint> read_checkpoint(Solver& solver, const Folder* folder,
+                                                        const Json& run_id);
 
 }  // namespace paraiso::runner

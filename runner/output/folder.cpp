@@ -2,11 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <thread>
+#include <fstream>
 
 #include "backends/toolchain/files.hpp"
 #include "backends/toolchain/process.hpp"
-#include "data/draft.hpp"
 #include "vvm/errors.hpp"
 
 namespace paraiso::runner {
@@ -17,20 +16,40 @@ namespace fs = std::filesystem;
 /// The ranks of a job that has just been killed may take this long to go.
 constexpr double kSecondsToWait = 10;
 
+fs::path new_subfolder(const fs::path& folder, std::string_view stem) {
+  for (int number = 1;; ++number) {
+    fs::path candidate = folder / fmt::format("{}-{}", stem, number);
+    if (!fs::exists(fs::symlink_status(candidate)) && fs::create_directory(candidate)) return candidate;
+  }
+}
+
+bool is_among(const std::vector<fs::path>& files, const fs::path& place) {
+  std::error_code ignored;
+  return std::ranges::any_of(files,
+                             [&](const fs::path& each) { return fs::equivalent(each, place, ignored); });
+}
+
+bool have_same_bytes(const fs::path& one, const fs::path& other) {
+  std::ifstream first(one, std::ios::binary);
+  std::ifstream second(other, std::ios::binary);
+  using Bytes = std::istreambuf_iterator<char>;
+  return fs::file_size(one) == fs::file_size(other) &&
+         std::equal(Bytes(first), Bytes(), Bytes(second), Bytes());
+}
+
 }  // namespace
 
-Folder::Folder(fs::path path, Notify notify) : path_(std::move(path)), notify_(std::move(notify)) {
+Folder::Folder(fs::path path, Notify notify, std::vector<fs::path> inputs)
+    : path_(std::move(path)), notify_(std::move(notify)), inputs_(std::move(inputs)) {
   backends::make_folder(path_);
 }
 
 void Folder::lock(bool must_be_this_one) {
   const fs::path wanted = path_;
   const auto start = backends::Clock::now();
-  for (int attempt = 1;
-       !(lock_ = std::make_unique<data::OpenFile>(path_, data::OpenFile::Mode::Read))->try_to_lock();
-       ++attempt) {
+  while (!(lock_ = FolderLock::take(path_))) {
     if (!must_be_this_one) {
-      backends::make_folder(path_ = wanted / fmt::format("concurrent-{}", attempt));
+      path_ = new_subfolder(wanted, "concurrent");
       continue;
     }
     if (backends::seconds_since(start) > kSecondsToWait)
@@ -41,7 +60,18 @@ void Folder::lock(bool must_be_this_one) {
     notify(fmt::format("another run is at work in {}, so this one writes in {}", wanted.string(),
                        path_.string()));
   for (const std::string& name : names()) {
-    if (name.starts_with('.') && name.ends_with(data::kDraftExtension)) fs::remove(path_ / name);
+    if (data::is_draft(name)) fs::remove(path_ / name);
+  }
+}
+
+void Folder::refuse_inputs(const std::function<bool(const std::string&)>& is_result,
+                           std::string_view option) const {
+  for (const std::string& name : names()) {
+    if (is_result(name) && is_among(inputs_, path_ / name))
+      throw InputError(
+          fmt::format("{} is an input of this run, and a result would take its name; rename it, or "
+                      "give {} another folder",
+                      (path_ / name).string(), option));
   }
 }
 
@@ -52,23 +82,41 @@ std::vector<std::string> Folder::names() const {
   return all;
 }
 
-std::int64_t Folder::size_of(const std::string& name) const {
+bool Folder::has_file(const std::string& name) const {
   std::error_code ignored;
-  const bool is_own = fs::is_regular_file(fs::symlink_status(path_ / name, ignored));
-  return is_own ? static_cast<std::int64_t>(fs::file_size(path_ / name, ignored)) : -1;
+  return fs::is_regular_file(fs::symlink_status(path_ / name, ignored));
+}
+
+std::string Folder::contents(const std::string& name) const {
+  return has_file(name) ? backends::contents(path_ / name) : "";
 }
 
 fs::path Folder::vacate(const std::string& name) {
   fs::path place = path_ / name;
-  if (!fs::exists(fs::symlink_status(place))) return place;
-  for (int number = 1; previous_.empty() || fs::exists(previous_ / name); ++number) {
-    const fs::path candidate = path_ / fmt::format("previous-{}", number);
-    if (fs::exists(candidate) || !fs::create_directory(candidate)) continue;
-    previous_ = candidate;
+  if (fs::exists(fs::symlink_status(place)) && !is_among(inputs_, place))
+    fs::rename(place, place_aside(name));
+  return place;
+}
+
+fs::path Folder::place_aside(const std::string& name) {
+  const std::lock_guard lock(moving_);
+  if (previous_.empty() || fs::exists(fs::symlink_status(previous_ / name))) {
+    previous_ = new_subfolder(path_, "previous");
     notify(fmt::format("moving earlier results to {}", previous_.string()));
   }
-  fs::rename(place, previous_ / name);
-  return place;
+  return previous_ / name;
+}
+
+void Folder::publish(const fs::path& draft, const std::string& name) {
+  if (has_file(name) && have_same_bytes(draft, path_ / name)) return void(fs::remove(draft));
+  fs::rename(draft, vacate(name));
+}
+
+void Folder::publish_text(const std::string& name, std::string_view text) {
+  data::Draft draft(path_ / name);
+  draft.append(text);
+  draft.close();
+  publish(draft.path(), name);
 }
 
 }  // namespace paraiso::runner

@@ -4,36 +4,52 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 
-#include "data/open_file.hpp"
+#include "data/draft.hpp"
+#include "runner/output/lock.hpp"
 
 namespace paraiso::runner {
 
 /// Tells the user something that is no error.
 using Notify = std::function<void(const std::string&)>;
 
-/// Only the leader of a team has one.
+/// Only the leader of a team has one. Any thread may move files in it.
 class Folder {
  public:
-  Folder(std::filesystem::path path, Notify notify);
+  /// It never moves the `inputs`.
+  Folder(std::filesystem::path path, Notify notify, std::vector<std::filesystem::path> inputs = {});
 
   /// Keeps other runs out, and clears what a killed one left half written. If one is at work there, it takes
-  /// a subfolder, unless it must have this one: then it waits a little, and throws InputError.
+  /// a new subfolder, unless it must have this one: then it waits a little, and throws InputError.
   void lock(bool must_be_this_one);
+  /// Throws InputError if an input has the name of a result.
+  void refuse_inputs(const std::function<bool(const std::string&)>& is_result, std::string_view option) const;
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] std::vector<std::string> names() const;
-  /// -1 if there is no such file. A link is none, since it may lead out of the folder.
-  [[nodiscard]] std::int64_t size_of(const std::string& name) const;
+  /// A link is no file, since it may lead out of the folder.
+  [[nodiscard]] bool has_file(const std::string& name) const;
+  /// Empty if there is no such file.
+  [[nodiscard]] std::string contents(const std::string& name) const;
   void notify(const std::string& news) const { notify_(news); }
 
   /// Moves any file of this name to `previous-N`. Returns its place, which is then free.
   std::filesystem::path vacate(const std::string& name);
+  /// A free place for it there.
+  [[nodiscard]] std::filesystem::path place_aside(const std::string& name);
+  /// Where the last file went. Empty if none has moved.
+  [[nodiscard]] const std::filesystem::path& previous() const { return previous_; }
+  /// Gives the name to a file that has been written beside it. One that has the same bytes just stays.
+  void publish(const std::filesystem::path& draft, const std::string& name);
+  void publish_text(const std::string& name, std::string_view text);
 
  private:
   std::filesystem::path path_;
   Notify notify_;
-  std::unique_ptr<data::OpenFile> lock_;
+  std::vector<std::filesystem::path> inputs_;
+  std::unique_ptr<FolderLock> lock_;
+  std::mutex moving_;
   std::filesystem::path previous_;
 };
 

@@ -1,66 +1,83 @@
-#include <sstream>
+#include "runner/output/frame_index.hpp"
 
-#include "backends/toolchain/files.hpp"
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/split.hpp>
+
 #include "runner/field_shapes.hpp"
-#include "runner/output/writer.hpp"
+#include "vvm/recording.hpp"
 
 namespace paraiso::runner {
 namespace {
 
-std::vector<std::string> columns_for(const vvm::Program& program) {
-  std::vector<std::string> columns = {"file", "step", "time", "recipe"};
-  for (const vvm::Parameter& parameter : program.parameters) columns.push_back(parameter.name);
-  return columns;
-}
+constexpr std::array<std::string_view, 4> kFirstColumns = {"file", "step", "time", "recipe"};
 
-const Json& without_later_frames(const Folder& folder, const Json& mark) {
-  for (const std::string& name :
-       mark.is_null() ? std::vector<std::string>{} : FrameIndex::files_in(folder, mark.at("size"))) {
-    if (!name.ends_with(".vtkhdf")) std::filesystem::remove(folder.path() / name);
-  }
-  return mark;
+bool is_frame(const std::filesystem::path& name) {
+  const std::string extension = name.extension();
+  return name == name.filename() && !extension.empty() &&
+         std::ranges::count(vvm::Recording::kFormats, extension.substr(1)) > 0;
 }
 
 }  // namespace
 
-FrameIndex::FrameIndex(Folder& folder, const Solver& solver, const Json& mark)
-    : folder_(folder),
-      solver_(solver),
-      log_(folder, std::string(kName), columns_for(solver.program()), without_later_frames(folder, mark)) {}
-
-void FrameIndex::add(const std::string& file) {
-  const vvm::Program& program = solver_.program();
-  std::vector<std::string> row = {file, std::to_string(solver_.now().step_count),
-                                  number_text(vvm::Scalar::of_real(solver_.now().time), vvm::Type::Float64),
-                                  csv_cell(program.name)};
-  for (std::size_t each = 0; each < program.parameters.size(); ++each)
-    row.push_back(number_text(solver_.problem().parameters[each], program.parameters[each].type));
-  log_.add_row(row);
-  if (!file.ends_with(".vtkhdf")) unsynced_.push_back(file);
+FrameIndex::FrameIndex(Folder& folder) : folder_(folder) {
+  const std::string text = saved_text(folder, kName);
+  const std::vector<std::string_view> lines = whole_lines(text);
+  if (lines.empty() || !lines[0].starts_with(fmt::to_string(fmt::join(kFirstColumns, ",")))) return;
+  boost::split(columns_, lines[0], [](char letter) { return letter == ','; });
+  for (const std::string_view row : std::span(lines).subspan(1)) {
+    const std::string file(row.substr(0, row.find(',')));
+    const auto step = file.size() < row.size() ? step_at(row, file.size() + 1) : std::nullopt;
+    if (step && is_frame(file) && entries_.insert({file, *step}).second)
+      rows_.push_back({{file, *step}, std::string(row)});
+  }
 }
 
-Json FrameIndex::mark() {
+void FrameIndex::withdraw(const std::function<bool(const Entry&)>& is_void) {
+  std::erase_if(entries_, [&](const Entry& entry) {
+    if (!is_void(entry)) return false;
+    if (!entry.file.ends_with(".vtkhdf")) folder_.vacate(entry.file);
+    return true;
+  });
+}
+
+void FrameIndex::open(const vvm::Program& program, const vvm::Problem& problem) {
+  if (columns_.empty()) columns_.assign(kFirstColumns.begin(), kFirstColumns.end());
+  const std::size_t old_width = columns_.size();
+  const std::set<std::string> old(columns_.begin() + kFirstColumns.size(), columns_.end());
+  std::map<std::string, std::string> values;
+  for (std::size_t each = 0; const vvm::Parameter& parameter : program.parameters) {
+    values[parameter.name] = number_text(problem.parameters[each++], parameter.type);
+    if (!old.contains(parameter.name)) columns_.push_back(parameter.name);
+  }
+  settings_ = csv_cell(program.name);
+  for (const std::string& column : std::span(columns_).subspan(kFirstColumns.size()))
+    settings_ += "," + values[column];
+
+  std::string text = row_of(columns_);
+  for (const auto& [entry, row] : std::exchange(rows_, {})) {
+    if (entries_.contains(entry)) text += row + std::string(columns_.size() - old_width, ',') + '\n';
+  }
+  log_.emplace(folder_, kName, text);
+}
+
+void FrameIndex::add(const std::string& file, const Moment& moment) {
+  if (!file.ends_with(".vtkhdf")) unsynced_.push_back(file);
+  if (entries_.contains({file, moment.step_count})) return;
+  unwritten_ += row_of({file, std::to_string(moment.step_count),
+                        number_text(vvm::Scalar::of_real(moment.time), vvm::Type::Float64), settings_});
+}
+
+void FrameIndex::commit() {
+  if (!unwritten_.empty()) log_->add_rows(std::exchange(unwritten_, {}));
+}
+
+void FrameIndex::sync() {
   for (const std::string& name : std::exchange(unsynced_, {})) {
     // The user may have taken a frame away meanwhile.
-    if (exists(folder_.path() / name))
-      data::OpenFile(folder_.path() / name, data::OpenFile::Mode::Read).sync();
+    if (folder_.has_file(name)) data::OpenFile(folder_.path() / name, data::OpenFile::Mode::Read).sync();
   }
-  return log_.mark();
-}
-
-std::vector<std::string> FrameIndex::files_in(const Folder& folder, std::size_t first_byte) {
-  const std::string text = backends::contents(folder.path() / kName);
-  if (!text.starts_with("file,step,time,recipe") || first_byte > text.size()) return {};
-  std::istringstream rows(text.substr(first_byte));
-  std::vector<std::string> names;
-  for (std::string row; std::getline(rows, row);) {
-    const std::filesystem::path name = row.substr(0, row.find(','));
-    const std::string extension = name.extension();
-    const bool is_frame =
-        !extension.empty() && std::ranges::count(vvm::Recording::kFormats, extension.substr(1)) > 0;
-    if (is_frame && name == name.filename()) names.push_back(name);
-  }
-  return names;
+  if (log_) log_->sync();
 }
 
 }  // namespace paraiso::runner

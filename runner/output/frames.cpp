@@ -1,14 +1,28 @@
 // The outputs that have a file for each frame.
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "runner/field_shapes.hpp"
 #include "runner/output/formats.hpp"
+#include "runner/output/snapshot.hpp"
 #include "runner/output/writer.hpp"
 
 namespace paraiso::runner {
 namespace {
 
 using Format = vvm::Recording::Format;
+
+/// The most that ranks send to the leader at once.
+constexpr std::int64_t kLargestGathering = std::int64_t{1} << 30;
+
+/// One of the files of each frame.
+struct Sheet {
+  std::string stem;
+  std::vector<int> components;
+  const vvm::Field* field = nullptr;
+  std::string label;
+};
 
 /// `stress[0][1]` becomes `stress-0-1`.
 std::string plain(std::string label) {
@@ -17,56 +31,129 @@ std::string plain(std::string label) {
   return label;
 }
 
+std::vector<Sheet> sheets_of(const vvm::Recording::Output& output) {
+  const std::string prefix = output.name.empty() ? "" : output.name + "-";
+  std::vector<Sheet> sheets;
+  if (output.format == Format::Csv) sheets.push_back({output.name.empty() ? "fields" : output.name});
+  for (const vvm::Field& field : output.values) {
+    if (output.format == Format::Csv)
+      std::ranges::copy(field.components, std::back_inserter(sheets[0].components));
+    if (output.format == Format::Npy) sheets.push_back({prefix + field.name, field.components, &field});
+    const int channels = field.shape == std::vector{3} ? 3 : 1;
+    for (int slot = 0; output.format == Format::Png && slot < std::ssize(field.components);
+         slot += channels) {
+      const std::string label = channels == 3 ? field.name : label_of(field, slot);
+      const auto first = field.components.begin() + slot;
+      sheets.push_back({prefix + plain(label), {first, first + channels}, &field, label});
+    }
+  }
+  return sheets;
+}
+
+std::string file_of(const vvm::Recording::Output& output, const Sheet& sheet, std::int64_t frame) {
+  return fmt::format("{}_{:04}.{}", sheet.stem, frame,
+                     vvm::Recording::kFormats[static_cast<int>(output.format)]);
+}
+
+std::optional<std::int64_t> number_in(const vvm::Recording::Output& output, std::span<const Sheet> sheets,
+                                      const std::string& file) {
+  std::int64_t frame = -1;
+  std::from_chars(file.data() + (file.rfind('_') + 1), file.data() + file.size(), frame);
+  const auto is_it = [&](const Sheet& sheet) {
+    return file.starts_with(sheet.stem) && file_of(output, sheet, frame) == file;
+  };
+  return frame >= 0 && std::ranges::any_of(sheets, is_it) ? std::optional(frame) : std::nullopt;
+}
+
 class FramesWriter : public Writer {
  public:
   FramesWriter(const Desk& desk, const vvm::Recording::Output& output, const Json& mark)
-      : desk_(desk),
-        output_(output),
-        prefix_(output.name.empty() ? "" : output.name + "-"),
-        frames_(mark.is_null() ? 0 : mark.at("frames").get<std::int64_t>()) {}
-
-  void write() override {
-    if (output_.format == Format::Csv)
-      write_csv(desk_.solver, next_file(output_.name.empty() ? "fields" : output_.name), output_);
-    for (const vvm::Field& field : output_.values) {
-      if (output_.format == Format::Npy)
-        write_npy(desk_.solver, field, next_file(prefix_ + field.name), output_);
-      if (output_.format == Format::Png) write_pictures(field);
+      : desk_(desk), output_(output), parameters_(one_line(desk.record.at("parameters"))) {
+    const std::int64_t start = desk.solver.now().step_count;
+    if (!mark.is_null()) {
+      frames_ = mark.at("writer").at("frames");
+      last_step_ = mark.at("last_step");
     }
+    // The last frame of a finished leg may have followed its checkpoint.
+    const auto has_final_frame = [&] {
+      return !mark.is_null() &&
+             desk.index->entries().contains({file_of(output, sheets_.back(), frames_), start});
+    };
+    if (!desk.solver.team().decide([&] { return has_final_frame() ? "yes" : ""; }).empty()) {
+      ++frames_;
+      last_step_ = start;
+    }
+    if (desk.folder != nullptr && (mark.is_null() || desk.last_kept_step <= start)) clear_the_way();
+  }
+
+  /// A frame that an earlier leg has written is made again, and then found to be there.
+  void write() override {
+    const Moment now = desk_.solver.now();
+    if (std::exchange(last_step_, now.step_count) == now.step_count) return;
+    std::vector<std::string> files;
+    for (const Sheet& sheet : sheets_) spool(sheet, files.emplace_back(file_of(output_, sheet, frames_)));
+    desk_.spool.add_after_all([this, files, now] {
+      for (const std::string& file : files) desk_.index->add(file, now);
+    });
     ++frames_;
   }
 
-  Json mark() override { return {{"frames", frames_}}; }
+  [[nodiscard]] Json mark() const override { return {{"frames", frames_}}; }
 
  private:
-  std::filesystem::path next_file(const std::string& stem) {
-    if (desk_.folder == nullptr) return {};
-    const std::string name =
-        fmt::format("{}_{:04}.{}", stem, frames_, vvm::Recording::kFormats[static_cast<int>(output_.format)]);
-    std::filesystem::path place = desk_.folder->vacate(name);
-    desk_.index->add(name);
-    return place;
+  /// Files with the names of frames to come would be taken for them.
+  void clear_the_way() {
+    const auto is_to_come = [&](const std::string& file) {
+      return number_in(output_, sheets_, file) >= frames_;
+    };
+    desk_.index->withdraw([&](const FrameIndex::Entry& entry) { return is_to_come(entry.file); });
+    for (const std::string& file : desk_.folder->names()) {
+      if (is_to_come(file)) desk_.folder->vacate(file);
+    }
   }
 
-  void write_pictures(const vvm::Field& field) {
-    const Moment now = desk_.solver.now();
-    const std::size_t channels = field.shape == std::vector{3} ? 3 : 1;
-    for (std::size_t slot = 0; slot < field.components.size(); slot += channels) {
-      const std::string label = channels == 3 ? field.name : label_of(field, slot);
-      write_picture(desk_.solver, std::span(field.components).subspan(slot, channels),
-                    next_file(prefix_ + plain(label)), output_,
-                    {{"Title", label},
-                     {"Recipe", desk_.solver.program().name},
-                     {"Parameters", one_line(desk_.provenance.at("parameters"))},
-                     {"Step", fmt::to_string(now.step_count)},
-                     {"Time", fmt::to_string(now.time)}});
+  /// What is too large to copy is written at once.
+  void spool(const Sheet& sheet, const std::string& file) {
+    const Solver& solver = desk_.solver;
+    std::map<int, Region> regions;
+    std::int64_t bytes = 0;
+    for (const int component : sheet.components) {
+      const Region all{{}, solver.entries(component)};
+      regions[component] =
+          solver.program().components[component].uniform ? all : shown_cells(output_, all.end);
+      bytes += regions[component].size() * std::int64_t{sizeof(vvm::Scalar)};
     }
+    if (bytes >
+        (solver.team().size() > 1 ? std::min(desk_.spool.room() / 2, kLargestGathering) : desk_.spool.room()))
+      return write_file(solver, sheet, file);
+    desk_.spool.wait_for_room(bytes);
+    const auto snapshot = std::make_shared<Snapshot>(solver, std::move(regions));
+    if (desk_.folder != nullptr)
+      desk_.spool.add([this, snapshot, &sheet, file] { write_file(*snapshot, sheet, file); }, bytes);
+  }
+
+  void write_file(const Solver& solver, const Sheet& sheet, const std::string& file) const {
+    const std::filesystem::path draft =
+        desk_.folder != nullptr ? data::draft_beside(desk_.folder->path() / file) : "";
+    if (output_.format == Format::Csv) write_csv(solver, draft, output_);
+    if (output_.format == Format::Npy) write_npy(solver, *sheet.field, draft, output_);
+    if (output_.format == Format::Png) {
+      write_picture(solver, sheet.components, draft, output_,
+                    {{"Title", sheet.label},
+                     {"Recipe", solver.program().name},
+                     {"Parameters", parameters_},
+                     {"Step", fmt::to_string(solver.now().step_count)},
+                     {"Time", fmt::to_string(solver.now().time)}});
+    }
+    if (desk_.folder != nullptr) desk_.folder->publish(draft, file);
   }
 
   Desk desk_;
   const vvm::Recording::Output& output_;
-  std::string prefix_;
-  std::int64_t frames_;
+  std::vector<Sheet> sheets_ = sheets_of(output_);
+  std::string parameters_;
+  std::int64_t frames_ = 0;
+  std::int64_t last_step_ = -1;
 };
 
 }  // namespace
@@ -74,6 +161,10 @@ class FramesWriter : public Writer {
 std::unique_ptr<Writer> frames_writer(const Desk& desk, const vvm::Recording::Output& output,
                                       const Json& mark) {
   return std::make_unique<FramesWriter>(desk, output, mark);
+}
+
+std::optional<std::int64_t> frame_number(const vvm::Recording::Output& output, const std::string& file) {
+  return number_in(output, sheets_of(output), file);
 }
 
 }  // namespace paraiso::runner

@@ -2,54 +2,68 @@
 
 #include <fmt/format.h>
 
-#include "backends/toolchain/files.hpp"
+#include <charconv>
+
 #include "vvm/errors.hpp"
 
 namespace paraiso::runner {
 namespace {
 
-std::string line_of(const std::vector<std::string>& cells) {
-  return fmt::format("{}", fmt::join(cells, ","));
-}
-
-std::int64_t bytes_to_keep(Folder& folder, const std::string& name, const std::vector<std::string>& columns,
-                           const Json& mark) {
-  if (mark.is_null()) return 0;
-  const bool is_alike = has_columns(mark, columns);
-  if (is_alike && folder.size_of(name) >= mark.at("size")) return mark.at("size");
-  folder.notify(fmt::format("{} starts afresh, because {}", name,
-                            is_alike ? "some of it is missing" : "its columns have changed"));
-  return 0;
+std::filesystem::path published(Folder& folder, const std::string& name, std::string_view text) {
+  if (folder.contents(name) != text) folder.publish_text(name, text);
+  return folder.path() / name;
 }
 
 }  // namespace
 
-Log::Log(Folder& folder, const std::string& name, const std::vector<std::string>& columns, const Json& mark)
-    : header_(line_of(columns)),
-      size_(bytes_to_keep(folder, name, columns, mark)),
-      file_(size_ > 0 ? folder.path() / name : folder.vacate(name), data::OpenFile::Mode::Create) {
-  file_.resize(size_);
-  if (size_ == 0) add_row(columns);
+Log::Log(Folder& folder, const std::string& name, std::string_view text)
+    : path_(published(folder, name, text)),
+      file_(path_, data::OpenFile::Mode::Change),
+      size_(std::ssize(text)) {
+  checksum_.process_bytes(text.data(), text.size());
 }
 
-void Log::add_row(const std::vector<std::string>& cells) {
-  const std::string row = line_of(cells) + "\n";
+void Log::add_rows(std::string_view rows) {
+  if (file_.size() != size_ || !file_.is_at(path_)) file_.refuse_change();
   try {
-    file_.write(size_, row);
+    file_.write(size_, rows);
   } catch (const EnvironmentError&) {
     file_.resize(size_);
     throw;
   }
-  size_ += std::ssize(row);
+  size_ += std::ssize(rows);
+  checksum_.process_bytes(rows.data(), rows.size());
 }
 
-Json Log::mark() const {
-  file_.sync();
-  return {{"columns", backends::digest(header_)}, {"size", size_}};
+std::string saved_text(const Folder& folder, const std::string& name) {
+  std::string text = folder.contents(name);
+  std::erase(text, '\r');
+  return text.starts_with("\xEF\xBB\xBF") ? text.substr(3) : text;
 }
 
-bool has_columns(const Json& mark, const std::vector<std::string>& columns) {
-  return !mark.is_null() && mark.at("columns") == backends::digest(line_of(columns));
+bool begins_as_marked(std::string_view text, const Json& mark) {
+  const auto size = mark.at("size").get<std::size_t>();
+  if (size == 0 || size > text.size() || text[size - 1] != '\n') return false;
+  boost::crc_32_type checksum;
+  checksum.process_bytes(text.data(), size);
+  return mark.value("checksum", checksum.checksum()) == checksum.checksum();  // version 1 has none
+}
+
+std::vector<std::string_view> whole_lines(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (std::size_t end = 0; (end = text.find('\n')) != text.npos; text.remove_prefix(end + 1))
+    lines.push_back(text.substr(0, end));
+  return lines;
+}
+
+std::string row_of(const std::vector<std::string>& cells) {
+  return fmt::format("{}\n", fmt::join(cells, ","));
+}
+
+std::optional<std::int64_t> step_at(std::string_view row, std::size_t place) {
+  std::int64_t step = 0;
+  const auto [end, error] = std::from_chars(row.begin() + place, row.end(), step);
+  return error == std::errc() && end != row.end() && *end == ',' ? std::optional(step) : std::nullopt;
 }
 
 std::string csv_cell(const std::string& text) {

@@ -5,9 +5,6 @@
 #include <random>
 #include <set>
 
-#include "backends/toolchain/files.hpp"
-#include "data/draft.hpp"
-#include "runner/output/checkpoint.hpp"
 #include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::runner {
@@ -16,6 +13,8 @@ namespace {
 using vvm::BlockId;
 
 constexpr const char* kRunFile = "run.json";
+constexpr std::size_t kCheckpointsKept = 2;
+constexpr double kUsualMinutes = 60;
 /// A sum of time steps that should reach a multiple of the interval may fall short of it by rounding.
 constexpr double kEarly = 1 - 1e-9;
 
@@ -43,26 +42,60 @@ vvm::Cadence usual_log(const vvm::Program& program) {
   return {schedule.routine(BlockId::Step).ensemble ? 192 : 48};
 }
 
-Json item_of(const Json& map, const std::string& key) {
-  return map.is_object() ? map.value(key, Json()) : Json();
+std::string file_text(const Json& record) {
+  return record.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+/// Null unless the folder has one of Paraiso's.
+Json stored_record(const Folder& folder) {
+  const Json record = Json::parse(folder.contents(kRunFile), nullptr, false);
+  return item_of(record, "run_id").is_string() ? record : Json();
+}
+
+/// For a checkpoint that has come without its results, so that only the numbers of frames go on.
+void forget_files(Json& marks) {
+  for (const auto& mark : marks.items()) {
+    if (!mark.key().ends_with(".npy") && !mark.key().ends_with(".png") && !mark.key().ends_with(".csv"))
+      mark.value() = nullptr;
+  }
 }
 
 }  // namespace
 
-Recorder::Recorder(Solver& solver, const vvm::Recording& recording, const Json& provenance,
-                   const std::filesystem::path& folder, bool restarts, const Notify& notify)
-    : recording_(recording), provenance_(Json::parse(one_line(provenance))), desk_{solver, provenance_} {
+Recorder::Recorder(Solver& solver, const Origin& origin, const Options& options)
+    : origin_(origin),
+      options_(options),
+      fingerprint_(fingerprint_of(origin)),
+      record_(Json::parse(one_line(origin.provenance))),
+      spool_(solver.team(), options.memory, [this] { return commit(); }),
+      desk_{solver, spool_, record_} {
   if (!solver.team().leads()) return;
-  desk_.folder = &folder_.emplace(folder, notify);
-  folder_->lock(restarts);
+  desk_.folder = &folder_.emplace(options.folder, options.notify, options.inputs);
+  folder_->lock(options.restarts);
+  folder_->refuse_inputs([&](const std::string& name) { return is_result(name); }, "--out");
+}
+
+bool Recorder::is_result(const std::string& name) const {
+  const auto makes_it = [&](const vvm::Recording::Output& output) {
+    return name == FrameIndex::kName ||
+           (output.format == vvm::Recording::Format::VtkHdf ? name == series_name(output)
+                                                            : frame_number(output, name).has_value());
+  };
+  return name == kRunFile || (name == kProbesLog && recording_.probes) ||
+         (name == kDiagnosticsLog && !desk_.solver.program().diagnostics.empty()) ||
+         std::ranges::any_of(recording_.outputs, makes_it);
 }
 
 /// Checkpoints go first, so that none outlives the results that it vouches for.
 void Recorder::clear_folder(bool keeps_checkpoints) {
   std::vector<std::string> names = keeps_checkpoints ? std::vector<std::string>{} : checkpoints_in(*folder_);
   names.emplace_back(kRunFile);
-  std::ranges::copy(FrameIndex::files_in(*folder_), std::back_inserter(names));
-  names.insert(names.end(), {std::string(FrameIndex::kName), "diagnostics.csv", "probes.csv"});
+  const FrameIndex index(*folder_);
+  for (const FrameIndex::Entry& entry : index.entries()) names.push_back(entry.file);
+  if (index.exists()) names.emplace_back(FrameIndex::kName);
+  for (const char* log : {kDiagnosticsLog, kProbesLog}) {
+    if (saved_text(*folder_, log).starts_with("step,time")) names.emplace_back(log);
+  }
   for (const std::string& name : names) folder_->vacate(name);
 }
 
@@ -70,18 +103,19 @@ void Recorder::add_duties(const Json& marks) {
   const auto add = [&](const std::string& key, const vvm::Cadence& cadence, std::optional<BlockId> block,
                        const auto& make) {
     const Json mark = item_of(marks, key);
-    duties_.push_back({key, cadence, block, make(item_of(mark, "writer")),
-                       mark.is_null() ? -1 : mark.at("last_step").get<std::int64_t>()});
+    duties_.push_back(
+        {key, cadence, block, make(mark), mark.is_null() ? -1 : mark.at("last_step").get<std::int64_t>()});
   };
   const vvm::Program& program = desk_.solver.program();
   stop_requests_.emplace();
-  describe_run(Json::object());
-  if (folder_ && !recording_.outputs.empty())
-    desk_.index = &index_.emplace(*folder_, desk_.solver, item_of(marks, "index"));
+  if (folder_) {
+    desk_.index = &index_.emplace(*folder_);
+    index_->withdraw([&](const FrameIndex::Entry& entry) { return entry.step > desk_.last_kept_step; });
+  }
   for (const vvm::Recording::Output& output : recording_.outputs) {
     const auto make = output.format == vvm::Recording::Format::VtkHdf ? vtkhdf_writer : frames_writer;
-    add(fmt::format("{}.{}", output.name, vvm::Recording::kFormats[static_cast<int>(output.format)]),
-        output.cadence, BlockId::Output, [&](const Json& mark) { return make(desk_, output, mark); });
+    add(key_of(output), output.cadence, BlockId::Output,
+        [&](const Json& mark) { return make(desk_, output, mark); });
   }
   if (const auto& probes = recording_.probes)
     add("probes", probes->cadence, BlockId::Probes,
@@ -90,40 +124,82 @@ void Recorder::add_duties(const Json& marks) {
     add("diagnostics", recording_.log.is_periodic() ? recording_.log : usual_log(program), std::nullopt,
         [&](const Json& mark) { return diagnostics_writer(desk_, mark); });
   }
+  if (index_ && (index_->exists() || !recording_.outputs.empty()))
+    index_->open(program, desk_.solver.problem());
+}
+
+void Recorder::announce(const Checkpoint& checkpoint, const Changes& changes) {
+  if (!checkpoint.damaged.empty())
+    folder_->notify("warning: passing over what is damaged:" + checkpoint.faults);
+  for (const std::string& name : checkpoint.damaged) folder_->vacate(name);
+  const Moment now = desk_.solver.now();
+  folder_->notify(fmt::format("going on from {}, at step {} and t = {:.6g}", checkpoint.path.string(),
+                              now.step_count, now.time));
+  if (const std::vector<std::string> lines = changes.all(); !lines.empty())
+    folder_->notify(fmt::format("warning: the run goes on with {}, and that checkpoint is kept:\n  {}",
+                                !changes.problem.empty()     ? "another problem"
+                                : changes.parameters.empty() ? "a change"
+                                                             : "other parameters",
+                                fmt::join(lines, "\n  ")));
 }
 
 bool Recorder::resume() {
-  Json marks = read_checkpoint(desk_);
-  if (marks.is_null()) {
+  Solver& solver = desk_.solver;
+  const Json stored = Json::parse(solver.team().decide([&] { return one_line(stored_record(*folder_)); }));
+  const std::optional<Checkpoint> checkpoint =
+      read_checkpoint(solver, desk_.folder, item_of(stored, "run_id"));
+  if (!checkpoint) {
     if (folder_)
       folder_->notify(fmt::format("there is no checkpoint in {}, so the run starts from the beginning",
                                   folder().string()));
     return false;
   }
-  run_id_ = marks.at("run_id");
-  const auto is_own = [&] {
-    return item_of(Json::parse(backends::contents(folder() / kRunFile), nullptr, false), "run_id") == run_id_;
-  };
-  if (desk_.solver.team().decide([&] { return is_own() ? "" : "foreign"; }) == "foreign") {
-    // The checkpoint has come without its results, so only the numbers of frames go on.
-    if (folder_) clear_folder(true);
-    for (const auto& mark : marks.items()) {
-      if (!mark.key().ends_with(".npy") && !mark.key().ends_with(".png") && !mark.key().ends_with(".csv"))
-        mark.value() = nullptr;
-    }
+  const Changes changes = admit(solver, origin_, *checkpoint, options_.licence);
+  Json marks = checkpoint->header.at("outputs");
+  record_["run_id"] = marks.at("run_id");
+  const bool is_own = item_of(stored, "run_id") == record_["run_id"];
+  Json& legs = record_["legs"] =
+      is_own && item_of(stored, "legs").is_array() ? stored["legs"] : legs_in(checkpoint->header);
+  Json leg = new_leg(origin_, fingerprint_, solver.now(), legs);
+  checkpoint_step_ = solver.now().step_count;
+  if (is_own && is_finished(legs, leg)) {
+    if (folder_)
+      folder_->notify(fmt::format("the run in {} has finished, so nothing is done", folder().string()));
+    return true;
   }
+
+  if (folder_) announce(*checkpoint, changes);
+  desk_.last_kept_step = is_own && replays(legs, leg) ? INT64_MAX : checkpoint_step_;
+  replaceable_ = checkpoint->header.value("replaceable", replaceable_);
+  if (!changes.all().empty()) std::erase(replaceable_, checkpoint_step_);
+  leg.update({{"checkpoint", checkpoint->path.filename()}, {"changes", changes.all()}});
+  legs.push_back(std::move(leg));
+  if (!is_own) forget_files(marks);
+  if (!is_own && folder_) clear_folder(true);
+  for (const std::string& key : changes.redefined) marks.erase(key);
   add_duties(marks);
-  checkpoint_step_ = desk_.solver.now().step_count;
-  if (folder_) checkpoint_name_ = checkpoints_in(*folder_).at(0);
+  // What has moved aside takes its record along, and a record that the user has saved again is the user's.
+  if (is_own && folder_ && (!folder_->previous().empty() || folder_->contents(kRunFile) != file_text(stored)))
+    std::filesystem::copy_file(folder() / kRunFile, folder_->place_aside(kRunFile));
+  has_leg_ = true;
+  describe_run(Json::object());
   return true;
 }
 
 void Recorder::begin() {
-  std::random_device dice;
-  run_id_ = fmt::format("{:08x}{:08x}", dice(), dice());
+  record_["run_id"] = desk_.solver.team().decide([] {
+    std::random_device dice;
+    return fmt::format("{:08x}{:08x}", dice(), dice());
+  });
+  record_["legs"] = Json::array({new_leg(origin_, fingerprint_, desk_.solver.now(), {})});
   if (folder_) clear_folder(false);
+  has_leg_ = true;
+  describe_run(Json::object());
   add_duties({});
-  write_if([](const Duty& duty) { return duty.cadence.is_periodic(); });
+}
+
+void Recorder::write_start() {
+  if (checkpoint_step_ < 0) write_if([](const Duty& duty) { return duty.cadence.is_periodic(); });
 }
 
 Moment Recorder::next_pause() const {
@@ -158,45 +234,83 @@ bool Recorder::write_due(const Moment& before) {
     const Moment next = next_after(before, duty.cadence);
     return now.time >= next.time || now.step_count >= next.step_count;
   });
+  spool_.poll();
   return !duties_.empty() && !duties_.back().block && duties_.back().last_step == now.step_count;
 }
 
+/// A frame is listed only once it can be read.
+bool Recorder::commit() {
+  if (!folder_) return false;
+  bool was_costly = false;
+  for (const Duty& duty : duties_) was_costly = duty.writer->commit() || was_costly;
+  index_->commit();
+  return was_costly;
+}
+
 bool Recorder::is_checkpoint_due() const {
-  if (!recording_.checkpoints) return false;
-  const auto [steps, minutes] = *recording_.checkpoints;
-  if (steps > 0 && desk_.solver.now().step_count % steps == 0) return true;
-  return minutes > 0 &&
-         desk_.solver.team().greatest(backends::seconds_since(checkpoint_time_)) >= 60 * minutes;
+  const auto [steps, minutes] = recording_.checkpoints.value_or(vvm::Recording::Checkpoints());
+  return (steps > 0 && desk_.solver.now().step_count % steps == 0) ||
+         backends::seconds_since(checkpoint_time_) >= 60 * (minutes > 0 ? minutes : kUsualMinutes);
 }
 
-std::filesystem::path Recorder::write_checkpoint() {
-  if (checkpoint_step_ != desk_.solver.now().step_count) {
-    Json marks = {{"run_id", run_id_}};
-    if (index_) marks["index"] = index_->mark();
-    for (const Duty& duty : duties_)
-      marks[duty.key] = {{"last_step", duty.last_step}, {"writer", duty.writer->mark()}};
-    checkpoint_name_ = runner::write_checkpoint(desk_, marks);
-    checkpoint_step_ = desk_.solver.now().step_count;
-  }
+void Recorder::write_checkpoint() {
   checkpoint_time_ = backends::Clock::now();
-  return folder() / checkpoint_name_;
+  if (std::exchange(checkpoint_step_, desk_.solver.now().step_count) == desk_.solver.now().step_count) return;
+  Json marks = {{"run_id", record_["run_id"]}};
+  for (const Duty& duty : duties_)
+    marks[duty.key] = {{"last_step", duty.last_step}, {"writer", duty.writer->mark()}};
+  replaceable_.push_back(checkpoint_step_);
+  const std::string replaced = replaceable_.size() > kCheckpointsKept ? checkpoint_name(replaceable_[0]) : "";
+  if (!replaced.empty()) replaceable_.erase(replaceable_.begin());
+  const auto make_results_last = [this] {
+    commit();
+    for (const Duty& duty : duties_) duty.writer->sync();
+    index_->sync();
+    if (folder_->has_file(kRunFile)) data::OpenFile(folder() / kRunFile, data::OpenFile::Mode::Read).sync();
+  };
+  runner::write_checkpoint(desk_,
+                           {{"provenance", origin_.provenance},
+                            {"fingerprint", fingerprint_},
+                            {"legs", record_["legs"]},
+                            {"outputs", marks},
+                            {"replaceable", replaceable_}},
+                           make_results_last, [this, replaced] {
+                             if (folder_->has_file(replaced)) std::filesystem::remove(folder() / replaced);
+                           });
 }
 
-/// In this order, a run that is extended later writes just what an unbroken one would have.
 void Recorder::finish() {
-  if (recording_.checkpoints) write_checkpoint();
+  if (!has_leg_) return;
   write_if([](const Duty&) { return true; });
+  if (recording_.checkpoints || options_.restarts || checkpoint_step_ >= 0) write_checkpoint();
+  end_leg("finished");
+}
+
+std::string Recorder::stop() {
+  write_checkpoint();
+  end_leg("stopped");
+  return desk_.solver.team().broadcast(
+      fmt::format("stopped after step {}, and wrote {}; {}--restart goes on from it", checkpoint_step_,
+                  (folder() / checkpoint_name(checkpoint_step_)).string(),
+                  folder() == options_.folder ? "" : fmt::format("--out {} ", folder().string())));
+}
+
+void Recorder::end_leg(std::string_view state) {
+  spool_.finish();
+  if (!has_leg_) return;
+  const Moment now = desk_.solver.now();
+  record_["legs"].back()["end"] = {{"step", now.step_count}, {"time", now.time}, {"state", state}};
+  describe_run(Json::object());
 }
 
 void Recorder::describe_run(const Json& more) {
-  if (!folder_) return;
-  Json all = provenance_;
+  if (!folder_ || !has_leg_) return;
+  Json all = record_;
   all.update(more);
-  all["run_id"] = run_id_;
   if (recording_.probes) all["probes"] = recording_.probes->points;
   data::Draft draft(folder() / kRunFile);
-  draft.append(all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
-  if (recording_.checkpoints) data::OpenFile(draft.path(), data::OpenFile::Mode::Read).sync();
+  draft.append(file_text(all));
+  if (checkpoint_step_ >= 0) data::OpenFile(draft.path(), data::OpenFile::Mode::Read).sync();
   draft.publish();
 }
 

@@ -1,32 +1,51 @@
 // Everything that a run writes in its folder, and when. All ranks make the same calls.
+//
+// What a leg has published is never changed. It is kept, or moved aside whole. Only old checkpoints are
+// deleted.
 #pragma once
 
-#include "backends/toolchain/process.hpp"
-#include "runner/output/writer.hpp"
+#include "runner/output/legs.hpp"
 #include "runner/signals.hpp"
 
 namespace paraiso::runner {
 
 class Recorder {
  public:
-  /// `provenance` says what makes the results; it has at least `parameters` and `seed`. The folder is locked.
-  Recorder(Solver& solver, const vvm::Recording& recording, const Json& provenance,
-           const std::filesystem::path& folder, bool restarts, const Notify& notify);
+  struct Options {
+    std::filesystem::path folder;
+    std::vector<std::filesystem::path> inputs;  ///< They stay where they are.
+    bool restarts = false;
+    Licence licence = Licence::Parameters;
+    std::int64_t memory = 0;  ///< For copies that wait to be written, in bytes on each rank.
+    Notify notify;
+  };
 
-  /// Puts the solver and the folder back as they were at the newest good checkpoint. False if there is none.
+  /// The folder is locked.
+  Recorder(Solver& solver, const Origin& origin, const Options& options);
+
+  /// Puts the solver in the state of the newest good checkpoint, and begins a leg there. False if there is
+  /// none.
   [[nodiscard]] bool resume();
   /// Or else this, once the solver has been initialised. It moves any earlier run's results aside.
   void begin();
+  /// The first frames and rows, unless it has resumed.
+  void write_start();
 
   /// The first step count, and the first time, at which something is due.
   [[nodiscard]] Moment next_pause() const;
   /// Writes what has fallen due since `before`, but for a checkpoint. True if that was a row of the log.
+  /// Throws if an earlier write has failed.
   bool write_due(const Moment& before);
+  /// By this rank's clock.
   [[nodiscard]] bool is_checkpoint_due() const;
-  /// Returns its path.
-  std::filesystem::path write_checkpoint();
-  /// Writes the last checkpoint, if the recipe has any, and then whatever lacks the last step.
+  void write_checkpoint();
+
+  // One of these ends the leg, once all is written.
+  /// Writes whatever lacks the last step, and a checkpoint if the run has any or is one to restart.
   void finish();
+  /// Gives a message that says how to go on.
+  [[nodiscard]] std::string stop();
+  void fail() { end_leg("failed"); }
 
   /// Adds to run.json.
   void describe_run(const Json& more);
@@ -42,21 +61,29 @@ class Recorder {
     std::int64_t last_step = -1;
   };
 
+  [[nodiscard]] bool is_result(const std::string& name) const;
   void clear_folder(bool keeps_checkpoints);
+  void announce(const Checkpoint& checkpoint, const Changes& changes);
   void add_duties(const Json& marks);
   void write_if(const std::function<bool(const Duty&)>& is_due);
+  bool commit();
+  void end_leg(std::string_view state);
 
-  const vvm::Recording& recording_;
-  Json provenance_;
+  const Origin& origin_;
+  const vvm::Recording& recording_ = origin_.expansion.recording;
+  Options options_;
+  Json fingerprint_;
+  Json record_;
   std::optional<Folder> folder_;
   std::optional<FrameIndex> index_;
-  Desk desk_;
   std::optional<StopRequests> stop_requests_;  ///< From when there is a state to checkpoint.
-  std::string run_id_;
   std::vector<Duty> duties_;
+  bool has_leg_ = false;                   ///< A finished run begins none.
+  std::vector<std::int64_t> replaceable_;  ///< The steps of the checkpoints that later ones replace.
   std::int64_t checkpoint_step_ = -1;
-  std::string checkpoint_name_;
   backends::Clock::time_point checkpoint_time_ = backends::Clock::now();
+  Spool spool_;  ///< Its jobs use all of the above, so it ends first.
+  Desk desk_;
 };
 
 }  // namespace paraiso::runner

@@ -20,26 +20,71 @@ Cells with_clock(Cells columns) {
   return columns;
 }
 
-class SeriesWriter : public Writer {
+/// The rows that a leg keeps of an earlier log, under its heading. Empty if it is not the one that was
+/// marked.
+std::string kept_text(const Desk& desk, const std::string& name, const Json& mark) {
+  std::string text = mark.is_null() ? "" : saved_text(*desk.folder, name);
+  if (!text.ends_with('\n') && !mark.is_null() && text.size() + 1 == mark.at("writer").at("size"))
+    text += '\n';
+  if (mark.is_null() || !begins_as_marked(text, mark.at("writer"))) return "";
+  const std::size_t size = mark.at("writer").at("size");
+  const std::vector<std::string_view> lines = whole_lines(text);
+  std::size_t end = lines[0].size() + 1;
+  std::int64_t last_step = -1;
+  for (const std::string_view row : std::span(lines).subspan(1)) {
+    const std::int64_t step = step_at(row, 0).value_or(-1);
+    const bool is_whole =
+        std::ranges::count(row, ',') == std::ranges::count(lines[0], ',') && row.find('\0') == row.npos;
+    if (step <= last_step || step > desk.last_kept_step || !is_whole) break;
+    last_step = step;
+    end += row.size() + 1;
+  }
+  text.resize(end < size ? 0 : end);
+  return text;
+}
+
+class LogWriter : public Writer {
  public:
-  SeriesWriter(const Desk& desk, const std::string& name, Cells columns, const Json& mark,
-               std::function<Cells()> measure)
+  /// A log that was begun without the last `optional` columns goes on without them, so that it stays in one
+  /// piece.
+  LogWriter(const Desk& desk, const std::string& name, Cells columns, std::ptrdiff_t optional,
+            const Json& mark, std::function<Cells()> measure)
       : solver_(desk.solver), measure_(std::move(measure)) {
-    if (desk.folder != nullptr) log_.emplace(*desk.folder, name, with_clock(std::move(columns)), mark);
+    if (desk.folder == nullptr) return;
+    columns = with_clock(std::move(columns));
+    std::string text = kept_text(desk, name, mark);
+    if (text.starts_with(row_of({columns.begin(), columns.end() - optional})))
+      columns.resize(columns.size() - optional);
+    if (!text.starts_with(row_of(columns))) {
+      if (!mark.is_null())
+        desk.folder->notify(
+            fmt::format("{} starts afresh, because {}", name,
+                        text.empty() ? "it is not as the run left it" : "its columns have changed"));
+      text = row_of(columns);
+    }
+    width_ = columns.size();
+    last_step_ = step_at(whole_lines(text).back(), 0).value_or(-1);
+    log_.emplace(*desk.folder, name, text);
   }
 
   void write() override {
+    const Moment now = solver_.now();
     Cells row = measure_();
-    row.insert(row.begin(), {fmt::to_string(solver_.now().step_count), fmt::to_string(solver_.now().time)});
-    if (log_) log_->add_row(row);
+    if (!log_ || now.step_count <= last_step_) return;
+    row.insert(row.begin(), {fmt::to_string(now.step_count), fmt::to_string(now.time)});
+    row.resize(width_);
+    log_->add_rows(row_of(row));
   }
 
-  Json mark() override { return log_ ? log_->mark() : Json(); }
+  [[nodiscard]] Json mark() const override { return log_ ? log_->mark() : Json(); }
+  void sync() const override { log_->sync(); }
 
  private:
   const Solver& solver_;
   std::function<Cells()> measure_;
   std::optional<Log> log_;
+  std::size_t width_ = 0;
+  std::int64_t last_step_ = -1;  ///< Of the rows that earlier legs wrote.
 };
 
 /// One of the entries around a point.
@@ -140,13 +185,9 @@ class Prober {
 
 std::unique_ptr<Writer> diagnostics_writer(const Desk& desk, const Json& mark) {
   const vvm::Program& program = desk.solver.program();
-  Cells columns = diagnostic_labels(program);
-  // A log that was begun without the counts goes on without them, so that it stays in one piece.
-  const Cells others(columns.begin(),
-                     columns.end() - std::ranges::count(program.diagnostics, true, &vvm::Reading::is_count));
-  if (has_columns(mark, with_clock(others))) columns = others;
-  return std::make_unique<SeriesWriter>(
-      desk, "diagnostics.csv", columns, mark, [&solver = desk.solver, width = columns.size()] {
+  const auto counts = std::ranges::count(program.diagnostics, true, &vvm::Reading::is_count);
+  return std::make_unique<LogWriter>(
+      desk, kDiagnosticsLog, diagnostic_labels(program), counts, mark, [&solver = desk.solver] {
         const vvm::Block& block = solver.program().block(vvm::BlockId::Diagnostics);
         const std::vector<Scalar> results = solver.run_block(vvm::BlockId::Diagnostics);
         Cells row;
@@ -154,7 +195,6 @@ std::unique_ptr<Writer> diagnostics_writer(const Desk& desk, const Json& mark) {
           for (const int result : reading.results)
             row.push_back(number_text(results[result], block.graph[block.results[result]].type));
         }
-        row.resize(width);
         return row;
       });
 }
@@ -162,7 +202,7 @@ std::unique_ptr<Writer> diagnostics_writer(const Desk& desk, const Json& mark) {
 std::unique_ptr<Writer> probes_writer(const Desk& desk, const vvm::Recording::Probes& probes,
                                       const Json& mark) {
   const Prober prober(desk.solver, probes);
-  return std::make_unique<SeriesWriter>(desk, "probes.csv", prober.columns, mark, prober);
+  return std::make_unique<LogWriter>(desk, kProbesLog, prober.columns, 0, mark, prober);
 }
 
 }  // namespace paraiso::runner

@@ -2,40 +2,21 @@
 // folder.
 #pragma once
 
-#include "runner/output/log.hpp"
-#include "runner/solver.hpp"
+#include "runner/output/frame_index.hpp"
+#include "runner/output/spool.hpp"
 #include "vvm/recording.hpp"
 
 namespace paraiso::runner {
 
-/// frames.csv, which lists every frame with what made it.
-class FrameIndex {
- public:
-  static constexpr std::string_view kName = "frames.csv";
-
-  /// It removes the files of frames that came after the mark.
-  FrameIndex(Folder& folder, const Solver& solver, const Json& mark);
-
-  /// To be called before the frame is written, so that no file is unlisted.
-  void add(const std::string& file);
-  [[nodiscard]] Json mark();
-
-  /// The files that a folder's index lists, from one of its bytes on.
-  [[nodiscard]] static std::vector<std::string> files_in(const Folder& folder, std::size_t first_byte = 0);
-
- private:
-  Folder& folder_;
-  const Solver& solver_;
-  std::vector<std::string> unsynced_;
-  Log log_;
-};
-
 /// What writers share. The pointers are null but on the leader.
 struct Desk {
   Solver& solver;
-  const Json& provenance;  ///< The recipe and its parameters.
+  Spool& spool;
+  const Json& record;  ///< As in run.json: the run's name, recipe, parameters and legs.
   Folder* folder = nullptr;
   FrameIndex* index = nullptr;
+  /// What earlier legs wrote up to this step stays, and is not written twice.
+  std::int64_t last_kept_step = -1;
 };
 
 class Writer {
@@ -44,10 +25,16 @@ class Writer {
   Writer(const Writer&) = delete;
   virtual ~Writer() = default;
 
-  /// Any derived components that it shows are up to date.
+  /// Any derived components that it shows are up to date. It leaves the slow part to the spool.
   virtual void write() = 0;
-  /// Makes all so far last. The leader's result lets a later writer go on from here.
-  [[nodiscard]] virtual Json mark() = 0;
+  /// The leader's lets a later writer go on from here.
+  [[nodiscard]] virtual Json mark() const { return Json::object(); }
+
+  // These are for the leader's spool.
+  /// Shows readers what has been written. False if there was nothing to do.
+  virtual bool commit() { return false; }
+  /// Makes all that it has committed last.
+  virtual void sync() const {}
 };
 
 // A null mark starts afresh.
@@ -60,6 +47,15 @@ class Writer {
 [[nodiscard]] std::unique_ptr<Writer> frames_writer(const Desk& desk, const vvm::Recording::Output& output,
                                                     const Json& mark);
 
+constexpr const char* kDiagnosticsLog = "diagnostics.csv";
+constexpr const char* kProbesLog = "probes.csv";
+[[nodiscard]] inline std::string series_name(const vvm::Recording::Output& output) {
+  return (output.name.empty() ? "fields" : output.name) + ".vtkhdf";
+}
+/// Which frame of an output with a file for each has this name, if any does.
+[[nodiscard]] std::optional<std::int64_t> frame_number(const vvm::Recording::Output& output,
+                                                       const std::string& file);
+
 /// The cells that an output shows.
 [[nodiscard]] inline Region shown_cells(const vvm::Recording::Output& output, const vvm::Extents& cells) {
   Region shown{{}, cells};
@@ -67,11 +63,6 @@ class Writer {
     if (output.slice[axis]) shown.end[axis] = (shown.begin[axis] = *output.slice[axis]) + 1;
   }
   return shown;
-}
-
-/// Text that is not UTF-8 is mended, and not refused.
-[[nodiscard]] inline std::string one_line(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace paraiso::runner

@@ -2,7 +2,7 @@ program caller
   use mysolver
   implicit none
   type(mysolver_solver) :: solver
-  real(8) :: mom(20, 12, 9, 3), mass
+  real(8) :: mom(20, 12, 9, 3), turned(9, 12, 20, 3), joined(20 * 12 * 9, 3), mass
   character(4096) :: path
   integer :: i, j, k, c, unit
 
@@ -12,6 +12,10 @@ program caller
   if (mysolver_step(solver, 2) /= 0) error stop 3
   if (mysolver_field(solver, "mom", mom) /= 0) error stop 4
   if (mysolver_set_field(solver, "mom", mom) /= 0) error stop 5
+  if (mysolver_field(solver, "mom", joined) /= 0) error stop 11
+  if (mysolver_field(solver, "mom", turned) /= 2) error stop 12
+  if (mysolver_set_field(solver, "mom", turned) /= 2) error stop 13
+  if (index(mysolver_message(), "(20, 12, 9, 3) here, and not (9, 12, 20, 3)") == 0) error stop 14
   if (mysolver_step(solver, 3) /= 0) error stop 6
   if (mysolver_field(solver, "mom", mom) /= 0) error stop 7
   if (mysolver_diagnostic(solver, "mass", mass) /= 0) error stop 8

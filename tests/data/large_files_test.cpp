@@ -1,8 +1,8 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <unistd.h>
 
 #include "data/hdf5.hpp"
-#include "data/open_file.hpp"
+#include "data/series_file.hpp"
 
 namespace paraiso::data {
 namespace {
@@ -11,24 +11,29 @@ namespace {
 TEST(LargeFiles, HoldArraysBeyondTwoGibibytes) {
   constexpr std::int64_t kSide = 1291;
   constexpr std::int64_t kLastByte = 8 * (kSide * kSide * kSide - 1);
-  const std::filesystem::path path = testing::TempDir() + "large-" + std::to_string(getpid()) + ".h5";
-  Hdf5 file(path, Hdf5::Mode::Create);
-  file.add_series("/series", vvm::Type::Float64, {kSide, kSide, kSide});
-  const std::vector<Hdf5::Room> rooms = {file.add_array("/array", vvm::Type::Float64, {kSide, kSide, kSide}),
-                                         file.add_frame("/series", 0)};
+  const std::string stem = testing::TempDir() + "large-" + std::to_string(getpid());
+  const Hdf5::Shape cube = {kSide, kSide, kSide};
+  Hdf5 file(stem + ".h5", Hdf5::Mode::Create);
+  const std::int64_t start = file.add_array("/array", vvm::Type::Float64, cube);
   file.close();
-  EXPECT_EQ(rooms[0].piece_bytes, 17'213'481'368);
-  EXPECT_LT(rooms[1].piece_bytes, std::int64_t{1} << 31);
-  const double mark = 2.5;
-  for (const Hdf5::Room& room : rooms) {
-    OpenFile(path, OpenFile::Mode::Change)
-        .write(room.starts.at(kLastByte / room.piece_bytes) + kLastByte % room.piece_bytes,
-               {reinterpret_cast<const char*>(&mark), sizeof mark});
+  OpenFile(stem + ".h5", OpenFile::Mode::Change).write(start + kLastByte, hdf5::packed(2.5));
+
+  SeriesFile series({{"/series", vvm::Type::Float64, cube}}, "");
+  const auto grown = std::make_shared<OpenFile>(stem + ".vtkhdf", OpenFile::Mode::Replace);
+  series.create(grown);
+  for (const double mark : {3.5, 4.5}) {
+    const std::int64_t frame = series.allocate_frame();
+    grown->write(frame + kLastByte, hdf5::packed(mark));
+    series.add_frame(frame);
+    series.commit({});
   }
-  const Hdf5 again(path, Hdf5::Mode::Read);
-  std::filesystem::remove(path);
-  EXPECT_EQ(again.read("/array", true, {1290, 1290, 1290}, {1, 1, 1})[0].real(), mark);
-  EXPECT_EQ(again.read("/series", true, {0, 1290, 1290, 1290}, {1, 1, 1, 1})[0].real(), mark);
+
+  const Hdf5 array(stem + ".h5", Hdf5::Mode::Read);
+  const Hdf5 frames(stem + ".vtkhdf", Hdf5::Mode::Read);
+  for (const char* extension : {".h5", ".vtkhdf"}) std::filesystem::remove(stem + extension);
+  EXPECT_EQ(array.read("/array", true, {1290, 1290, 1290}, {1, 1, 1})[0].real(), 2.5);
+  EXPECT_THAT(frames.read("/series", true, {0, 1290, 1290, 1290}, {2, 1, 1, 1}),
+              testing::ElementsAre(vvm::Scalar::of_real(3.5), vvm::Scalar::of_real(4.5)));
 }
 
 }  // namespace

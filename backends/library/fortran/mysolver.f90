@@ -120,6 +120,15 @@ module mysolver
       real(c_double), value :: number
     end function
 
+    integer(c_int) function c_check_shape(solver, name, lengths, subscripts) &
+        bind(c, name="mysolver_check_shape")
+      import
+      type(c_ptr), value :: solver
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int64_t), intent(in) :: lengths(*)
+      integer(c_int), value :: subscripts
+    end function
+
     integer(c_int) function c_set_table(solver, name, values, lengths, subscripts) &
         bind(c, name="mysolver_set_table")
       import
@@ -232,6 +241,8 @@ contains
     type(mysolver_solver), intent(in) :: solver
     character(*), intent(in) :: name
     real(c_double), intent(out), contiguous, target :: values(..)
+    status = c_check_shape(solver%handle, trim(name) // c_null_char, shape(values, kind=c_int64_t), rank(values))
+    if (status /= 0) return
     status = c_field(solver%handle, trim(name) // c_null_char, c_loc(values), size(values, kind=c_int64_t))
   end function
 
@@ -239,6 +250,8 @@ contains
     type(mysolver_solver), intent(in) :: solver
     character(*), intent(in) :: name
     real(c_double), intent(in), contiguous, target :: values(..)
+    status = c_check_shape(solver%handle, trim(name) // c_null_char, shape(values, kind=c_int64_t), rank(values))
+    if (status /= 0) return
     status = c_set_field(solver%handle, trim(name) // c_null_char, c_loc(values), size(values, kind=c_int64_t))
   end function
 
@@ -246,6 +259,8 @@ contains
     type(mysolver_solver), intent(in) :: solver
     character(*), intent(in) :: name
     real(c_double), intent(out), contiguous, target :: values(..)
+    status = c_check_shape(solver%handle, trim(name) // c_null_char, shape(values, kind=c_int64_t), rank(values))
+    if (status /= 0) return
     status = c_diagnostic(solver%handle, trim(name) // c_null_char, c_loc(values), size(values, kind=c_int64_t))
   end function
 

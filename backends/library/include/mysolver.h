@@ -98,6 +98,10 @@ mysolver_status mysolver_grid(const mysolver_solver* solver, int64_t cells[3], d
 
 /* Of a field or a diagnostic. `count` below must be its count. */
 mysolver_status mysolver_describe(const mysolver_solver* solver, const char* name, mysolver_array* array);
+/* Refuses the lengths of an array that is laid out in another way, such as a transposed one. Neighbouring
+   subscripts may be joined. All ranks must call it. */
+mysolver_status mysolver_check_shape(mysolver_solver* solver, const char* name, const int64_t* shape,
+                                     int rank);
 mysolver_status mysolver_field(mysolver_solver* solver, const char* name, double* values, int64_t count);
 mysolver_status mysolver_set_field(mysolver_solver* solver, const char* name, const double* values,
                                    int64_t count);

@@ -51,6 +51,12 @@ mysolver_array checked_array(const mysolver_solver& solver, const Quantity& quan
   return array;
 }
 
+std::string shape_text(const Index* shape, int rank) {
+  std::string text = "(";
+  for (int each = 0; each < rank; ++each) text += (each > 0 ? ", " : "") + std::to_string(shape[each]);
+  return text + ")";
+}
+
 /// A row of a component, and where its entries are in a caller's array.
 struct Row {
   int component;
@@ -157,6 +163,26 @@ mysolver_status mysolver_describe(const mysolver_solver* solver, const char* nam
     std::vector<Quantity> all = catalogue().fields;
     all.insert(all.end(), catalogue().diagnostics.begin(), catalogue().diagnostics.end());
     required(array) = array_of(required(solver), named(all, name, "field or diagnostic"));
+  });
+}
+
+mysolver_status mysolver_check_shape(mysolver_solver* solver, const char* name, const int64_t* shape,
+                                     int rank) {
+  return guarded([&] {
+    mysolver_array array{};
+    if (const mysolver_status status = mysolver_describe(solver, name, &array))
+      throw Failure{status, mysolver_message()};
+    std::set<Index> strides;
+    for (int each = 0; each <= array.rank; ++each) strides.insert(product(array.shape, array.shape + each));
+    together(*solver, [&] {
+      if (rank > 0) required(shape);
+      // A wrong count has a message of its own.
+      for (int each = 1; each < rank && product(shape, shape + rank) == array.count; ++each) {
+        if (!strides.contains(product(shape, shape + each)))
+          refuse("'" + std::string(name) + "' has the shape " + shape_text(array.shape, array.rank) +
+                 " here, and not " + shape_text(shape, rank));
+      }
+    });
   });
 }
 
