@@ -63,8 +63,9 @@ paraiso_test(tuner paraiso_dsl paraiso_tuner)
 set(local_mpi OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo)
 set(topics conformance physics schemes mathematics gas_terms mhd relativity waves programs loops commands files cache tune
   images gpu_conformance typing untrusted walls cooling radiation units positivity symmetry hard_flows)
-add_library(disk_shim MODULE shims/disk_shim.cpp)
-add_library(driver_shim MODULE shims/driver_shim.cpp)
+foreach(shim clock_shim disk_shim driver_shim nfs_shim)
+  add_library(${shim} MODULE shims/${shim}.cpp)
+endforeach()
 set_target_properties(driver_shim PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY driver)
 # The benchmark's bundle builds these. This puts them under the compiler's warnings and the linter.
 add_library(bundle OBJECT ../benchmarks/bundle/main.cpp ../benchmarks/bundle/library.cpp callers/kernels.cpp)
@@ -91,7 +92,7 @@ if(PARAISO_MPI AND MPI_FOUND)
   target_compile_definitions(callers PRIVATE MYSOLVER_MPI)
   target_link_libraries(callers PRIVATE paraiso_backends MPI::MPI_CXX)
   list(APPEND topics ranks ranks_conformance ranks_tuning outputs restart fixtures generate generate_portable install
-    gpu gpu_libraries report view recipes faults docs checks)
+    gpu gpu_libraries report view recipes faults docs checks legs disks histories)
 endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the path.

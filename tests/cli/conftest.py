@@ -20,6 +20,8 @@ MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none
 PROGRAM = Path(os.environ.get("PARAISO", ROOT / "build/paraiso")).resolve()
 SHIM = str(PROGRAM.parent / "tests/libnetwork_shim.so")
 DISK_SHIM = str(PROGRAM.parent / "tests/libdisk_shim.so")
+NFS_SHIM = str(PROGRAM.parent / "tests/libnfs_shim.so")
+CLOCK_SHIM = str(PROGRAM.parent / "tests/libclock_shim.so")
 SHARED_CODE = PROGRAM.parent / "tests/code"
 FULL = "PARAISO_FULL" in os.environ
 sys.path.append(str(PROGRAM.parent / "python"))  # where scripts/test puts VTK

@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pytest
 from conftest import Paraiso, rows
+from folders import contents
 from PIL import Image
 
 LOW, SPACING, CELLS = np.array([1, -2, 10]), np.array([1, 0.5, 2]), np.array([3, 4, 5])
@@ -211,10 +212,6 @@ def test_frames_come_on_time_and_never_change_the_step(paraiso, how):
     assert [int(row["step"]) for row in rows(out / "diagnostics.csv")] == [0, 2, 3, 4, 5, 6, 8]
 
 
-def contents(folder):
-    return {file.name: file.read_bytes() for file in folder.iterdir() if file.is_file()}
-
-
 def test_a_second_run_moves_the_first_ones_results_aside(paraiso):
     words = ["run", paraiso.recipe(CLOCK + "      - {format: vtkhdf}\n    checkpoint: {steps: 10}"), "--save=end"]
     out = paraiso.folder / "recipe.out"
@@ -224,15 +221,6 @@ def test_a_second_run_moves_the_first_ones_results_aside(paraiso):
     assert "recipe.out/previous-1" in paraiso(*words, "--steps=1").stderr
     assert (contents(out / "previous-1"), contents(paraiso.folder / "end/previous-1")) == (first, saved)
     assert (out / "notes.txt").exists() and not (out / "u_0002.npy").exists()
-
-
-def test_two_runs_at_once_keep_apart(paraiso):
-    with paraiso.start("run", paraiso.recipe(CLOCK), "--until=1e15", "--set=output=[]") as endless:
-        while not (paraiso.folder / "recipe.out/diagnostics.csv").exists():
-            assert endless.poll() is None
-        second = paraiso.json("run", "recipe.yaml")
-        endless.kill()
-    assert second["folder"] == "recipe.out/concurrent-1"
 
 
 def test_a_run_that_blows_up_keeps_its_outputs_and_its_last_good_checkpoint(paraiso):

@@ -7,6 +7,7 @@ import re
 import signal
 import socket
 import time
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -35,23 +36,24 @@ CORNERS = """
 def viewed(paraiso, *words):
     with paraiso.start("run", *words, "--view", "--port=0", "--out=out", "--json") as process:
         try:
-            while not (found := re.search(r"http://127.0.0.1:(\d+)/", line := process.stderr.readline())):
+            while not (found := re.search(r"http://127.0.0.1:\S+", line := process.stderr.readline())):
                 assert line, "it ended without a view"
-            yield process, int(found[1])
+            yield process, urlsplit(found[0])
         finally:
             process.terminate()
 
 
-def ask(port, method, target, **headers):
-    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as connection:
-        connection.request(method, target, headers={name.replace("_", "-"): text for name, text in headers.items()})
+def ask(view, method, target, **headers):
+    with contextlib.closing(http.client.HTTPConnection("127.0.0.1", view.port, timeout=60)) as connection:
+        headers = {name.replace("_", "-"): text for name, text in headers.items()}
+        connection.request(method, view.path.rstrip("/") + target, headers=headers)
         reply = connection.getresponse()
         return reply.status, reply.read()
 
 
-def state_once(port, test, wish="0/2/0"):
+def state_once(view, test, wish="0/2/0"):
     for _ in range(2000):
-        if test(state := json.loads(ask(port, "GET", f"/state/{wish}/0")[1])):
+        if test(state := json.loads(ask(view, "GET", f"/state/{wish}/0")[1])):
             return state
         time.sleep(0.03)
     raise AssertionError(state)
@@ -62,8 +64,8 @@ def test_its_controls_and_numbers(paraiso, browser, ranks):
     def shows(low, high):
         browser.wait_for("#limits", f"{high}{(low + high) / 2:g}{low}")
 
-    with viewed(paraiso, paraiso.recipe(MARKED), "--paused", "--ranks", ranks) as (process, port):
-        browser.get(f"http://127.0.0.1:{port}/")
+    with viewed(paraiso, paraiso.recipe(MARKED), "--paused", "--ranks", ranks) as (process, view):
+        browser.get(view.geturl())
         shows(200, 257)
         assert browser.text("#recipe") == HOSTILE and browser.texts("img") == []
         assert browser.text("#status") == "paused" and browser.texts("#value option") == ["u", "twice"]
@@ -93,8 +95,8 @@ def test_its_controls_and_numbers(paraiso, browser, ranks):
 
 def test_a_line_is_plotted_and_viewing_changes_no_bit(paraiso, browser):
     paraiso("run", "sod", "--save=wanted")
-    with viewed(paraiso, "sod", "--paused", "--save=got") as (process, port):
-        browser.get(f"http://127.0.0.1:{port}/")
+    with viewed(paraiso, "sod", "--paused", "--save=got") as (process, view):
+        browser.get(view.geturl())
         browser.wait_for("#profile", "rho")
         browser.one("#step").click()
         browser.wait_for("#clock", "step 1,")
@@ -105,17 +107,17 @@ def test_a_line_is_plotted_and_viewing_changes_no_bit(paraiso, browser):
 
 def test_it_serves_only_its_own_page(paraiso):
     order = {"Content_Type": "application/json"}
-    with viewed(paraiso, paraiso.recipe(MARKED), "--paused") as (process, port):
-        assert ask(port, "GET", "/")[0] == 200
-        assert ask(port, "GET", "/", Host="localhost:9999", Origin="http://localhost:9999")[0] == 200, (
+    with viewed(paraiso, paraiso.recipe(MARKED), "--paused") as (process, view):
+        assert ask(view, "GET", "/")[0] == 200
+        assert ask(view, "GET", "/", Host="localhost:9999", Origin="http://localhost:9999")[0] == 200, (
             "through a tunnel"
         )
-        for host in ("example.org", f"localhost.example.org:{port}", "127.0.0.1.example.org", ""):
-            assert ask(port, "GET", "/", Host=host)[0] == 403
-        for origin in ("http://example.org", "null", f"http://127.0.0.1:{port + 1}"):
-            assert ask(port, "POST", "/resume", Origin=origin, **order)[0] == 403
-        assert ask(port, "GET", "/state/0/2/0/0", Sec_Fetch_Site="cross-site")[0] == 403
-        assert ask(port, "POST", "/resume", Content_Type="text/plain")[0] == 415
+        for host in ("example.org", f"localhost.example.org:{view.port}", "127.0.0.1.example.org", ""):
+            assert ask(view, "GET", "/", Host=host)[0] == 403
+        for origin in ("http://example.org", "null", f"http://127.0.0.1:{view.port + 1}"):
+            assert ask(view, "POST", "/resume", Origin=origin, **order)[0] == 403
+        assert ask(view, "GET", "/state/0/2/0/0", Sec_Fetch_Site="cross-site")[0] == 403
+        assert ask(view, "POST", "/resume", Content_Type="text/plain")[0] == 415
         for target in (
             "/resume",
             "/../recipe.yaml",
@@ -124,27 +126,37 @@ def test_it_serves_only_its_own_page(paraiso):
             "/state/0/2/4/0",
             "/state/0/2/-1/0",
         ):
-            assert ask(port, "GET", target)[0] == 404
-        assert state_once(port, lambda state: state["status"] == "paused")["step"] == 0
+            assert ask(view, "GET", target)[0] == 404
+        assert state_once(view, lambda state: state["status"] == "paused")["step"] == 0
         with open("/proc/net/tcp") as sockets:
-            assert f"0100007F:{port:04X} 00000000:0000 0A" in sockets.read(), "it listens on loopback alone"
+            assert f"0100007F:{view.port:04X} 00000000:0000 0A" in sockets.read(), "it listens on loopback alone"
         assert (
-            "cannot listen" in paraiso("run", "recipe.yaml", "--view", "--port", port, "--out=other", status=3).stderr
+            "cannot listen" in paraiso("run", "recipe.yaml", "--view", "--port", view.port, "--out=other", status=3).stderr
         )
 
         process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 143 and list((paraiso.folder / "out").glob("checkpoint-*"))
 
 
+def test_another_user_of_the_machine_can_neither_look_nor_steer(paraiso):
+    with viewed(paraiso, paraiso.recipe(MARKED), "--paused") as (_, view), viewed(paraiso, "sod", "--paused") as (_, other):
+        assert len(view.path) > 32
+        for guess in ("/", other.path, view.path[:-2] + "/"):
+            for method, target in [("GET", "/"), ("GET", "/state/0/2/0/0"), ("POST", "/resume")]:
+                status, body = ask(view._replace(path=guess), method, target, Content_Type="application/json")
+                assert status == 403 and view.path[1:-1].encode() not in body
+        assert state_once(view, lambda state: state["status"] == "paused")["step"] == 0
+
+
 def test_stalled_browsers_stall_neither_the_run_nor_each_other(paraiso):
-    with viewed(paraiso, "life", "--steps=300", "--paused") as (process, port), contextlib.ExitStack() as stack:
-        frame = state_once(port, lambda state: state["frame"])["frame"]
+    with viewed(paraiso, "life", "--steps=300", "--paused") as (process, view), contextlib.ExitStack() as stack:
+        frame = state_once(view, lambda state: state["frame"])["frame"]
         assert (frame["width"], frame["strides"]) == (512, [2, 2])
         for count in range(40):
-            stalled = stack.enter_context(socket.create_connection(("127.0.0.1", port)))
+            stalled = stack.enter_context(socket.create_connection(("127.0.0.1", view.port)))
             # Half a request, or more pictures than any buffer holds, of which it reads none.
             stalled.sendall(
-                b"GET /sta" if count % 2 else b"GET /state/0/2/0/0 HTTP/1.1\r\nHost: localhost\r\n\r\n" * 20
+                b"GET /sta" if count % 2 else f"GET {view.path}state/0/2/0/0 HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() * 20
             )
-        assert ask(port, "POST", "/resume", Content_Type="application/json")[0] == 204
+        assert ask(view, "POST", "/resume", Content_Type="application/json")[0] == 204
         assert json.loads(process.communicate(timeout=60)[0])["steps"] == 300
