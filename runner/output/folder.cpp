@@ -109,7 +109,16 @@ fs::path Folder::place_aside(const std::string& name) {
 
 void Folder::publish(const fs::path& draft, const std::string& name) {
   if (has_file(name) && have_same_bytes(draft, path_ / name)) return void(fs::remove(draft));
-  fs::rename(draft, vacate(name));
+  supersede(draft, name);
+}
+
+void Folder::supersede(const fs::path& draft, const std::string& name) {
+  // A second link keeps the old file without leaving its name free, even for a moment. Some disks have none.
+  if (const fs::path place = path_ / name; fs::exists(fs::symlink_status(place))) {
+    const fs::path aside = place_aside(name);
+    if (!has_file(name) || link(place.c_str(), aside.c_str()) != 0) fs::rename(place, aside);
+  }
+  fs::rename(draft, path_ / name);
 }
 
 void Folder::publish_text(const std::string& name, std::string_view text) {

@@ -40,7 +40,9 @@ class Folder {
   [[nodiscard]] std::filesystem::path place_aside(const std::string& name);
   /// Where the last file went. Empty if none has moved.
   [[nodiscard]] const std::filesystem::path& previous() const { return previous_; }
-  /// Gives the name to a file that has been written beside it. One that has the same bytes just stays.
+  /// Gives the name to a file that has been written beside it, and moves its holder aside.
+  void supersede(const std::filesystem::path& draft, const std::string& name);
+  /// The same, but a holder that has the same bytes just stays.
   void publish(const std::filesystem::path& draft, const std::string& name);
   void publish_text(const std::string& name, std::string_view text);
 

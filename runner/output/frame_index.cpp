@@ -27,18 +27,39 @@ FrameIndex::FrameIndex(Folder& folder) : folder_(folder) {
   boost::split(columns_, lines[0], [](char letter) { return letter == ','; });
   for (const std::string_view row : std::span(lines).subspan(1)) {
     const std::string file(row.substr(0, row.find(',')));
-    const auto step = file.size() < row.size() ? step_at(row, file.size() + 1) : std::nullopt;
-    if (step && is_frame(file) && entries_.insert({file, *step}).second)
-      rows_.push_back({{file, *step}, std::string(row)});
+    if (std::ranges::count(row, ',') + 1 < std::ssize(columns_)) continue;
+    const std::int64_t step = step_at(row, file.size() + 1).value_or(-1);
+    if (step >= 0 && is_frame(file) && entries_.insert({file, step}).second)
+      rows_.push_back({{file, step}, std::string(row)});
   }
 }
 
+std::string FrameIndex::rewrite(std::size_t new_columns) {
+  std::string text = row_of(columns_);
+  for (const auto& [entry, row] : rows_) text += row + std::string(new_columns, ',') + '\n';
+  // Only the list as it was found is worth keeping.
+  if (is_rewritten_) {
+    data::Draft draft(folder_.path() / kName);
+    draft.append(text);
+    draft.publish();
+  } else if (folder_.contents(kName) != text) {
+    folder_.publish_text(kName, text);
+    is_rewritten_ = true;
+  }
+  return text;
+}
+
+// The list changes first, so that a kill cannot leave it naming a file that has gone.
 void FrameIndex::withdraw(const std::function<bool(const Entry&)>& is_void) {
-  std::erase_if(entries_, [&](const Entry& entry) {
-    if (!is_void(entry)) return false;
+  std::vector<Entry> gone;
+  std::ranges::copy_if(entries_, std::back_inserter(gone), is_void);
+  if (gone.empty()) return;
+  for (const Entry& entry : gone) entries_.erase(entry);
+  std::erase_if(rows_, [&](const auto& row) { return !entries_.contains(row.first); });
+  rewrite(0);
+  for (const Entry& entry : gone) {
     if (!entry.file.ends_with(".vtkhdf")) folder_.vacate(entry.file);
-    return true;
-  });
+  }
 }
 
 void FrameIndex::open(const vvm::Program& program, const vvm::Problem& problem) {
@@ -54,11 +75,8 @@ void FrameIndex::open(const vvm::Program& program, const vvm::Problem& problem) 
   for (const std::string& column : std::span(columns_).subspan(kFirstColumns.size()))
     settings_ += "," + values[column];
 
-  std::string text = row_of(columns_);
-  for (const auto& [entry, row] : std::exchange(rows_, {})) {
-    if (entries_.contains(entry)) text += row + std::string(columns_.size() - old_width, ',') + '\n';
-  }
-  log_.emplace(folder_, kName, text);
+  log_.emplace(folder_, kName, rewrite(columns_.size() - old_width));
+  rows_.clear();
 }
 
 void FrameIndex::add(const std::string& file, const Moment& moment) {

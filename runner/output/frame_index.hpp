@@ -38,6 +38,8 @@ class FrameIndex {
   void sync();
 
  private:
+  std::string rewrite(std::size_t new_columns);
+
   Folder& folder_;
   std::vector<std::string> columns_;
   std::vector<std::pair<Entry, std::string>> rows_;  ///< Until it is open.
@@ -45,6 +47,7 @@ class FrameIndex {
   std::string settings_;                             ///< The cells that all of this leg's rows end with.
   std::string unwritten_;
   std::vector<std::string> unsynced_;
+  bool is_rewritten_ = false;
   std::optional<Log> log_;
 };
 

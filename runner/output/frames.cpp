@@ -98,7 +98,7 @@ class FramesWriter : public Writer {
     ++frames_;
   }
 
-  [[nodiscard]] Json mark() const override { return {{"frames", frames_}}; }
+  [[nodiscard]] Json mark() override { return {{"frames", frames_}}; }
 
  private:
   /// Files with the names of frames to come would be taken for them.

@@ -19,9 +19,7 @@ std::filesystem::path published(Folder& folder, const std::string& name, std::st
 Log::Log(Folder& folder, const std::string& name, std::string_view text)
     : path_(published(folder, name, text)),
       file_(path_, data::OpenFile::Mode::Change),
-      size_(std::ssize(text)) {
-  checksum_.process_bytes(text.data(), text.size());
-}
+      size_(std::ssize(text)) {}
 
 void Log::add_rows(std::string_view rows) {
   if (file_.size() != size_ || !file_.is_at(path_)) file_.refuse_change();
@@ -31,6 +29,10 @@ void Log::add_rows(std::string_view rows) {
     file_.resize(size_);
     throw;
   }
+  size_ += std::ssize(rows);
+}
+
+void LogMark::pass(std::string_view rows) {
   size_ += std::ssize(rows);
   checksum_.process_bytes(rows.data(), rows.size());
 }

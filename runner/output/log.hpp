@@ -15,14 +15,23 @@ class Log {
 
   /// Each ends with a newline.
   void add_rows(std::string_view rows);
-  /// For `begins_as_marked`.
-  [[nodiscard]] Json mark() const { return {{"size", size_}, {"checksum", checksum_.checksum()}}; }
   /// Makes all rows so far last. Any thread may call it.
   void sync() const { file_.sync(); }
 
  private:
   std::filesystem::path path_;
   data::OpenFile file_;
+  std::int64_t size_ = 0;
+};
+
+/// A place in a log, which vouches for all before it.
+class LogMark {
+ public:
+  void pass(std::string_view rows);
+  /// For `begins_as_marked`.
+  [[nodiscard]] Json json() const { return {{"size", size_}, {"checksum", checksum_.checksum()}}; }
+
+ private:
   std::int64_t size_ = 0;
   boost::crc_32_type checksum_;
 };

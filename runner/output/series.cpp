@@ -157,11 +157,11 @@ void Series::resume(const Json& mark) {
     desk_.folder->notify(fmt::format("{} starts afresh: {}", name_, fault.what()));
     forget_frames();
   }
-  if (committed_ == 0) desk_.folder->vacate(name_);
-  if (committed_ > 0) last_old_step_ = steps().back().integer();
   desk_.index->withdraw([&](const FrameIndex::Entry& entry) {
     return entry.file == name_ && !std::ranges::binary_search(steps(), entry.step, {}, &Scalar::bits);
   });
+  if (committed_ == 0) desk_.folder->vacate(name_);
+  if (committed_ > 0) last_old_step_ = steps().back().integer();
 }
 
 std::vector<std::int64_t> Series::make_room(std::int64_t step) {
@@ -189,7 +189,8 @@ bool Series::commit() {
   description_.attributes["/VTKHDF/Steps"] = {data::hdf5::attribute("NSteps", std::array{layout_.frames()})};
   layout_.commit(description_);
   committed_ = layout_.frames();
-  if (draft_) std::filesystem::rename(draft_->path(), replaces_ ? place_ : desk_.folder->vacate(name_));
+  if (draft_ && replaces_) draft_->publish();
+  if (draft_ && !replaces_) desk_.folder->supersede(draft_->path(), name_);
   draft_.reset();
   return true;
 }

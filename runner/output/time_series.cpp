@@ -29,13 +29,15 @@ std::string kept_text(const Desk& desk, const std::string& name, const Json& mar
   if (mark.is_null() || !begins_as_marked(text, mark.at("writer"))) return "";
   const std::size_t size = mark.at("writer").at("size");
   const std::vector<std::string_view> lines = whole_lines(text);
+  // Nothing vouches for the rows after the mark, in a file that has been saved again.
+  const bool is_untouched = text == desk.folder->contents(name);
   std::size_t end = lines[0].size() + 1;
   std::int64_t last_step = -1;
   for (const std::string_view row : std::span(lines).subspan(1)) {
     const std::int64_t step = step_at(row, 0).value_or(-1);
     const bool is_whole =
         std::ranges::count(row, ',') == std::ranges::count(lines[0], ',') && row.find('\0') == row.npos;
-    if (step <= last_step || step > desk.last_kept_step || !is_whole) break;
+    if (step <= last_step || step > desk.last_kept_step || !is_whole || (end >= size && !is_untouched)) break;
     last_step = step;
     end += row.size() + 1;
   }
@@ -63,8 +65,12 @@ class LogWriter : public Writer {
       text = row_of(columns);
     }
     width_ = columns.size();
-    last_step_ = step_at(whole_lines(text).back(), 0).value_or(-1);
     log_.emplace(*desk.folder, name, text);
+    for (const std::string_view row : whole_lines(text)) {
+      last_step_ = step_at(row, 0).value_or(-1);
+      old_rows_.emplace_back(last_step_, std::string(row) + '\n');
+    }
+    pass_old_rows();
   }
 
   void write() override {
@@ -74,14 +80,28 @@ class LogWriter : public Writer {
     row.insert(row.begin(), {fmt::to_string(now.step_count), fmt::to_string(now.time)});
     row.resize(width_);
     log_->add_rows(row_of(row));
+    pass_old_rows();
+    mark_.pass(row_of(row));
   }
 
-  [[nodiscard]] Json mark() const override { return log_ ? log_->mark() : Json(); }
+  [[nodiscard]] Json mark() override {
+    pass_old_rows();
+    return mark_.json();
+  }
+
   void sync() const override { log_->sync(); }
 
  private:
+  /// A leg that replays a killed one finds rows ahead of it, which its checkpoints must not count.
+  void pass_old_rows() {
+    for (; !old_rows_.empty() && old_rows_[0].first <= solver_.now().step_count; old_rows_.pop_front())
+      mark_.pass(old_rows_[0].second);
+  }
+
   const Solver& solver_;
   std::function<Cells()> measure_;
+  LogMark mark_;
+  std::deque<std::pair<std::int64_t, std::string>> old_rows_;  ///< With their steps.
   std::optional<Log> log_;
   std::size_t width_ = 0;
   std::int64_t last_step_ = -1;  ///< Of the rows that earlier legs wrote.

@@ -28,7 +28,7 @@ class Writer {
   /// Any derived components that it shows are up to date. It leaves the slow part to the spool.
   virtual void write() = 0;
   /// The leader's lets a later writer go on from here.
-  [[nodiscard]] virtual Json mark() const { return Json::object(); }
+  [[nodiscard]] virtual Json mark() { return Json::object(); }
 
   // These are for the leader's spool.
   /// Shows readers what has been written. False if there was nothing to do.

@@ -44,4 +44,4 @@ def annotate(series):
 
 
 def save_from_a_spreadsheet(log):
-    log.write_bytes("\r\n".join([*log.read_text("utf-8-sig").splitlines(), ""]).encode("utf-8-sig"))
+    log.write_bytes("\r\n".join([*log.read_text("utf-8-sig").split("\n")[:-1], ""]).encode("utf-8-sig"))

@@ -186,6 +186,7 @@ def test_sigterm_waits_for_a_slow_step(paraiso, out):
             n += 1
           u = n - 2e8 + 1
         diagnostics: {top: grid_max(u)}
+        run: {max_passes: 1000000000}
     """)
     with paraiso.start("run", "recipe.yaml", "--steps=1000000") as process:
         wait_for(lambda: (out / "diagnostics.csv").exists() and "\n0," in (out / "diagnostics.csv").read_text(), process)
@@ -240,7 +241,7 @@ def test_a_checkpoint_serves_alone_and_changes_are_announced(paraiso, out, unbro
     out.mkdir()
     shutil.copy(checkpoints(paraiso.folder / "first")[-1], out)
     paraiso("run", "recipe.yaml", "--restart")
-    assert state(out).items() <= unbroken.items() and (out / "square_0005.npy").read_bytes() == unbroken["square_0004.npy"]
+    assert all(results(out)[name] == unbroken[name] for name in ("u", "hits", "square_0004.npy"))
 
     changes = ["--set=nu=0.02", "--set=diagnostics.more=1", "--set=output={format: vtkhdf, values: [u]}"]
     complaints = paraiso("run", "recipe.yaml", "--restart", "--out=first", "--backend=reference", *changes).stderr

@@ -2,7 +2,7 @@
 //   SHIM_KILL_AT  the write of this number is half done when the process gets a signal
 //   SHIM_SIGNAL   that signal; by default SIGKILL
 //   SHIM_FULL_AT  from this write on, the disk has no more room
-//   SHIM_HOLD     while this file exists, writes of over 64 kB wait
+//   SHIM_HOLD     while this file exists, writes in the background wait
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -35,8 +35,8 @@ ssize_t pwrite(int fd, const void* buf, size_t n, off_t offset) {
       errno = ENOSPC;
       return -1;
     }
-    for (const char* hold = std::getenv("SHIM_HOLD"); hold != nullptr && n > 64000 && access(hold, F_OK) == 0;)
-      usleep(1000);
+    const char* hold = gettid() == getpid() ? nullptr : std::getenv("SHIM_HOLD");
+    while (hold != nullptr && access(hold, F_OK) == 0) usleep(1000);
   }
   return syscall(SYS_pwrite64, fd, buf, n, offset);
 }
