@@ -17,7 +17,6 @@ namespace {
 // Fitted to the benchmarks' recipes. Costs are in vector operations unless they say otherwise.
 constexpr double kVectorBytes = 64;
 constexpr double kArithmeticEfficiency = 0.6;  // real loops wait on latencies, which the probe does not
-constexpr double kTranscendentalCost = 60;
 constexpr double kRowCost = 50;
 constexpr double kRowCostPerPointer = 3;
 constexpr double kPlaneCostInRows = 2.5;  // the first rows of a tile's plane find nothing fetched
@@ -202,7 +201,7 @@ class Model {
                                   kInstructionCacheLoop));
       const ChainCost chain = chain_cost(*graphs_.at(&kernel), kernel, stage);
       const double operations =
-          (work.operations + kTranscendentalCost * work.transcendentals) / kArithmeticEfficiency;
+          (work.operations + vvm::kTranscendentalCost * work.transcendentals) / kArithmeticEfficiency;
       const double arithmetic = times * crowding * operation * chain.passes *
                                 overlapped(operations, chain.latency, kCoreOverlapLoss);
       const double divider = times * chain.passes * bytes_ / sizeof(double) *

@@ -45,6 +45,8 @@ constexpr double kHaloMisses = 0.5;
 constexpr double kSecondCacheCost = 0.3;  // of a byte from memory
 constexpr double kLaunchSeconds = 4e-6;
 constexpr double kSectorBytes = 32;
+/// Of the steps that have a fallback. It keeps the model from blocks in which the step in full would crawl.
+constexpr double kShareInFull = 0.02;
 
 /// What one block does in one turn.
 struct Turn {
@@ -273,11 +275,15 @@ void add_routine(const Workload& workload, const vvm::Plan& plan, const vvm::Rou
 Estimate estimate_on_gpu(const Workload& workload, const vvm::Schedule& schedule, const vvm::Plan& plan,
                          const backends::Usages& usages) {
   Estimate result;
+  Estimate in_full;
   for_step_marches(workload.program, schedule, plan,
                    [&](const vvm::Routine& routine, const vvm::Marches& marches) {
-                     add_routine(workload, plan, routine, marches, usages, result);
+                     const bool is_seldom = &routine == schedule.routine(vvm::BlockId::Step).in_full.data();
+                     add_routine(workload, plan, routine, marches, usages, is_seldom ? in_full : result);
                    });
   double seconds = 0;
+  for (const KernelEstimate& kernel : in_full.kernels)
+    seconds += kShareInFull * kernel.seconds_per_cell / static_cast<double>(workload.problem.cell_count());
   for (KernelEstimate& kernel : result.kernels)
     seconds += kernel.seconds_per_cell /= static_cast<double>(workload.problem.cell_count());
   for (const KernelEstimate& kernel : result.kernels)

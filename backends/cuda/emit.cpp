@@ -29,7 +29,7 @@ class CudaDialect final : public Dialect {
   void emit_kernel(CodeWriter& out, const vvm::Routine& routine, const vvm::Kernel& kernel,
                    const std::string& scope, const std::string& name) override {
     const auto [known, is_new] = marches_.try_emplace(&routine);
-    const bool in_step = scope.starts_with(routine_namespace(schedule_.routine(vvm::BlockId::Step)));
+    const bool in_step = scope.starts_with(schedule_.routine(vvm::BlockId::Step).name);
     if (is_new) known->second = marches_of(program_, schedule_, routine, plan_, in_step);
     const vvm::Graph& graph = routine.block.graph;
     const auto starting_here = [&](const std::vector<vvm::March>& marches) {
@@ -142,10 +142,12 @@ std::string emit_cuda(const vvm::Program& program, const vvm::Plan& plan) {
       emit_description(out, program, schedule, plan.layout);
     }
     out.blank();
+    // The step in full has slices of its own.
+    const auto slices = operations.count(vvm::Op::Slice) * (1 + schedule.routine(vvm::BlockId::Step).in_full.size());
     out.line(
         "const Module kModule = module_of<Dispatch>(kDescription, /* sites */ {}, /* slices */ {}, /* looks "
         "up arrays */ {});",
-        program.sites.size(), operations.count(vvm::Op::Slice), operations.contains(vvm::Op::Source));
+        program.sites.size(), slices, operations.contains(vvm::Op::Source));
   }
   return out.text();
 }

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "backends/device/routines.hpp"
+#include "backends/runtime/guesses.hpp"
 #include "vvm/math/clock.hpp"
 
 namespace paraiso::device {
@@ -169,7 +170,9 @@ class GpuEngine final : public paraiso_solver {
   }
 
   [[nodiscard]] bool queue_block(int steps, bool needs_time_step) {
-    const RoutineInfo& routine = description_.step_routine();
+    const RoutineInfo& guess = description_.step_routine();
+    const RoutineInfo& in_full = guess.in_full != nullptr ? *guess.in_full : guess;
+    const RoutineInfo& routine = guesses_.wait() > 0 ? in_full : guess;
     if (needs_time_step) {
       queue_.add_chore({Chore::StopIfOver});
       if (!may_go_on()) return false;
@@ -177,13 +180,14 @@ class GpuEngine final : public paraiso_solver {
       queue_.add_chore({Chore::TakeTimeStep});
     }
     if (!std::exchange(has_ghosts_, true)) routines_.prepare_to_step();
-    const int flags = (routine.result_count > 0 ? Chore::kGivesTimeStep : 0) |
+    const int flags = (in_full.result_count > 0 ? Chore::kGivesTimeStep : 0) |
                       (description_.time_step_stands_apart ? Chore::kStandsApart : 0);
     const bool blocks = fitting_.time_block() > 1;
     for (int slot = 0; slot < steps; ++slot) {
       queue_.add_chore({Chore::BeginStep});
       if (!blocks && !may_go_on()) return false;
       blocks ? routines_.evaluate_step(slot) : routines_.run(routine);
+      if (&routine != &in_full) queue_.add_chore({Chore::JudgeGuess, routine.result_count - 1});
       queue_.add_chore({Chore::EndStep, flags});
     }
     if (blocks && !may_go_on()) return false;
@@ -195,6 +199,7 @@ class GpuEngine final : public paraiso_solver {
   Index take_batch(Index steps) {
     const int time_block = fitting_.time_block();
     const Index first = solver_.step_count;
+    if (guesses_.wait() > 0) steps = std::min(steps, guesses_.wait());
     bool needs_time_step = !solver_.knows_next_time_step;
     std::vector<std::vector<char*>> origins;  // at the start of each block
     queue_.push();
@@ -205,7 +210,12 @@ class GpuEngine final : public paraiso_solver {
     }
     queue_.pull();
     const Index taken = solver_.step_count - first;
+    guesses_.note_steps(taken);
     if (solver_.halted == 0) return taken;
+    if (std::exchange(solver_.guessed_wrong, false)) {
+      guesses_.note_wrong_guess();
+      state_.forget_failure();  // If it did not come of the guess, the step in full meets it again.
+    }
 
     // The work from some block on did nothing, though the first steps of that block may have been due.
     std::ranges::copy(origins[taken / time_block], storage_.origins.begin());
@@ -229,6 +239,7 @@ class GpuEngine final : public paraiso_solver {
   Solver& solver_ = state_.host();
   Queue queue_{fitting_, settings_, storage_, state_, stream_.get()};
   Routines routines_{fitting_, settings_.network, storage_, state_, queue_};
+  runtime::Guesses guesses_;
   bool has_ghosts_ = false;
   float milliseconds_ = 0;
 };

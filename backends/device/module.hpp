@@ -84,6 +84,7 @@ struct Solver {
   // The host queues steps before it knows whether they are due. Once one is not, all queued work does
   // nothing.
   int halted;
+  bool guessed_wrong;
   bool has_arrived;  ///< What is left until `until` is too little for a step.
   bool lands;
   bool knows_next_time_step;
@@ -154,7 +155,7 @@ struct MarchInfo {
 
 /// Uniform work. A number that is not negative is that of a generated function.
 struct Chore {
-  enum : int { StopIfOver = -1, TakeTimeStep = -2, BeginStep = -3, EndStep = -4, Fail = -5, MoveArray = -6 };
+  enum : int { StopIfOver = -7, TakeTimeStep, BeginStep, JudgeGuess, EndStep, Fail, MoveArray };
   /// Bits of EndStep's argument.
   static constexpr int kGivesTimeStep = 1;
   static constexpr int kStandsApart = 2;

@@ -19,7 +19,8 @@ Routines::Routines(const runtime::Fitting& fitting, const paraiso_network* netwo
       storage_(storage),
       state_(state),
       queue_(queue) {
-  course_for(description_.step_routine(), true, fitting.time_block() > 1 ? fitting.time_block() : 0);
+  for (const RoutineInfo* each = &description_.step_routine(); each != nullptr; each = each->in_full)
+    course_for(*each, true, fitting.time_block() > 1 ? fitting.time_block() : 0);
 }
 
 Routines::Course& Routines::course_for(const RoutineInfo& routine, bool repeats, int steps) {
@@ -200,7 +201,7 @@ void Routines::repeat(const runtime::RepeatInfo& loop, int depth) {
 }
 
 void Routines::run(const RoutineInfo& routine) {
-  in_step_ = &routine == &description_.step_routine();
+  in_step_ = description_.is_step(routine);
   Course& course = course_for(routine, in_step_, 0);
   if (in_step_ && std::exchange(stepping_, &course) != &course) course.next_turn = 0;
   take_turn(course, 0, 0);

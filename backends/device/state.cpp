@@ -12,7 +12,7 @@ namespace {
 constexpr Index kEntriesAtOnce = Index{1} << 20;
 
 Index most_totals_bytes(const RoutineInfo& routine) {
-  Index most = 0;
+  Index most = routine.in_full == nullptr ? 0 : most_totals_bytes(*routine.in_full);
   for (const Task& task : routine.tasks) {
     if (task.kernel != nullptr && task.kernel->totals != nullptr)
       most = std::max(most, task.kernel->totals->bytes);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "backends/runtime/guesses.hpp"
 #include "backends/runtime/laps.hpp"
 #include "backends/runtime/sweep.hpp"
 #include "backends/runtime/tables.hpp"
@@ -88,10 +89,7 @@ class Instance : public Solver {
   Course* stepping_ = nullptr;  ///< The one whose halos the fields hold.
   bool in_step_ = false;
   bool may_have_failed_alone_ = false;
-  int steps_until_guess_ = 0;
-  int distrust_ =
-      0;  ///< The steps that were taken in full after the last wrong guess, less the right ones since.
-  std::vector<paraiso_scalar> before_guess_;
+  Guesses guesses_;
   std::vector<paraiso_scalar> scalars_;
   std::vector<Buffer> coordinate_tables_;
   std::map<const void*, Buffer> scratch_;

@@ -7,13 +7,6 @@
 #include "backends/runtime/instance.hpp"
 
 namespace paraiso::runtime {
-namespace {
-
-// A wrong guess wastes a step, and what is rare tends to last. So each one doubles the steps until the next.
-constexpr int kLeastDistrust = 8;
-constexpr int kMostDistrust = 256;
-
-}  // namespace
 
 void Instance::agree_on_failure() {
   const paraiso_network* network = settings_.network;
@@ -118,12 +111,10 @@ void Instance::run(const RoutineInfo& routine) {
 }
 
 bool Instance::try_guess(const RoutineInfo& guess) {
-  before_guess_.assign(uniform_fields, uniform_fields + kDescription.uniform_field_count);
   run(guess);
   // A failure may have come of a wrong guess. If not, the step in full meets it again.
   if (results[guess.result_count - 1].integer == 0 && first_failure == kNoFailure) return true;
   first_failure = kNoFailure;
-  std::copy(before_guess_.begin(), before_guess_.end(), uniform_fields);
   std::vector<int> back(guess.renaming.size());
   for (int array = 0; array < guess.renaming.size(); ++array) back[guess.renaming[array]] = array;
   arrays_.rename(back.data(), guess.renaming.size());
@@ -133,15 +124,9 @@ bool Instance::try_guess(const RoutineInfo& guess) {
 void Instance::take_step() {
   const RoutineInfo& step = kDescription.step_routine();
   if (step.in_full == nullptr) return run(step);
-  if (steps_until_guess_ == 0) {
-    const bool was_right = try_guess(step);
-    distrust_ =
-        was_right ? std::max(distrust_ - 1, 0) : std::min(2 * distrust_ + kLeastDistrust, kMostDistrust);
-    if (was_right) return;
-    steps_until_guess_ = distrust_;
-  }
-  --steps_until_guess_;
-  run(*step.in_full);
+  if (guesses_.wait() == 0 && !try_guess(step)) guesses_.note_wrong_guess();
+  if (guesses_.wait() > 0) run(*step.in_full);
+  guesses_.note_steps(1);
 }
 
 void Instance::prepare_to_step() {

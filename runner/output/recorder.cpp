@@ -5,7 +5,7 @@
 #include <random>
 #include <set>
 
-#include "vvm/schedule/schedule.hpp"
+#include "vvm/schedule/work.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -15,6 +15,8 @@ using vvm::BlockId;
 constexpr const char* kRunFile = "run.json";
 constexpr std::size_t kCheckpointsKept = 2;
 constexpr double kUsualMinutes = 60;
+/// The usual log costs at most one part in so many of the steps, by their counts of operations.
+constexpr int kStepsPerLogCost = 25;
 /// A sum of time steps that should reach a multiple of the interval may fall short of it by rounding.
 constexpr double kEarly = 1 - 1e-9;
 
@@ -38,8 +40,15 @@ Moment next_after(const Moment& moment, const vvm::Cadence& cadence) {
 /// log.
 vvm::Cadence usual_log(const vvm::Program& program) {
   const vvm::Schedule schedule = make_schedule(program, {});
-  if (objection(program, schedule, {.stages = INT32_MAX, .time_block = 2})) return {10};
-  return {schedule.routine(BlockId::Step).ensemble ? 192 : 48};
+  const auto cost = [&](BlockId block) {
+    const vvm::Work work = work_of(schedule.routine(block));
+    return work.operations + work.loads + work.stores + vvm::kTranscendentalCost * work.transcendentals;
+  };
+  const bool has_blocks = !objection(program, schedule, {.stages = INT32_MAX, .time_block = 2});
+  std::int64_t steps = !has_blocks ? 10 : schedule.routine(BlockId::Step).ensemble ? 192 : 48;
+  while (cost(BlockId::Step) > 0 && steps * cost(BlockId::Step) < kStepsPerLogCost * cost(BlockId::Diagnostics))
+    steps *= 2;
+  return {steps};
 }
 
 std::string file_text(const Json& record) {

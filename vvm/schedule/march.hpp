@@ -96,7 +96,7 @@ struct Marches {
 [[nodiscard]] Marches marches_of(const Program& program, const Schedule& schedule, const Routine& routine,
                                  const Plan& plan, bool in_step);
 
-/// Visits those of the step and of the loops in it.
+/// Visits those of the step, of the step in full, and of the loops in it.
 void for_step_marches(const Program& program, const Schedule& schedule, const Plan& plan,
                       const std::function<void(const Routine&, const Marches&)>& visit);
 

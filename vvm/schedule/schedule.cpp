@@ -143,9 +143,7 @@ class Scheduler {
   }
 
   Routine step_routine(const RotatedStep& rotated, const Plan& plan) {
-    // A GPU queues steps before it knows how the last one ended.
-    const bool guesses = plan.skip != Skip::None && !plan.on_gpu();
-    std::optional<Block> guess = guesses ? guess_step(program_, rotated.step) : std::nullopt;
+    std::optional<Block> guess = plan.skip != Skip::None ? guess_step(program_, rotated.step) : std::nullopt;
     Routine whole = routine_for({guess ? "step_in_full" : "step", rotated.step}, plan, rotated.carried);
     if (!guess) return whole;
     return routine_for({.name = "step", .block = std::move(*guess), .in_full = {std::move(whole)}}, plan,

@@ -280,7 +280,8 @@ Marches marches_of(const Program& program, const Schedule& schedule, const Routi
   const Tracer tracer(schedule, routine.block.graph, program.axes);
   const BlockShape small = small_shape(program.axes);
   const BlockShape shape = in_step ? shape_of(plan.block, plan.unroll, program.axes) : small;
-  const bool fuses = &routine == &schedule.routine(BlockId::Step) && !barrier_in(routine);
+  const Routine& step = schedule.routine(BlockId::Step);
+  const bool fuses = (&routine == &step || &routine == step.in_full.data()) && !barrier_in(routine);
   const bool blocks =
       fuses && plan.time_block > 1 && !schedule.time_step_stands_apart && !freedom_of(schedule).reduces;
   const int steps = blocks ? static_cast<int>(plan.time_block) : 1;
@@ -307,6 +308,7 @@ void for_step_marches(const Program& program, const Schedule& schedule, const Pl
     const Routine& routine = *open.back();
     open.pop_back();
     visit(routine, marches_of(program, schedule, routine, plan, true));
+    for (const Routine& whole : routine.in_full) open.push_back(&whole);
     for (const Task& task : routine.tasks) {
       if (const auto* repeat = std::get_if<Repeat>(&task)) open.push_back(repeat->body.data());
     }

@@ -8,6 +8,9 @@
 
 namespace paraiso::vvm {
 
+/// In plain operations, on a processor.
+constexpr int kTranscendentalCost = 60;
+
 struct Work {
   int operations = 0;  ///< Those below included. A fused multiply-add is one.
   int divisions = 0;

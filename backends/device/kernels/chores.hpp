@@ -65,6 +65,10 @@ __global__ void __launch_bounds__(1) do_chores(Solver* solver, const __grid_cons
         s.knows_next_time_step = true;
         break;
       case Chore::BeginStep: s.halted = begin_step(s) ? 0 : 1; break;
+      case Chore::JudgeGuess:
+        s.guessed_wrong = s.results[chore.argument].integer != 0 || s.first_failure != runtime::kNoFailure;
+        s.halted = s.guessed_wrong ? 1 : 0;
+        break;
       case Chore::EndStep: end_step(s, chore.argument); break;
       case Chore::Fail: s.fail(s.step_count, chore.argument); break;
       case Chore::MoveArray: s.whole_arrays[chore.argument] = chore.pointer; break;
