@@ -98,8 +98,10 @@ class RoutineEmitter {
     for (std::int64_t position = 0; const vvm::Value& result : routine_.block.results)
       emit_store("results", position++, result);
     if (!routine_.in_full.empty()) {
-      out_.line("if (s.results[{}].integer != 0 || s.first_failure != runtime::kNoFailure) return;  // a wrong guess",
-                routine_.block.results.size() - 1);
+      out_.line(
+          "if (s.results[{}].integer != 0 || s.first_failure != runtime::kNoFailure) return;  // a wrong "
+          "guess",
+          routine_.block.results.size() - 1);
     }
     for (const vvm::Write& write : routine_.block.writes) {
       if (routine_.components[write.component].uniform)

@@ -143,7 +143,8 @@ std::string emit_cuda(const vvm::Program& program, const vvm::Plan& plan) {
     }
     out.blank();
     // The step in full has slices of its own.
-    const auto slices = operations.count(vvm::Op::Slice) * (1 + schedule.routine(vvm::BlockId::Step).in_full.size());
+    const auto slices =
+        operations.count(vvm::Op::Slice) * (1 + schedule.routine(vvm::BlockId::Step).in_full.size());
     out.line(
         "const Module kModule = module_of<Dispatch>(kDescription, /* sites */ {}, /* slices */ {}, /* looks "
         "up arrays */ {});",

@@ -46,7 +46,8 @@ vvm::Cadence usual_log(const vvm::Program& program) {
   };
   const bool has_blocks = !objection(program, schedule, {.stages = INT32_MAX, .time_block = 2});
   std::int64_t steps = !has_blocks ? 10 : schedule.routine(BlockId::Step).ensemble ? 192 : 48;
-  while (cost(BlockId::Step) > 0 && steps * cost(BlockId::Step) < kStepsPerLogCost * cost(BlockId::Diagnostics))
+  while (cost(BlockId::Step) > 0 &&
+         steps * cost(BlockId::Step) < kStepsPerLogCost * cost(BlockId::Diagnostics))
     steps *= 2;
   return {steps};
 }

@@ -99,7 +99,9 @@ def test_steps_go_on_while_the_disk_is_busy_until_their_copies_fill_the_room(par
 
 
 def test_a_reader_never_fails_during_a_run(paraiso, out):
-    with paraiso.start("run", "recipe.yaml", "--cells=5x4x3", "--steps=1000000000", "--set=output.steps=200") as process:
+    with paraiso.start(
+        "run", "recipe.yaml", "--cells=5x4x3", "--steps=1000000000", "--set=output.steps=200"
+    ) as process:
         try:
             wait_for((out / "fields.vtkhdf").exists, process)
             seen, opened = set(), 0
@@ -126,7 +128,9 @@ def test_a_series_that_is_cut_short_fails_loudly(paraiso, out):
 
 
 def test_a_series_that_is_changed_during_a_run_ends_it(paraiso, out):
-    with paraiso.start("run", "recipe.yaml", "--cells=5x4x3", "--steps=1000000000", "--set=output.steps=200") as process:
+    with paraiso.start(
+        "run", "recipe.yaml", "--cells=5x4x3", "--steps=1000000000", "--set=output.steps=200"
+    ) as process:
         wait_for((out / "fields.vtkhdf").exists, process)
         (out / "fields.vtkhdf").rename(paraiso.folder / "taken.vtkhdf")
         assert "another program has changed or removed it" in process.communicate(timeout=60)[1]

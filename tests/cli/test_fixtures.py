@@ -10,10 +10,13 @@ from conftest import ROOT, rows
 STORED = ROOT / "tests/fixtures/version-1"
 
 
+@pytest.mark.parametrize("version", [1, 2])
 @pytest.mark.parametrize("how", [["--backend=reference"], ["--ranks=2", "--plan", STORED / "plan.yaml"]])
-def test_a_stored_run_goes_on_under_a_stored_plan(paraiso, how):
-    out = shutil.copytree(STORED / "run", paraiso.folder / "run")
-    done = paraiso.json("run", STORED / "drift.yaml", *how, "--out=run", "--restart", "--steps=7", "--save=end")
+def test_a_stored_run_goes_on_under_a_stored_plan(paraiso, how, version):
+    out = shutil.copytree(STORED.parent / f"version-{version}/run", paraiso.folder / "run")
+    words = ["run", STORED / "drift.yaml", *how, "--out=run", "--restart", "--steps=7"]
+    assert "another problem" in paraiso(*words, "--set=time_step=0.5", status=2).stderr
+    done = paraiso.json(*words, "--save=end")
     assert done["time"] == 7 / 4 and (done["plan"] == {} or (done["plan"]["pad"], done["plan"]["halo"]) == (3, 2))
 
     def pattern(step, rows=4):

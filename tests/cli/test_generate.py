@@ -107,6 +107,9 @@ def test_fields_tables_and_parameters_can_be_set(made):
 @pytest.mark.parametrize(
     "call, error, expected",
     [
+        ("setattr(Solver(), 'unit', 2)", AttributeError, "write solver.set_parameter"),
+        ("setattr(Solver(), 'psi', 2)", AttributeError, "write solver.set_field"),
+        ("setattr(Solver(), 'unti', 2)", AttributeError, "unti"),
         ("Solver(cells=(5, 3))", ValueError, "'ρ' starts from a file"),
         ("Solver(cells=(4,))", ValueError, "takes 2"),
         ("Solver(lenght=2)", ValueError, "no parameter 'lenght'; there are: length"),

@@ -129,7 +129,8 @@ def test_counts_are_the_same_everywhere_and_after_a_restart(paraiso, words):
 
 
 @pytest.mark.parametrize(
-    "cells, cfl, courant", [("8", 0.9, 0.9), ("8, 8, 8", 0.3, 0.3), ("8, 8, 8", 0.4, 1 / 3), ("8, 2", 0.7, 0.7), ("8", 3, 1)]
+    "cells, cfl, courant",
+    [("8", 0.9, 0.9), ("8, 8, 8", 0.3, 0.3), ("8, 8, 8", 0.4, 1 / 3), ("8, 2", 0.7, 0.7), ("8", 3, 1)],
 )
 def test_the_step_stops_at_what_is_stable_and_the_run_says_so_once(paraiso, cells, cfl, courant):
     text = flow(EULER, "rho: 1, v: [0, 0, 0], p: 1/gamma", cells=cells)
@@ -195,7 +196,9 @@ def test_a_failure_names_the_value_its_cell_and_a_remedy(paraiso, backend, modul
     assert message in complaint and "(5)" in complaint and "check " in complaint
 
 
-@pytest.mark.parametrize("modules", ["euler, godunov, plm, {}hllc, vl2", "mhd, constrained_transport, plm, {}hlld, vl2"])
+@pytest.mark.parametrize(
+    "modules", ["euler, godunov, plm, {}hllc, vl2", "mhd, constrained_transport, plm, {}hlld, vl2"]
+)
 def test_a_slow_vortex_outlasts_the_textbook_solver(solve, modules):
     """A Taylor-Green vortex is steady as the Mach number goes to 0."""
     v = "[sin(2*pi*x) * cos(2*pi*y), -cos(2*pi*x) * sin(2*pi*y), 0]"

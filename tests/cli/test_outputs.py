@@ -212,6 +212,15 @@ def test_frames_come_on_time_and_never_change_the_step(paraiso, how):
     assert [int(row["step"]) for row in rows(out / "diagnostics.csv")] == [0, 2, 3, 4, 5, 6, 8]
 
 
+def test_the_default_log_is_thinned_only_where_it_would_cost_much(paraiso):
+    def logged(*words):
+        paraiso("run", "heat", "--cells=8x8x8", "--steps=1000", "--backend=reference", *words)
+        return [int(row["step"]) for row in rows(paraiso.folder / "heat.out/diagnostics.csv")]
+
+    assert logged("--set=diagnostics.error=grid_max(u)", "--set=expect=[]") == [*range(0, 1000, 48), 1000]
+    assert logged() == [*range(0, 1000, 384), 1000]
+
+
 def test_a_second_run_moves_the_first_ones_results_aside(paraiso):
     words = ["run", paraiso.recipe(CLOCK + "      - {format: vtkhdf}\n    checkpoint: {steps: 10}"), "--save=end"]
     out = paraiso.folder / "recipe.out"

@@ -169,7 +169,10 @@ def test_a_long_run_gets_a_checkpoint_every_hour_without_asking(paraiso, out):
             for minutes, count in [(55, 0), (61, 1), (115, 1), (122, 2)]:
                 os.truncate(os.open(paraiso.folder / "minutes", os.O_WRONLY | os.O_CREAT), minutes)
                 enough = logged_rows() + 200
-                wait_for(lambda count=count, enough=enough: len(checkpoints(out)) >= count and logged_rows() > enough, process)
+                wait_for(
+                    lambda count=count, enough=enough: len(checkpoints(out)) >= count and logged_rows() > enough,
+                    process,
+                )
                 assert len(checkpoints(out)) == count
         finally:
             process.kill()
@@ -189,7 +192,9 @@ def test_sigterm_waits_for_a_slow_step(paraiso, out):
         run: {max_passes: 1000000000}
     """)
     with paraiso.start("run", "recipe.yaml", "--steps=1000000") as process:
-        wait_for(lambda: (out / "diagnostics.csv").exists() and "\n0," in (out / "diagnostics.csv").read_text(), process)
+        wait_for(
+            lambda: (out / "diagnostics.csv").exists() and "\n0," in (out / "diagnostics.csv").read_text(), process
+        )
         for number, seconds in [(signal.SIGTERM, 0.02), (signal.SIGSTOP, 6), (signal.SIGCONT, 0)]:
             process.send_signal(number)
             time.sleep(seconds)
@@ -246,5 +251,10 @@ def test_a_checkpoint_serves_alone_and_changes_are_announced(paraiso, out, unbro
     changes = ["--set=nu=0.02", "--set=diagnostics.more=1", "--set=output={format: vtkhdf, values: [u]}"]
     complaints = paraiso("run", "recipe.yaml", "--restart", "--out=first", "--backend=reference", *changes).stderr
     assert "nu is 0.01 in the checkpoint, but 0.02 now" in complaints and complaints.count("starts afresh") == 2
-    assert set(contents(paraiso.folder / "first/previous-1")) == {"diagnostics.csv", "fields.vtkhdf", "frames.csv", "run.json"}
+    assert set(contents(paraiso.folder / "first/previous-1")) == {
+        "diagnostics.csv",
+        "fields.vtkhdf",
+        "frames.csv",
+        "run.json",
+    }
     assert json.loads((paraiso.folder / "first/run.json").read_text())["parameters"] == {"nu": 0.02}

@@ -41,8 +41,15 @@ def test_the_compilers_command_owes_nothing_to_the_recipe_or_plan(cold):
     cold("run", recipe, "--plan", cold.recipe("pad: 1  # -fmarker\n", "marker.plan"), PARAISO_CXX=str(spy))
     commands = (cold.folder / "commands").read_text()
     assert "-shared" in commands and "marker" not in commands
-    for line in ("-fmarker: 1", "layout: soa -fmarker", "unroll: 1 -fmarker", "place.-fmarker: store"):
+    for line in ("-fmarker: 1", "layout: soa -fmarker", "unroll: 1 -fmarker"):
         assert "marker" in cold("run", "sod", "--plan", cold.recipe(line), status=2).stderr
+
+
+def test_a_group_that_the_step_lacks_is_left_out_of_a_plan_file_and_refused_when_typed(paraiso):
+    done = paraiso("run", "sod", "--json", "--plan", paraiso.recipe("place.-fmarker: store\npad: 2"))
+    assert "place.-fmarker in the plan file names no group" in done.stderr
+    assert "marker" not in done.stdout.split('"plan":')[1] and '"pad": 2' in done.stdout
+    assert "names no group" in paraiso("run", "sod", "--with=place.marker=store", status=2).stderr
 
 
 @pytest.mark.parametrize(

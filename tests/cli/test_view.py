@@ -131,7 +131,8 @@ def test_it_serves_only_its_own_page(paraiso):
         with open("/proc/net/tcp") as sockets:
             assert f"0100007F:{view.port:04X} 00000000:0000 0A" in sockets.read(), "it listens on loopback alone"
         assert (
-            "cannot listen" in paraiso("run", "recipe.yaml", "--view", "--port", view.port, "--out=other", status=3).stderr
+            "cannot listen"
+            in paraiso("run", "recipe.yaml", "--view", "--port", view.port, "--out=other", status=3).stderr
         )
 
         process.send_signal(signal.SIGTERM)
@@ -139,7 +140,10 @@ def test_it_serves_only_its_own_page(paraiso):
 
 
 def test_another_user_of_the_machine_can_neither_look_nor_steer(paraiso):
-    with viewed(paraiso, paraiso.recipe(MARKED), "--paused") as (_, view), viewed(paraiso, "sod", "--paused") as (_, other):
+    with (
+        viewed(paraiso, paraiso.recipe(MARKED), "--paused") as (_, view),
+        viewed(paraiso, "sod", "--paused") as (_, other),
+    ):
         assert len(view.path) > 32
         for guess in ("/", other.path, view.path[:-2] + "/"):
             for method, target in [("GET", "/"), ("GET", "/state/0/2/0/0"), ("POST", "/resume")]:
@@ -156,7 +160,9 @@ def test_stalled_browsers_stall_neither_the_run_nor_each_other(paraiso):
             stalled = stack.enter_context(socket.create_connection(("127.0.0.1", view.port)))
             # Half a request, or more pictures than any buffer holds, of which it reads none.
             stalled.sendall(
-                b"GET /sta" if count % 2 else f"GET {view.path}state/0/2/0/0 HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() * 20
+                b"GET /sta"
+                if count % 2
+                else f"GET {view.path}state/0/2/0/0 HTTP/1.1\r\nHost: localhost\r\n\r\n".encode() * 20
             )
         assert ask(view, "POST", "/resume", Content_Type="application/json")[0] == 204
         assert json.loads(process.communicate(timeout=60)[0])["steps"] == 300
