@@ -6,9 +6,9 @@ fields:
   depth: real
   discharge: vector
 define: |
-  # A film is at rest if it is so thin that the square of its depth is out of range.
+  # A film is at rest if it is so thin that its digits are running out.
   def primitive(u):
-      return {h: u.depth, v: u.discharge / u.depth if u.depth > sqrt(least_real / machine_epsilon) else 0}
+      return {h: u.depth, v: u.discharge / u.depth if u.depth > least_real / machine_epsilon else 0}
 
   def conserved(w):
       return {depth: w.h, discharge: w.h * w.v}

@@ -109,8 +109,8 @@ def test_a_long_run_shows_its_progress(paraiso):
 def test_check_needs_no_compiler_and_counts_in_64_bits(paraiso):
     summary = paraiso.json("check", "blast", "--cells", "1291x1291x1291", PARAISO_CXX="/nonexistent")
     assert summary["fields"] == {"rho": "real", "mom": "real[3]", "energy": "real"}
-    assert summary["reach"] == [2, 2, 2]
-    assert summary["memory_bytes"] == pytest.approx(2 * 5 * 8 * 1291**3, rel=0.03)
+    assert summary["reach"] == [3, 3, 3]  # two for the slopes, and one to see whether a neighbour falls back
+    assert summary["memory_bytes"] == pytest.approx(3 * 5 * 8 * 1291**3, rel=0.03)
 
 
 @pytest.mark.parametrize(

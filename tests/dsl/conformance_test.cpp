@@ -21,7 +21,7 @@ std::vector<fs::path> cases(const std::string& kind) {
 
 std::string first_line_of_refusal(const fs::path& path) {
   try {
-    std::ignore = load_recipe(path, {});
+    std::ignore = load_recipe(path, PARAISO_SOURCE_DIR "/recipes/lib");
   } catch (const RecipeError& error) {
     const std::string message = error.what();
     return message.substr(0, message.find('\n'));

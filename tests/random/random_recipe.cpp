@@ -179,10 +179,10 @@ class Author : ExpressionAuthor {
   /// A flux is replaced beside the cells whose trial is out of bounds, and what is still so is then clipped.
   void write_correction(const Name& target) {
     const std::string along = axis();
-    say("  flux = {}", placed(1, target.place));
-    const std::string update = fmt::format("{0}/2 + (flux@({1}+1) - flux)/4", target.text, along);
+    say("  passed = {}", placed(1, target.place));
+    const std::string update = fmt::format("{0}/2 + (passed@({1}+1) - passed)/4", target.text, along);
     say("  spoilt = {} > 0.7", update);
-    say("  flux = {} if rarely(spoilt or spoilt@({}-1)) else flux", placed(1, target.place), along);
+    say("  passed = {} if rarely(spoilt or spoilt@({}-1)) else passed", placed(1, target.place), along);
     say("  {} = {}", target.text, update);
     say("  excess = {0} - sqrt(abs({0})) if rarely({0} > 0.7) else 0\n  {0} -= excess", target.text);
     if (reduces_) say("  tally += grid_sum(rarely(spoilt)) + grid_sum(excess)");

@@ -71,7 +71,8 @@ TEST(Passes, TakeTheTimeStepIntoARateThatIsStillComputedOnce) {
                precision)
         .program.block(vvm::BlockId::Step);
   };
-  EXPECT_LE(operations_in(step_in("single")), operations_in(step_in("double")));
+  // The last sum needs one more product for its weights. A rate that was computed twice would need seven.
+  EXPECT_LE(operations_in(step_in("single")), operations_in(step_in("double")) + 1);
 }
 
 /// Sums, products and quotients by numbers that are not near zero, which rounding cannot change by much.

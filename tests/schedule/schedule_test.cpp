@@ -28,19 +28,20 @@ vvm::Schedule schedule_of(const std::string& text) {
   return make_schedule(recipe_from("grid: {cells: [8, 8]}\n" + text).program, {});
 }
 
-TEST(Blast, MakesOnePassPerStageInTwoCopiesOfTheState) {
+TEST(Blast, MakesOnePassPerStageInThreeCopiesOfTheState) {
   const vvm::Schedule schedule = blast(Placement::Window);
   EXPECT_EQ(tasks<vvm::Kernel>(schedule).size(), 2);
   EXPECT_TRUE(tasks<vvm::Copy>(schedule).empty());
-  EXPECT_EQ(schedule.arrays.size(), 10);
   // Read 5 and write 5; then read 10 and write 5.
   EXPECT_EQ(memory_traffic(schedule, schedule.routine(BlockId::Step)), 25 * 8);
-  EXPECT_LT(memory_bytes(load_simplified(kRecipes / "blast.yaml").program, schedule, {128, 128, 128}), 200e6);
+  // The start of the step is kept, in case a cell falls back.
+  EXPECT_EQ(memory_bytes(load_simplified(kRecipes / "blast.yaml").program, schedule, {128, 128, 128}),
+            3 * 5 * 8.0 * 134 * 134 * 134);
 }
 
 TEST(Blast, FoldsTheTimeStepAndTheGhostsAlongXIntoItsKernels) {
   const vvm::Schedule schedule = blast(Placement::Window);
-  EXPECT_EQ(schedule.routine(BlockId::Step).block.results.size(), 1);
+  EXPECT_EQ(schedule.routine(BlockId::Step).block.results.size(), 2) << "the time step, and the guess";
   for (const vvm::Kernel& kernel : tasks<vvm::Kernel>(schedule)) EXPECT_EQ(kernel.row_fills.size(), 5);
   EXPECT_EQ(tasks<vvm::Fill>(schedule).size(), 2 * 2 * 5) << "stages, times the other axes, times components";
 }
@@ -68,7 +69,7 @@ TEST(Blast, HasWindowsOnlyWhenAskedFor) {
 
 TEST(Blast, PlacesEachNamedGroupAsAsked) {
   const vvm::Program program = load_simplified(kRecipes / "blast.yaml").program;
-  ASSERT_EQ(make_schedule(program, {}).groups, (std::set<std::string>{"cell_state", "face_flux", "s"}));
+  ASSERT_EQ(make_schedule(program, {}).groups, (std::set<std::string>{"_full_flux", "_spoilt", "cell_state", "face_flux", "s"}));
   const auto kernels = [&](Placement slopes) {
     return tasks<vvm::Kernel>(make_schedule(program, {.places = {{"s", slopes}}}));
   };
