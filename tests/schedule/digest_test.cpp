@@ -23,8 +23,8 @@ TEST(Digests, IgnoreNamesAndOrder) {
            {R"(a = sin(u)\nb = v@(x+1)\nu = a * b)", R"(w = v@(x+1)\nu = w * sin(u))"},
            {R"(a = u\nb = v\nwhile a < b:\n  a += 1\n  b /= 2\nu = a)",
             R"(w = u\nc = v\nwhile w < c:\n  c /= 2\n  w += 1\nu = w)"},
-           {R"(a = u\nb = v\nwhile grid_max(a) < 9:\n  a += b@(x+1)\n  b *= 2\nu = a)",
-            R"(w = u\nc = v\nwhile grid_max(w) < 9:\n  w += c@(x+1)\n  c *= 2\nu = w)"}})
+           {R"(a = u\nb = v\nwhile grid_max(a) < 9:\n  a += b * v@(x+1)\n  b *= 2\nu = a)",
+            R"(w = u\nc = v\nwhile grid_max(w) < 9:\n  w += c * v@(x+1)\n  c *= 2\nu = w)"}})
     EXPECT_EQ(digest_of_step(one), digest_of_step(other)) << one;
 }
 
