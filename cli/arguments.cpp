@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "base/errors.hpp"
 #include "cli/command.hpp"
-#include "vvm/errors.hpp"
 
 namespace paraiso::cli {
 namespace {

@@ -1,25 +1,25 @@
-#include "backends/toolchain/cache.hpp"
+#include "toolchain/cache.hpp"
 
 #include <fmt/core.h>
 
 #include "cli/command.hpp"
 #include "cli/terminal.hpp"
-#include "tuner/trials_file.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
 
-using backends::Shelf;
+using toolchain::CacheSection;
 
-struct ShelfRow {
-  Shelf shelf;
+struct SectionRow {
+  CacheSection section;
   const char* key;
   std::string_view holds;
 };
 
-constexpr ShelfRow kShelfRows[] = {{Shelf::Code, "code", "compiled solvers"},
-                                   {Shelf::Plans, "plans", "tuned plans and their trials"},
-                                   {Shelf::Machines, "machines", "calibrations"}};
+constexpr SectionRow kSectionRows[] = {{CacheSection::Code, "code", "compiled solvers"},
+                                       {CacheSection::Plans, "plans", "tuned plans and their trials"},
+                                       {CacheSection::Machines, "machines", "calibrations"}};
 
 void declare_cache_options(po::options_description& options) {
   // clang-format off
@@ -31,13 +31,13 @@ void declare_cache_options(po::options_description& options) {
 
 int show_cache(const Arguments& arguments) {
   if (arguments.has("keep-plans") && !arguments.has("clear")) throw InputError("--keep-plans needs --clear");
-  tuner::Json facts = {{"folder", backends::cache_root().string()}, {"limit", backends::cache_limit()}};
-  std::string text = fmt::format("{}, limited to {}\n", backends::cache_root().string(),
-                                 bytes_text(backends::cache_limit()));
-  for (const ShelfRow& row : kShelfRows) {
-    if (arguments.has("clear") && !(row.shelf == Shelf::Plans && arguments.has("keep-plans")))
-      clear(row.shelf);
-    const backends::ShelfSize size = size_of(row.shelf);
+  tuner::Json facts = {{"folder", toolchain::cache_root().string()}, {"limit", toolchain::cache_limit()}};
+  std::string text = fmt::format("{}, limited to {}\n", toolchain::cache_root().string(),
+                                 bytes_text(toolchain::cache_limit()));
+  for (const SectionRow& row : kSectionRows) {
+    if (arguments.has("clear") && !(row.section == CacheSection::Plans && arguments.has("keep-plans")))
+      clear(row.section);
+    const toolchain::SectionSize size = size_of(row.section);
     facts[row.key] = {{"files", size.files}, {"bytes", size.bytes}};
     text += fmt::format("  {:<29} {:>8} in {}\n", row.holds, bytes_text(static_cast<double>(size.bytes)),
                         counted(size.files, "file"));

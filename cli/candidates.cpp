@@ -4,7 +4,7 @@
 
 #include <sstream>
 
-#include "backends/toolchain/machine.hpp"
+#include "toolchain/machine.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -21,7 +21,7 @@ std::vector<Arguments> each_listed(const Arguments& arguments, const std::string
 std::vector<Arguments> each_rank_count(const Arguments& arguments) {
   if (arguments.text("ranks") != "auto") return each_listed(arguments, "ranks");
   std::vector<Arguments> all;
-  const int cores = backends::this_machine().cores;
+  const int cores = toolchain::this_machine().cores;
   for (int ranks = 1; ranks <= cores; ++ranks) {
     if (cores % ranks == 0) all.push_back(arguments.with("ranks", std::to_string(ranks)));
   }
@@ -44,25 +44,25 @@ bool attempt(const Candidate& candidate, const std::function<void()>& work) {
 }
 
 std::list<Candidate> candidates_for(const Arguments& arguments) {
-  backends::Team& team = backends::world();
+  runner::Communicator& comm = runner::world();
   std::list<Candidate> candidates;
   for (const Arguments& backend : each_listed(arguments, "backend")) {
     for (const Arguments& each : each_rank_count(backend)) {
       const Setup& setup =
-          candidates.emplace_back(Candidate{Setup(arguments.operands[0], each, team, candidates.empty())})
+          candidates.emplace_back(Candidate{Setup(arguments.operands[0], each, comm, candidates.empty())})
               .setup;
       if (setup.interprets()) throw InputError("the reference back end has no plan to tune");
       require_steps(setup);
       check_knobs(setup);
     }
   }
-  if (team.size() > 1 && candidates.size() > 1)
+  if (comm.size() > 1 && candidates.size() > 1)
     throw InputError("under mpirun or srun, tune takes one back end and one number of ranks");
   const Setup& first = candidates.front().setup;
-  if (team.size() == 1 && !arguments.has("backend") && !arguments.has("estimate") &&
-      !first.target().is_gpu() && backends::find_gpu()) {
+  if (comm.size() == 1 && !arguments.has("backend") && !arguments.has("estimate") &&
+      !first.target().is_gpu() && toolchain::find_gpu()) {
     const Candidate& gpu = candidates.emplace_back(Candidate{
-        Setup(arguments.operands[0], first.arguments().with("backend", "cuda"), team, false), true});
+        Setup(arguments.operands[0], first.arguments().with("backend", "cuda"), comm, false), true});
     if (!attempt(gpu, [&] { check_knobs(gpu.setup); })) candidates.pop_back();
   }
   return candidates;

@@ -4,7 +4,7 @@
 #include <list>
 
 #include "cli/trials.hpp"
-#include "tuner/search.hpp"
+#include "tuner/search/search.hpp"
 
 namespace paraiso::cli {
 

@@ -3,8 +3,8 @@
 #include "cli/setup.hpp"
 #include "cli/terminal.hpp"
 #include "runner/fields.hpp"
-#include "tuner/trials_file.hpp"
-#include "vvm/demand.hpp"
+#include "tuner/store/trials_file.hpp"
+#include "vvm/graph/demand.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::cli {

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::cli {
 

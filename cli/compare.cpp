@@ -7,15 +7,15 @@
 #include <set>
 #include <sstream>
 
+#include "base/errors.hpp"
 #include "cli/ranking.hpp"
 #include "cli/repeat.hpp"
 #include "cli/terminal.hpp"
 #include "cli/trials.hpp"
 #include "runner/run.hpp"
-#include "tuner/explanation.hpp"
-#include "tuner/team_examiner.hpp"
-#include "tuner/trials_file.hpp"
-#include "vvm/errors.hpp"
+#include "tuner/measure/ranks_runner.hpp"
+#include "tuner/store/explanation.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -92,10 +92,10 @@ Arguments with_choices(Arguments arguments, const Combination& combination) {
 tuner::Measurement time_reference(const Setup& setup) {
   const auto solver = setup.make_solver({});
   initialize(*solver, runner::read_starting_values(*solver));
-  const auto start = backends::Clock::now();
+  const auto start = base::Clock::now();
   solver->step(1, std::numeric_limits<double>::infinity());
   return {tuner::Verdict::Correct,
-          runner::cell_updates_per_second(setup.problem(), 1, backends::seconds_since(start))};
+          runner::cell_updates_per_second(setup.problem(), 1, base::seconds_since(start))};
 }
 
 struct Row {
@@ -135,21 +135,21 @@ class Benches {
 };
 
 /// The leader works with the row's examiner, while other running ranks measure what it says.
-void lead(const Row& row, const Bench& bench, const std::function<void(tuner::Examiner&)>& work) {
-  tuner::LeadingExaminer leading(*bench.examiner, row.setup.team(), row.setup.program().axes);
-  if (!row.setup.team().leads()) return leading.follow();
+void lead(const Row& row, const Bench& bench, const std::function<void(tuner::TrialRunner&)>& work) {
+  tuner::LeadingRunner leading(*bench.trial_runner, row.setup.comm(), row.setup.program().axes);
+  if (!row.setup.comm().leads()) return leading.follow();
   work(leading);
   leading.dismiss();
 }
 
 void tune_row(Row& row, const Bench& bench, double budget) {
-  lead(row, bench, [&](tuner::Examiner& examiner) {
-    const tuner::Tuning tuning = search(row.setup, examiner, *bench.compiler, budget);
+  lead(row, bench, [&](tuner::TrialRunner& trial_runner) {
+    const tuner::Tuning tuning = search(row.setup, trial_runner, *bench.compiler, budget);
     row.trial.plan = tuning.best().plan;
-    for (const tuner::Trial& other : std::span(tuning.ranking).subspan(1)) examiner.retire(other.plan);
+    for (const tuner::Trial& other : std::span(tuning.ranking).subspan(1)) trial_runner.retire(other.plan);
   });
   row.trial.plan = tuner::plan_from(
-      Json::parse(row.setup.team().broadcast(tuner::to_json(row.trial.plan, vvm::kMaxAxes).dump())));
+      Json::parse(row.setup.comm().broadcast(tuner::to_json(row.trial.plan, vvm::kMaxAxes).dump())));
 }
 
 void race_rows(std::deque<Row>& rows, const Benches& benches, int rounds) {
@@ -161,20 +161,20 @@ void race_rows(std::deque<Row>& rows, const Benches& benches, int rounds) {
     const Row& row = rows[place];
     bar.update(done++ / (rounds * static_cast<double>(rows.size())), "measuring");
     return row.setup.interprets() ? time_reference(row.setup)
-                                  : benches.of(row).examiner->measure(row.trial.plan, backends::kNoDeadline);
+                                  : benches.of(row).trial_runner->measure(row.trial.plan, base::kNoDeadline);
   });
 }
 
 /// The model's own choice and the plain plan, each raced against the winner.
 Json baselines_of(const Row& best, const Bench& bench) {
   Json baselines = Json::object();
-  lead(best, bench, [&](tuner::Examiner& examiner) {
+  lead(best, bench, [&](tuner::TrialRunner& trial_runner) {
     const vvm::Plan untuned = tuner::default_plan(best.setup.workload());
     for (const auto& [key, plan] : {std::pair("default", std::optional(untuned)),
                                     {"plain", plain_plan(best.setup.workload(), untuned)}}) {
       if (!plan) continue;
       const Json trial =
-          baseline_json(best.setup, relative_trial(examiner, *plan, best.trial.plan, backends::kNoDeadline),
+          baseline_json(best.setup, relative_trial(trial_runner, *plan, best.trial.plan, base::kNoDeadline),
                         best.trial.speed());
       if (!trial.is_null()) baselines[key] = trial;
     }
@@ -205,10 +205,10 @@ int compare(const Arguments& arguments) {
   const double budget = arguments.duration("budget").value_or(arguments.has("tune") ? kDefaultRowBudget : 0);
   std::deque<Row> rows;
   for (const Combination& combination : combinations(arguments)) {
-    Row& row = rows.emplace_back(Row{
-        combination,
-        Setup(arguments.operands[0], with_choices(arguments, combination), backends::world(), rows.empty()),
-        {}});
+    Row& row = rows.emplace_back(
+        Row{combination,
+            Setup(arguments.operands[0], with_choices(arguments, combination), runner::world(), rows.empty()),
+            {}});
     require_steps(row.setup);
     row.trial = {.plan = row.setup.untuned_plan(), .finalist = true};
   }
@@ -222,7 +222,7 @@ int compare(const Arguments& arguments) {
   if (best.trial.verdict != tuner::Verdict::Correct)
     throw InternalError("no combination ran correctly: " + best.trial.fault);
   const Json baselines = best.setup.interprets() ? Json::object() : baselines_of(best, benches.of(best));
-  if (!backends::world().leads()) return 0;
+  if (!runner::world().leads()) return 0;
 
   for (Row& row : rows) row.trial.tied = &row != &best && !best.trial.beats(row.trial);
   Json answer = heading_json(best.setup, benches.compilers());

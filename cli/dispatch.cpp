@@ -7,12 +7,12 @@
 #include <filesystem>
 #include <sstream>
 
-#include "backends/mpi/team.hpp"
+#include "base/errors.hpp"
 #include "cli/command.hpp"
 #include "cli/suggestion.hpp"
+#include "runner/ranks/communicator.hpp"
 #include "runner/signals.hpp"
-#include "tuner/trials_file.hpp"
-#include "vvm/errors.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -90,7 +90,7 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
   if (arguments.operands.size() > wanted && !command.operands.ends_with("...")) {
     throw InputError(fmt::format("unexpected '{}'; {}", arguments.operands[wanted], usage));
   }
-  return command.runs_on_all_ranks || backends::world().leads() ? command.run(arguments) : 0;
+  return command.runs_on_all_ranks || runner::world().leads() ? command.run(arguments) : 0;
 }
 
 int run_words(const std::vector<std::string>& words) {
@@ -108,7 +108,7 @@ int run_words(const std::vector<std::string>& words) {
 }
 
 /// Who hears of a failure. Starting MPI may be what fails.
-backends::Team* hearers = &backends::solo();
+runner::Communicator* hearers = &runner::solo();
 
 }  // namespace
 
@@ -123,7 +123,7 @@ int dispatch(const std::vector<std::string>& words) {
   runner::note_checkpoint_requests();
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then reported as a full disk is
   try {
-    hearers = &backends::world();
+    hearers = &runner::world();
     const int own_status = run_words(words);
     if (std::fflush(stdout) != 0) throw EnvironmentError("cannot write to standard output");
     status = static_cast<int>(hearers->greatest(own_status));

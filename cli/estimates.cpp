@@ -6,8 +6,8 @@
 #include "cli/terminal.hpp"
 #include "cli/trials.hpp"
 #include "runner/output/folder.hpp"
-#include "tuner/plan_files.hpp"
-#include "tuner/trials_file.hpp"
+#include "tuner/store/plan_files.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -18,10 +18,10 @@ struct Prediction {
 };
 
 /// Without the toolkit, registers are guessed.
-std::optional<backends::Compiler> assembler_for(const backends::Target& target) {
+std::optional<toolchain::Compiler> assembler_for(const toolchain::Target& target) {
   if (!target.is_gpu()) return std::nullopt;
   try {
-    return backends::Compiler({backends::Backend::Cuda, target.gpu});
+    return toolchain::Compiler({toolchain::Backend::Cuda, target.gpu});
   } catch (const EnvironmentError& error) {
     fmt::print(stderr, "paraiso: warning: registers are only guessed: {}\n", error.what());
     return std::nullopt;
@@ -29,7 +29,7 @@ std::optional<backends::Compiler> assembler_for(const backends::Target& target) 
 }
 
 /// The untuned plan's is the first.
-std::vector<Prediction> predictions(const Setup& setup, const std::optional<backends::Compiler>& assembler) {
+std::vector<Prediction> predictions(const Setup& setup, const std::optional<toolchain::Compiler>& assembler) {
   tuner::PlanSpace space(setup.workload(), setup.pinned());
   const std::vector<vvm::Plan> plans = space.by_model();
   std::vector<Prediction> all;
@@ -38,7 +38,7 @@ std::vector<Prediction> predictions(const Setup& setup, const std::optional<back
     bar.update(static_cast<double>(all.size()) / static_cast<double>(plans.size()), "estimating");
     const std::string report =
         assembler ? assembler->kernel_report(backends::emit_solver(setup.program(), plan)) : "";
-    all.push_back({plan, space.estimate(plan, backends::usages_in(report))});
+    all.push_back({plan, space.estimate(plan, toolchain::usages_in(report))});
   }
   return all;
 }
@@ -92,7 +92,7 @@ void print_estimates(const Setup& setup) {
   const Arguments& arguments = setup.arguments();
   if (arguments.has("budget")) throw InputError("--budget cannot apply with --estimate, which runs nothing");
   const std::filesystem::path file = writable_folder(setup) / "estimated-plan.yaml";
-  const std::optional<backends::Compiler> assembler = assembler_for(setup.target());
+  const std::optional<toolchain::Compiler> assembler = assembler_for(setup.target());
   std::vector<Prediction> all = predictions(setup, assembler);
   const tuner::Json untuned = prediction_json(all[0], setup.program().axes);
   std::ranges::stable_sort(all, std::greater(),

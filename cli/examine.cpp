@@ -1,7 +1,7 @@
 // What `tune` and `compare` run on the ranks that they start. It is not for people, so the help leaves it
 // out.
 #include "cli/setup.hpp"
-#include "tuner/launched_examiner.hpp"
+#include "tuner/measure/launched_runner.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -12,8 +12,8 @@ void declare_examine_options(po::options_description& options) {
 }
 
 int examine(const Arguments& arguments) {
-  const Setup setup(arguments.operands[0], arguments, backends::world(), false);
-  tuner::serve_trials(setup.workload(), setup.team(), arguments.number("memory").value_or(0));
+  const Setup setup(arguments.operands[0], arguments, runner::world(), false);
+  tuner::serve_trials(setup.workload(), setup.comm(), arguments.number("memory").value_or(0));
   return 0;
 }
 

@@ -3,13 +3,13 @@
 #include <sstream>
 #include <utility>
 
-#include "backends/mpi/traffic.hpp"
-#include "backends/package/package.hpp"
-#include "backends/toolchain/files.hpp"
+#include "base/files.hpp"
 #include "cli/setup.hpp"
 #include "runner/field_shapes.hpp"
 #include "runner/fields.hpp"
-#include "tuner/trials_file.hpp"
+#include "toolchain/package/package.hpp"
+#include "toolchain/package/traffic.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -34,15 +34,15 @@ void declare_generate_options(po::options_description& options) {
 
 std::string chosen_name(const Setup& setup) {
   const std::optional<std::string> given = setup.arguments().text("name");
-  std::string name = backends::library_name(given.value_or(setup.program().name));
+  std::string name = toolchain::library_name(given.value_or(setup.program().name));
   if (given && name != given)
     throw InputError(
         fmt::format("'{}' is no name for a library in C, Fortran and Python; try --name {}", *given, name));
   return name;
 }
 
-std::vector<backends::Package::Start> starts_of(const Setup& setup) {
-  std::vector<backends::Package::Start> starts;
+std::vector<toolchain::Package::Start> starts_of(const Setup& setup) {
+  std::vector<toolchain::Package::Start> starts;
   const bool may_fit = std::cmp_less_equal(setup.problem().cell_count(), kMostCarriedValues);
   for (runner::StartingValues& each : runner::read_starting_values(
            setup.program(), setup.problem(), {{}, may_fit ? setup.problem().cells : vvm::Extents{}})) {
@@ -65,26 +65,26 @@ std::vector<backends::Package::Start> starts_of(const Setup& setup) {
 /// It replaces or removes only what it wrote itself, and what still has that text.
 void write_files(const fs::path& folder, const Files& files) {
   Files unedited;
-  std::istringstream manifest(backends::contents(folder / kManifest));
+  std::istringstream manifest(base::contents(folder / kManifest));
   for (std::string digest, path; manifest >> digest >> path;) {
     const bool is_inside = fs::path(path).is_relative() && path.find("..") == std::string::npos;
-    if (is_inside && backends::digest(backends::contents(folder / path)) == digest) unedited[path] = digest;
+    if (is_inside && base::digest(base::contents(folder / path)) == digest) unedited[path] = digest;
   }
   std::string listing;
   for (const auto& [path, text] : files) {
-    if (exists(folder / path) && !unedited.contains(path) && backends::contents(folder / path) != text)
+    if (exists(folder / path) && !unedited.contains(path) && base::contents(folder / path) != text)
       throw InputError(fmt::format(
           "{} is not as Paraiso wrote it, and would be lost; move it away, or choose another --out",
           (folder / path).string()));
-    listing += fmt::format("{} {}\n", backends::digest(text), path);
+    listing += fmt::format("{} {}\n", base::digest(text), path);
   }
   for (const auto& [path, text] : files) {
-    if (backends::contents(folder / path) != text) backends::publish(folder / path, text);
+    if (base::contents(folder / path) != text) base::publish(folder / path, text);
   }
   for (const auto& old : unedited) {
     if (!files.contains(old.first)) fs::remove(folder / old.first);
   }
-  backends::publish(folder / kManifest, listing);
+  base::publish(folder / kManifest, listing);
 }
 
 std::string origin_of(const ChosenPlan& chosen, const Setup& setup) {
@@ -105,32 +105,32 @@ int generate(const Arguments& arguments) {
   if (setup.interprets()) throw InputError("the reference back end interprets the graph, and has no library");
   if (program.fields.empty()) throw InputError("there is nothing to generate: the recipe has no fields");
   const bool wants_mpi = arguments.has("mpi") || setup.workload().cluster.ranks > 1;
-  if (const auto reason = wants_mpi ? backends::objection_to_ranks(program) : std::nullopt)
+  if (const auto reason = wants_mpi ? toolchain::why_single_rank(program) : std::nullopt)
     throw InputError(*reason);
 
   const ChosenPlan chosen = setup.choose_plan();
   const std::string name = chosen_name(setup);
-  backends::Package package{name,
-                            program,
-                            setup.problem(),
-                            setup.recording(),
-                            chosen.plan,
-                            origin_of(chosen, setup),
-                            setup.workload().threads,
-                            wants_mpi,
-                            starts_of(setup)};
+  toolchain::Package package{name,
+                             program,
+                             setup.problem(),
+                             setup.recording(),
+                             chosen.plan,
+                             origin_of(chosen, setup),
+                             setup.workload().threads,
+                             wants_mpi,
+                             starts_of(setup)};
   if (setup.target().is_gpu()) {
     // The knobs were for the GPU, and the processor gets a plan of its own.
     Arguments plain = arguments.with("backend", "openmp");
     for (const char* option : {"gpu", "plan", "with"}) plain.options.erase(option);
-    const Setup processor(arguments.operands[0], plain, backends::solo(), false);
+    const Setup processor(arguments.operands[0], plain, runner::solo(), false);
     const ChosenPlan own = processor.choose_plan();
     package.gpu = {setup.target(), std::exchange(package.plan, own.plan),
                    std::exchange(package.plan_origin, origin_of(own, processor))};
     package.threads = processor.workload().threads;
   }
   Files files = files_of(package);
-  files["recipe.yaml"] = backends::contents(setup.file());
+  files["recipe.yaml"] = base::contents(setup.file());
   write_files(*folder, files);
 
   if (arguments.has("json")) {

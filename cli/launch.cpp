@@ -8,8 +8,8 @@
 #include <iterator>
 #include <sstream>
 
-#include "backends/toolchain/machine.hpp"
-#include "backends/toolchain/process.hpp"
+#include "base/process.hpp"
+#include "toolchain/machine.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -30,32 +30,32 @@ std::vector<std::string> launcher() {
 }  // namespace
 
 int chosen_ranks(const Arguments& arguments) {
-  const int running = backends::world().size();
+  const int running = runner::world().size();
   const auto asked = static_cast<int>(arguments.count("ranks", 1, kMostRanks).value_or(running));
-  if (asked == running || !backends::launched_ranks()) return asked;
+  if (asked == running || !runner::launched_ranks()) return asked;
   throw InputError(fmt::format(
       "--ranks asks for {}, but mpirun or srun has started {}; leave one of them out", asked, running));
 }
 
-int chosen_threads(const Arguments& arguments, backends::Team& team) {
+int chosen_threads(const Arguments& arguments, runner::Communicator& comm) {
   const int own =
-      backends::default_threads(team.size() > 1 ? team.ranks_per_core_set() : chosen_ranks(arguments));
-  const auto fewest = static_cast<int>(-team.greatest(-own));
+      toolchain::default_threads(comm.size() > 1 ? comm.ranks_per_core_set() : chosen_ranks(arguments));
+  const auto fewest = static_cast<int>(-comm.greatest(-own));
   return static_cast<int>(
       arguments.count("threads", 1, kMostThreads).value_or(std::min(fewest, kMostThreads)));
 }
 
 std::vector<std::string> launch_command(int ranks, int threads, const std::vector<std::string>& words) {
-  backends::require_mpi();
+  runner::require_mpi();
   std::vector<std::string> command = launcher();
   constexpr int kNotFound = 127;
-  if (backends::Process({command[0], "--version"}).wait()->status == kNotFound) {
+  if (base::Process({command[0], "--version"}).wait()->status == kNotFound) {
     throw EnvironmentError(fmt::format(
         "cannot run '{}'. Install Open MPI (on Debian, openmpi-bin), or name a launcher in PARAISO_MPIRUN",
         command[0]));
   }
   // With more threads than cores, one that spins takes the core of one that works.
-  if (static_cast<std::int64_t>(ranks) * threads > backends::this_machine().cores)
+  if (static_cast<std::int64_t>(ranks) * threads > toolchain::this_machine().cores)
     setenv("OMP_WAIT_POLICY", "passive", 0);
   command.insert(command.end(),
                  {"-n", std::to_string(ranks), std::filesystem::read_symlink("/proc/self/exe")});
@@ -65,9 +65,9 @@ std::vector<std::string> launch_command(int ranks, int threads, const std::vecto
 
 void launch_if_asked(const Arguments& arguments) {
   const int ranks = chosen_ranks(arguments);
-  if (ranks == backends::world().size()) return;
-  std::exit(backends::supervise(
-      launch_command(ranks, chosen_threads(arguments, backends::solo()), arguments.words)));
+  if (ranks == runner::world().size()) return;
+  std::exit(
+      base::supervise(launch_command(ranks, chosen_threads(arguments, runner::solo()), arguments.words)));
 }
 
 }  // namespace paraiso::cli

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "backends/mpi/team.hpp"
 #include "cli/command.hpp"
+#include "runner/ranks/communicator.hpp"
 
 namespace paraiso::cli {
 
@@ -24,6 +24,6 @@ constexpr int kMostRanks = 1 << 20;
 void launch_if_asked(const Arguments& arguments);
 
 /// Of each rank.
-[[nodiscard]] int chosen_threads(const Arguments& arguments, backends::Team& team);
+[[nodiscard]] int chosen_threads(const Arguments& arguments, runner::Communicator& comm);
 
 }  // namespace paraiso::cli

@@ -1,20 +1,21 @@
 #include <fmt/core.h>
 
+#include "base/files.hpp"
 #include "cli/setup.hpp"
-#include "tuner/trials_file.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
 
-tuner::Json descriptions(const std::filesystem::path& folder) {
+tuner::Json descriptions(const std::map<std::string, std::filesystem::path>& files) {
   tuner::Json found = tuner::Json::object();
-  for (const auto& file : yaml_files(folder)) found[file.stem().string()] = dsl::read_description(file);
+  for (const auto& [name, file] : files) found[name] = dsl::read_description(file);
   return found;
 }
 
 int list(const Arguments& arguments) {
-  const tuner::Json all = {{"recipes", descriptions(shipped_recipes())},
-                           {"modules", descriptions(shipped_modules())}};
+  const tuner::Json all = {{"recipes", descriptions(examples())},
+                           {"modules", descriptions(base::files_under(shipped_modules(), ".yaml"))}};
   if (arguments.has("json")) {
     fmt::print("{}", tuner::to_text(all));
     return 0;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <sstream>
 
-#include "backends/toolchain/files.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "cli/setup.hpp"
-#include "tuner/trials_file.hpp"
-#include "vvm/errors.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -28,9 +28,9 @@ void copy_named_files(std::string text, const fs::path& from, const fs::path& to
     const bool is_path = fs::path(word).is_relative() && fs::path(word).has_extension() &&
                          word.find("..") == std::string::npos;
     if (!is_path || !fs::is_regular_file(from / word, ignored)) continue;
-    const std::string bytes = backends::contents(from / word);
-    if (!fs::exists(to / word)) backends::publish(to / word, bytes);
-    if (backends::contents(to / word) != bytes)
+    const std::string bytes = base::contents(from / word);
+    if (!fs::exists(to / word)) base::publish(to / word, bytes);
+    if (base::contents(to / word) != bytes)
       fmt::print(stderr,
                  "paraiso: warning: the recipe will read your own {}, which differs from the example's\n",
                  word);
@@ -42,12 +42,12 @@ int start_recipe(const Arguments& arguments) {
   if (!file.has_filename()) throw InputError(fmt::format("'{}' is not a name for a recipe", file.string()));
   if (file.extension() != ".yaml" && file.extension() != ".yml") file += ".yaml";
   const auto from = arguments.text("from");
-  const fs::path example = from ? find_recipe(*from) : shipped_recipes() / "heat.yaml";
+  const fs::path example = from ? find_recipe(*from) : examples().at("heat");
   if (fs::exists(fs::symlink_status(file)))
     throw InputError(fmt::format("{} exists already; choose another name", file.string()));
-  const std::string text = backends::contents(example);
+  const std::string text = base::contents(example);
   copy_named_files(text, fs::absolute(example).parent_path(), fs::absolute(file).parent_path());
-  backends::publish(file, text);
+  base::publish(file, text);
   if (arguments.has("json")) {
     fmt::print("{}", tuner::to_text({{"file", file.string()}, {"from", example.stem().string()}}));
   } else {

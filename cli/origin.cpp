@@ -1,6 +1,6 @@
 #include "cli/origin.hpp"
 
-#include "backends/toolchain/files.hpp"
+#include "base/files.hpp"
 #include "cli/simulation.hpp"
 
 namespace paraiso::cli {
@@ -48,7 +48,7 @@ dsl::Overrides overrides_in(const runner::Json& provenance, const Setup& setup) 
   const std::string name = setup.file().stem();
   const bool is_shipped = std::ranges::count(setup.arguments().operands, name) > 0 &&
                           std::ranges::count(earlier.words, name) > 0 && provenance.at("recipe") == name &&
-                          setup.file().parent_path() == shipped_recipes();
+                          examples()[name] == setup.file();
   const bool is_of_this_release =
       provenance.contains("modules") && provenance.at("paraiso") == PARAISO_VERSION;
   if (!is_shipped || is_of_this_release) overrides.text = provenance.at("recipe_text");

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "tuner/trials_file.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 

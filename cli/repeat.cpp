@@ -16,7 +16,7 @@ std::vector<std::string> problem_words(const std::string& command, const Setup& 
   for (const std::string name : {"cells", "steps", "until", "threads"}) {
     if (const auto text = arguments.text(name)) words.insert(words.end(), {"--" + name, *text});
   }
-  if (workload.target.backend != backends::Backend::OpenMp)
+  if (workload.target.backend != toolchain::Backend::OpenMp)
     words.insert(words.end(), {"--backend", std::string(workload.target.name())});
   if (workload.cluster.ranks > 1)
     words.insert(words.end(), {"--ranks", std::to_string(workload.cluster.ranks)});

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "backends/toolchain/files.hpp"
+#include "base/files.hpp"
 #include "cli/command.hpp"
 #include "cli/ranking.hpp"
-#include "data/text.hpp"
+#include "data/text/text.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -82,7 +82,7 @@ Json read_tuning(fs::path file) {
   try {
     if (size > kLargestTrialsFile) throw InputError("it is too large");
     // Decoding straightens quotes, even within names, so it is only for what is not JSON as it stands.
-    const std::string bytes = backends::contents(file);
+    const std::string bytes = base::contents(file);
     const Json as_it_is = Json::parse(bytes, is_shallow, false);
     const Json tuning = as_it_is.is_discarded() ? Json::parse(data::plain_text(bytes), is_shallow) : as_it_is;
     check_tuning(tuning);

@@ -67,7 +67,7 @@ int run(const Arguments& arguments) {
     throw InputError("--port and --paused need --view");
   std::ignore = arguments.count("port", 0, UINT16_MAX);
   launch_if_asked(arguments);
-  const Setup setup(arguments.operands[0], arguments, backends::world());
+  const Setup setup(arguments.operands[0], arguments, runner::world());
   const Simulation simulation = simulate(setup, true);
   if (arguments.has("json")) {
     fmt::print("{}", tuner::to_text(simulation.summary));

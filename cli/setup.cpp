@@ -6,14 +6,15 @@
 #include <utility>
 
 #include "backends/emit.hpp"
-#include "backends/toolchain/machine.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "cli/launch.hpp"
 #include "cli/suggestion.hpp"
 #include "cli/target.hpp"
 #include "cli/terminal.hpp"
-#include "tuner/plan_files.hpp"
-#include "tuner/trials_file.hpp"
-#include "vvm/errors.hpp"
+#include "toolchain/machine.hpp"
+#include "tuner/store/plan_files.hpp"
+#include "tuner/store/trials_file.hpp"
 #include "vvm/passes/passes.hpp"
 #include "vvm/schedule/work.hpp"
 
@@ -69,7 +70,7 @@ void require_memory(const tuner::Workload& workload, const vvm::Plan& plan) {
   const vvm::Program& program = workload.program;
   const double all = memory_bytes(program, make_schedule(program, plan), workload.problem.cells);
   const double needed = all * workload.cluster.ranks_per_node / workload.cluster.ranks;
-  if (const double usable = backends::this_machine().memory_bytes; needed > usable) {
+  if (const double usable = toolchain::this_machine().memory_bytes; needed > usable) {
     throw EnvironmentError(
         fmt::format("a grid of {} cells needs {:.1f} GB of memory on this machine, which allows {:.1f} GB; "
                     "take fewer cells, single precision or more nodes",
@@ -93,13 +94,10 @@ fs::path shipped_recipes() {
 
 fs::path shipped_modules() { return shipped_recipes() / "lib"; }
 
-std::vector<fs::path> yaml_files(const fs::path& folder) {
-  std::vector<fs::path> files;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (entry.path().extension() == ".yaml") files.push_back(entry.path());
-  }
-  std::sort(files.begin(), files.end(),
-            [](const fs::path& a, const fs::path& b) { return a.stem() < b.stem(); });
+std::map<std::string, fs::path> examples() {
+  std::map<std::string, fs::path> files = base::files_under(shipped_recipes(), ".yaml");
+  std::erase_if(
+      files, [](const auto& file) { return file.second.parent_path().parent_path() == shipped_modules(); });
   return files;
 }
 
@@ -107,9 +105,9 @@ fs::path find_recipe(const std::string& recipe) {
   std::error_code ignored;
   if (fs::exists(recipe, ignored) && !fs::is_directory(recipe, ignored)) return recipe;
   std::vector<std::string> names;
-  for (const fs::path& file : yaml_files(shipped_recipes())) {
-    if (file.stem() == recipe) return file;
-    names.push_back(file.stem());
+  for (const auto& [name, file] : examples()) {
+    if (name == recipe) return file;
+    names.push_back(name);
   }
   const std::string hint = fs::exists(recipe + ".yaml", ignored)
                                ? fmt::format(" (did you mean '{}.yaml'?)", recipe)
@@ -136,14 +134,14 @@ void declare_recipe_options(po::options_description& options) {
   // clang-format on
 }
 
-Setup::Setup(const std::string& recipe, const Arguments& arguments, backends::Team& team,
+Setup::Setup(const std::string& recipe, const Arguments& arguments, runner::Communicator& comm,
              bool prints_warnings)
     : arguments_(arguments),
-      team_(team),
+      comm_(comm),
       cluster_{chosen_ranks(arguments)},
       pinned_(pinned_knobs(arguments)),
-      target_{asked_backend(arguments, pinned_).value_or(backends::Backend::OpenMp)},
-      threads_(chosen_threads(arguments, team)),
+      target_{asked_backend(arguments, pinned_).value_or(toolchain::Backend::OpenMp)},
+      threads_(chosen_threads(arguments, comm)),
       file_(find_recipe(recipe)),
       recipe_(load(file_, arguments, prints_warnings)),
       program_(simplify(recipe_.program)) {
@@ -153,24 +151,24 @@ Setup::Setup(const std::string& recipe, const Arguments& arguments, backends::Te
   const bool may_follow_tuning =
       arguments.words[0] == "run" || arguments.words[0] == "test" || arguments.words[0] == "show";
   if (may_follow_tuning && !asked_backend(arguments, pinned_) && pinned_.empty() && has_faster_gpu())
-    target_.backend = backends::Backend::Cuda;
-  if (target_.is_gpu()) target_.gpu = chosen_gpu(arguments, target_.backend, team);
-  if (target_.backend != backends::Backend::OpenMp && std::exchange(threads_, 1) > 1 &&
+    target_.backend = toolchain::Backend::Cuda;
+  if (target_.is_gpu()) target_.gpu = chosen_gpu(arguments, target_.backend, comm);
+  if (target_.backend != toolchain::Backend::OpenMp && std::exchange(threads_, 1) > 1 &&
       arguments.has("threads") && arguments.has("backend") && prints_warnings)
     fmt::print(stderr, "paraiso: warning: the {} back end takes one thread of the processor\n",
                target_.name());
-  const int fitting = std::clamp(backends::this_machine().cores / threads_, 1, cluster_.ranks);
-  set_cluster(team.size() > 1 ? tuner::Cluster{team.size(), team.ranks_per_node(), measure_link(team)}
+  const int fitting = std::clamp(toolchain::this_machine().cores / threads_, 1, cluster_.ranks);
+  set_cluster(comm.size() > 1 ? tuner::Cluster{comm.size(), comm.ranks_per_node(), measure_link(comm)}
                               : tuner::Cluster{cluster_.ranks, fitting});
 }
 
 bool Setup::has_faster_gpu() const {
-  return !team_
+  return !comm_
               .decide([&]() -> std::string {
-                const std::optional<backends::Gpu> gpu = backends::find_gpu();
+                const std::optional<toolchain::Gpu> gpu = toolchain::find_gpu();
                 try {
-                  return gpu && recall_faster_gpu(workload(), backends::Compiler()) == gpu->name ? gpu->name
-                                                                                                 : "";
+                  return gpu && recall_faster_gpu(workload(), toolchain::Compiler()) == gpu->name ? gpu->name
+                                                                                                  : "";
                 } catch (const EnvironmentError&) {
                   return "";
                 }
@@ -187,7 +185,7 @@ void Setup::set_cluster(const tuner::Cluster& found) {
 ChosenPlan Setup::leaders_choice() const {
   std::optional<vvm::Plan> winner;
   try {
-    if (!interprets()) winner = recall(workload(), backends::Compiler(target_));
+    if (!interprets()) winner = recall(workload(), toolchain::Compiler(target_));
   } catch (const EnvironmentError&) {
     winner.reset();
   }
@@ -197,7 +195,7 @@ ChosenPlan Setup::leaders_choice() const {
 }
 
 ChosenPlan Setup::choose_plan() const {
-  const auto choice = tuner::Json::parse(team_.decide([&] {
+  const auto choice = tuner::Json::parse(comm_.decide([&] {
     const ChosenPlan chosen = leaders_choice();
     return tuner::Json{{"plan", tuner::to_json(chosen.plan, vvm::kMaxAxes)}, {"origin", chosen.origin}}
         .dump();
@@ -208,22 +206,22 @@ ChosenPlan Setup::choose_plan() const {
 vvm::Plan Setup::untuned_plan() const {
   if (interprets()) return {};
   return tuner::plan_from(tuner::Json::parse(
-      team_.decide([&] { return tuner::to_json(default_plan(workload(), pinned_), vvm::kMaxAxes).dump(); })));
+      comm_.decide([&] { return tuner::to_json(default_plan(workload(), pinned_), vvm::kMaxAxes).dump(); })));
 }
 
 std::unique_ptr<runner::Solver> Setup::make_solver(const vvm::Plan& plan) const {
   if (interprets()) return runner::make_reference_solver(program(), problem());
-  if (target_.backend != backends::Backend::Cuda) require_memory(workload(), plan);
+  if (target_.backend != toolchain::Backend::Cuda) require_memory(workload(), plan);
   const fs::path library =
-      team_.leads() ? backends::Compiler(target_).build(backends::emit_solver(program(), plan)) : "";
-  return runner::load_solver(library, program(), problem(), plan, threads_, team_);
+      comm_.leads() ? toolchain::Compiler(target_).build(backends::emit_solver(program(), plan)) : "";
+  return runner::load_solver(library, program(), problem(), plan, threads_, comm_);
 }
 
 std::int64_t Setup::spare_memory(const vvm::Plan& plan) const {
   constexpr double kLeast = 32e6;
   const double used =
       memory_bytes(program(), make_schedule(program(), plan), problem().cells) / cluster_.ranks;
-  const double left = backends::this_machine().memory_bytes / cluster_.ranks_per_node - used;
+  const double left = toolchain::this_machine().memory_bytes / cluster_.ranks_per_node - used;
   return static_cast<std::int64_t>(std::max(std::min(used, left / 2), kLeast));
 }
 
@@ -241,9 +239,9 @@ fs::path Setup::output_folder() const {
 }
 
 std::string Setup::workers() const {
-  const std::string each = target_.backend == backends::Backend::Cuda ? "one " + target_.gpu.name
-                           : target_.is_gpu()                         ? "one emulated GPU"
-                                                                      : counted(threads_, "thread");
+  const std::string each = target_.backend == toolchain::Backend::Cuda ? "one " + target_.gpu.name
+                           : target_.is_gpu()                          ? "one emulated GPU"
+                                                                       : counted(threads_, "thread");
   return (cluster_.ranks > 1 ? counted(cluster_.ranks, "rank") + " of " : "") + each;
 }
 

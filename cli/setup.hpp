@@ -5,18 +5,18 @@
 #include <memory>
 #include <optional>
 
-#include "backends/toolchain/compiler.hpp"
 #include "cli/command.hpp"
 #include "dsl/recipe.hpp"
 #include "runner/solver.hpp"
-#include "tuner/plan_space.hpp"
+#include "toolchain/compiler.hpp"
+#include "tuner/space/plan_space.hpp"
 
 namespace paraiso::cli {
 
 [[nodiscard]] std::filesystem::path shipped_recipes();
 [[nodiscard]] std::filesystem::path shipped_modules();
-/// The YAML files in a folder, by name.
-[[nodiscard]] std::vector<std::filesystem::path> yaml_files(const std::filesystem::path& folder);
+/// The shipped recipes, by name.
+[[nodiscard]] std::map<std::string, std::filesystem::path> examples();
 /// `recipe` is a path or the name of a shipped recipe.
 [[nodiscard]] std::filesystem::path find_recipe(const std::string& recipe);
 
@@ -31,7 +31,7 @@ struct ChosenPlan {
 /// calls.
 class Setup {
  public:
-  Setup(const std::string& recipe, const Arguments& arguments, backends::Team& team = backends::solo(),
+  Setup(const std::string& recipe, const Arguments& arguments, runner::Communicator& comm = runner::solo(),
         bool prints_warnings = true);
 
   [[nodiscard]] const vvm::Program& program() const { return program_; }
@@ -44,12 +44,12 @@ class Setup {
   [[nodiscard]] tuner::Workload workload() const {
     return {program(), problem(), threads_, cluster_, target_};
   }
-  [[nodiscard]] const backends::Target& target() const { return target_; }
+  [[nodiscard]] const toolchain::Target& target() const { return target_; }
   [[nodiscard]] const Arguments& arguments() const { return arguments_; }
   /// Takes what has been measured of the ranks, but for what the options say.
   void set_cluster(const tuner::Cluster& found);
-  [[nodiscard]] backends::Team& team() const { return team_; }
-  [[nodiscard]] bool interprets() const { return target_.backend == backends::Backend::Reference; }
+  [[nodiscard]] runner::Communicator& comm() const { return comm_; }
+  [[nodiscard]] bool interprets() const { return target_.backend == toolchain::Backend::Reference; }
   [[nodiscard]] const vvm::Knobs& pinned() const { return pinned_; }
 
   /// The remembered winner, unless the knobs given by hand differ from it; else the default for them.
@@ -78,10 +78,10 @@ class Setup {
   [[nodiscard]] bool has_faster_gpu() const;
 
   Arguments arguments_;
-  backends::Team& team_;
+  runner::Communicator& comm_;
   tuner::Cluster cluster_;
   vvm::Knobs pinned_;
-  backends::Target target_;
+  toolchain::Target target_;
   int threads_;
   std::filesystem::path file_;
   dsl::Recipe recipe_;

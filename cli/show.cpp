@@ -1,12 +1,12 @@
 #include <fmt/format.h>
 
 #include "backends/emit.hpp"
+#include "base/errors.hpp"
 #include "cli/setup.hpp"
 #include "cli/terminal.hpp"
-#include "tuner/trials_file.hpp"
-#include "vvm/errors.hpp"
+#include "tuner/store/trials_file.hpp"
 #include "vvm/print.hpp"
-#include "vvm/schedule/march.hpp"
+#include "vvm/schedule/marches/march.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -32,8 +32,8 @@ std::string marches_text(const Setup& setup, const vvm::Schedule& schedule, cons
 std::string plan_text(const Setup& setup, const ChosenPlan& chosen) {
   const vvm::Program& program = setup.program();
   const vvm::Schedule schedule = make_schedule(program, chosen.plan);
-  const backends::Traffic traffic =
-      backends::traffic_of(program, schedule, chosen.plan, setup.problem().cells);
+  const toolchain::Traffic traffic =
+      toolchain::traffic_of(program, schedule, chosen.plan, setup.problem().cells);
   const tuner::Estimate estimate = tuner::estimate(setup.workload(), schedule, chosen.plan, traffic);
   std::string text =
       fmt::format("plan ({}): {}\nestimated speed: {} cell updates a second\n", chosen.origin,
@@ -54,7 +54,7 @@ std::string plan_text(const Setup& setup, const ChosenPlan& chosen) {
   if (!schedule.groups.empty())
     text += fmt::format("groups for place.NAME: {}\n", fmt::join(schedule.groups, ", "));
   const vvm::Plan blocked{.stages = INT32_MAX, .time_block = 2};
-  if (const auto reason = objection(program, schedule, blocked)) text += *reason + "\n";
+  if (const auto reason = why_illegal(program, schedule, blocked)) text += *reason + "\n";
   return text + to_text(program, schedule);
 }
 

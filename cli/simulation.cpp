@@ -6,13 +6,13 @@
 #include <climits>
 #include <cmath>
 
-#include "backends/toolchain/files.hpp"
+#include "base/files.hpp"
 #include "cli/origin.hpp"
 #include "cli/terminal.hpp"
 #include "pages/view.hpp"
 #include "runner/fields.hpp"
-#include "runner/output/formats.hpp"
 #include "runner/output/recorder.hpp"
+#include "runner/output/writers/formats.hpp"
 #include "runner/run.hpp"
 
 namespace paraiso::cli {
@@ -25,8 +25,8 @@ std::optional<fs::path> save_folder(const Setup& setup, const std::string& part)
   const auto given = setup.arguments().text("save");
   if (!given) return std::nullopt;
   const fs::path folder = *given / fs::path(part);
-  if (!setup.team().leads()) return folder;
-  const backends::ScratchFolder probe(folder);
+  if (!setup.comm().leads()) return folder;
+  const base::ScratchFolder probe(folder);
   const auto is_saved = [&](const std::string& name) {
     return std::ranges::any_of(setup.program().fields,
                                [&](const vvm::Field& field) { return name == field.name + ".npy"; });
@@ -40,11 +40,11 @@ std::optional<fs::path> recording_folder(const Setup& setup, bool always_records
   const bool is_asked_for =
       setup.recording().is_asked_for() || arguments.has("out") || arguments.has("restart");
   if (!is_asked_for && !always_records) return std::nullopt;
-  const std::string folder = setup.team().decide([&]() -> std::string {
+  const std::string folder = setup.comm().decide([&]() -> std::string {
     const fs::path wanted =
         arguments.has("out") && !part.empty() ? setup.output_folder() / part : setup.output_folder();
     try {
-      const backends::ScratchFolder probe(wanted);
+      const base::ScratchFolder probe(wanted);
     } catch (const EnvironmentError& error) {
       if (is_asked_for) throw;
       notify(fmt::format("warning: {}; the run keeps no log and no checkpoint", error.what()));
@@ -157,7 +157,7 @@ Simulation simulate(const Setup& setup, bool always_records, const std::string& 
                   {"cells", tuner::cells_json(program, setup.problem())},
                   {"backend", setup.target().name()},
                   {"threads", setup.workload().threads},
-                  {"ranks", setup.team().size()},
+                  {"ranks", setup.comm().size()},
                   {"plan", setup.interprets() ? Json::object() : tuner::to_json(chosen.plan, program.axes)},
                   {"plan_origin", setup.interprets() ? "none" : chosen.origin},
                   {"steps", end.now.step_count},

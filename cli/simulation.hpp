@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/setup.hpp"
-#include "tuner/trials_file.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 

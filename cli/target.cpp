@@ -8,17 +8,17 @@
 
 namespace paraiso::cli {
 
-using backends::Backend;
+using toolchain::Backend;
 
 std::optional<Backend> asked_backend(const Arguments& arguments, const vvm::Knobs& pinned) {
   const std::optional<std::string> name = arguments.text("backend");
   if (!name)
     return arguments.has("gpu") || pinned.contains("block") ? std::optional(Backend::Cuda) : std::nullopt;
-  const auto* const found = std::ranges::find(backends::kBackendNames, *name);
-  if (found == backends::kBackendNames.end())
+  const auto* const found = std::ranges::find(toolchain::kBackendNames, *name);
+  if (found == toolchain::kBackendNames.end())
     throw InputError(fmt::format("unknown back end '{}'; the back ends are {}", *name,
-                                 fmt::join(backends::kBackendNames, ", ")));
-  const backends::Target target{static_cast<Backend>(found - backends::kBackendNames.begin())};
+                                 fmt::join(toolchain::kBackendNames, ", ")));
+  const toolchain::Target target{static_cast<Backend>(found - toolchain::kBackendNames.begin())};
   if (arguments.has("gpu") && !target.is_gpu())
     throw InputError(fmt::format("--gpu cannot apply with --backend {}", *name));
   if (target.backend != Backend::Reference) return target.backend;
@@ -30,20 +30,20 @@ std::optional<Backend> asked_backend(const Arguments& arguments, const vvm::Knob
                   pinned.begin()->first));
 }
 
-backends::Gpu chosen_gpu(const Arguments& arguments, Backend backend, backends::Team& team) {
+toolchain::Gpu chosen_gpu(const Arguments& arguments, Backend backend, runner::Communicator& comm) {
   const std::string& command = arguments.words[0];
   const bool runs =
       command != "check" && command != "show" && command != "generate" && !arguments.has("estimate");
   const std::optional<std::string> name = arguments.text("gpu");
-  backends::Gpu named = backends::known_gpu(name.value_or("h100"));
+  toolchain::Gpu named = toolchain::known_gpu(name.value_or("h100"));
   if (backend == Backend::EmulatedCuda) return named;
-  if (!runs) return name ? named : backends::find_gpu().value_or(named);
+  if (!runs) return name ? named : toolchain::find_gpu().value_or(named);
   if (name)
     throw InputError(
         "--gpu cannot apply: CUDA runs on this machine's own GPU. For another, see 'tune --estimate' and "
         "'generate'");
-  backends::Gpu own = team.leads() ? backends::this_gpu() : named;
-  own.memory_bytes = team.greatest(team.leads() ? own.memory_bytes : 0);
+  toolchain::Gpu own = comm.leads() ? toolchain::this_gpu() : named;
+  own.memory_bytes = comm.greatest(comm.leads() ? own.memory_bytes : 0);
   return own;
 }
 

@@ -53,7 +53,7 @@ ProgressBar::~ProgressBar() {
 }
 
 void ProgressBar::update(std::optional<double> fraction, const std::string& status) {
-  const double elapsed = backends::seconds_since(start_);
+  const double elapsed = base::seconds_since(start_);
   if (elapsed < next_drawing_) return;
   next_drawing_ = elapsed + (on_terminal_ ? kTerminalInterval : std::min(elapsed, kLongestLogInterval));
   drawn_ = true;

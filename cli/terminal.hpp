@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "backends/toolchain/process.hpp"
+#include "base/process.hpp"
 
 namespace paraiso::cli {
 
@@ -34,7 +34,7 @@ class ProgressBar {
  private:
   bool on_terminal_;
   bool drawn_ = false;
-  backends::Clock::time_point start_ = backends::Clock::now();
+  base::Clock::time_point start_ = base::Clock::now();
   double next_drawing_;
 };
 

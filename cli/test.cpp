@@ -30,7 +30,7 @@ Json check_expectations(runner::Solver& solver) {
 
 Json test_recipe(const std::string& recipe, const Arguments& arguments) {
   try {
-    const Setup setup(recipe, arguments, backends::world());
+    const Setup setup(recipe, arguments, runner::world());
     // With several recipes, each writes in a folder of its own.
     const std::string part =
         arguments.operands.size() > 1 ? std::filesystem::path(recipe).stem().string() : "";
@@ -39,11 +39,11 @@ Json test_recipe(const std::string& recipe, const Arguments& arguments) {
     const bool all_hold =
         std::all_of(checked.begin(), checked.end(), [](const Json& each) { return each["holds"] == true; });
     simulation.summary.update({{"status", all_hold ? 0 : 1}, {"expectations", checked}});
-    setup.team().meet();
+    setup.comm().meet();
     return simulation.summary;
   } catch (const std::exception&) {
     const Ending ending = report_failure();
-    if (ending.status > 128) throw TeamError({ending.status, ""});  // a signal stops the other recipes too
+    if (ending.status > 128) throw RanksError({ending.status, ""});  // a signal stops the other recipes too
     const auto& [status, text] = ending;
     return {{"recipe", recipe}, {"status", status}, {"error", text}};
   }

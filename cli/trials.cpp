@@ -5,16 +5,16 @@
 #include <algorithm>
 
 #include "backends/emit.hpp"
-#include "backends/toolchain/files.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "cli/launch.hpp"
 #include "cli/repeat.hpp"
 #include "cli/terminal.hpp"
 #include "runner/output/folder.hpp"
-#include "tuner/explanation.hpp"
-#include "tuner/forking_examiner.hpp"
-#include "tuner/launched_examiner.hpp"
-#include "tuner/plan_files.hpp"
-#include "vvm/errors.hpp"
+#include "tuner/measure/forking_runner.hpp"
+#include "tuner/measure/launched_runner.hpp"
+#include "tuner/store/explanation.hpp"
+#include "tuner/store/plan_files.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -37,8 +37,8 @@ void require_steps(const Setup& setup) {
 
 std::filesystem::path writable_folder(const Setup& setup) {
   std::filesystem::path folder = setup.output_folder();
-  if (!setup.team().leads()) return folder;
-  const backends::ScratchFolder probe(folder);
+  if (!setup.comm().leads()) return folder;
+  const base::ScratchFolder probe(folder);
   const std::set<std::string> results = {"plan.yaml", "estimated-plan.yaml", "trials.json", "trials.csv",
                                          "report.html"};
   runner::Folder(folder, notify, setup.as_written().files)
@@ -48,16 +48,16 @@ std::filesystem::path writable_folder(const Setup& setup) {
 
 Bench::Bench(Setup& setup, double memory_share) {
   const tuner::Workload workload = setup.workload();
-  if (setup.team().leads()) compiler.emplace(workload.target);
-  if (workload.target.backend == backends::Backend::EmulatedCuda)
+  if (setup.comm().leads()) compiler.emplace(workload.target);
+  if (workload.target.backend == toolchain::Backend::EmulatedCuda)
     fmt::print(stderr,
                "paraiso: warning: the emulator checks plans, but its speeds say nothing of a GPU's\n");
-  if (setup.team().size() > 1)
-    examiner = std::make_unique<tuner::TeamExaminer>(workload, setup.team(), memory_share);
+  if (setup.comm().size() > 1)
+    trial_runner = std::make_unique<tuner::RanksRunner>(workload, setup.comm(), memory_share);
   if (workload.cluster.ranks == 1)
-    examiner =
-        std::make_unique<tuner::ForkingExaminer>(workload, *compiler, backends::emit_solver, memory_share);
-  if (examiner) return;
+    trial_runner =
+        std::make_unique<tuner::ForkingRunner>(workload, *compiler, backends::emit_solver, memory_share);
+  if (trial_runner) return;
 
   const Arguments& arguments = setup.arguments();
   std::vector<std::string> words = {std::string(kExamine.name), fmt::format("--threads={}", workload.threads),
@@ -69,21 +69,21 @@ Bench::Bench(Setup& setup, double memory_share) {
     if (const auto text = arguments.text(name)) words.push_back(fmt::format("--{}={}", name, *text));
   }
   words.push_back(std::filesystem::absolute(find_recipe(arguments.operands[0])));
-  auto launched = std::make_unique<tuner::LaunchedExaminer>(
+  auto launched = std::make_unique<tuner::LaunchedRunner>(
       setup.program(), *compiler, launch_command(workload.cluster.ranks, workload.threads, words));
   setup.set_cluster(launched->cluster());
-  examiner = std::move(launched);
+  trial_runner = std::move(launched);
 }
 
-tuner::Tuning search(const Setup& setup, tuner::Examiner& examiner, const backends::Compiler& compiler,
-                     double budget, const AfterUntuned& after_untuned) {
-  const auto start = backends::Clock::now();
+tuner::Tuning search(const Setup& setup, tuner::TrialRunner& trial_runner,
+                     const toolchain::Compiler& compiler, double budget, const AfterUntuned& after_untuned) {
+  const auto start = base::Clock::now();
   const tuner::Workload workload = setup.workload();
   tuner::PlanSpace space(workload, setup.pinned());
   fmt::print(stderr, "tuning {}, on {}, for up to {}{}\n", setup.heading(), setup.workers(),
              duration_text(budget),
              setup.arguments().words[0] == "tune" ? "; Ctrl-C keeps the best so far" : "");
-  if (!examiner.small_grid_is_finite()) {
+  if (!trial_runner.small_grid_is_finite()) {
     fmt::print(stderr,
                "paraiso: warning: the recipe fails on a small grid, so plans are checked mainly against "
                "each other\n");
@@ -97,7 +97,7 @@ tuner::Tuning search(const Setup& setup, tuner::Examiner& examiner, const backen
 
   std::optional<vvm::Plan> rival;
   const auto report = [&](const tuner::Trial& trial, bool leads) {
-    fmt::print(stderr, "[{:3.0f} s] {} {:>12}  {}\n", backends::seconds_since(start), leads ? '*' : ' ',
+    fmt::print(stderr, "[{:3.0f} s] {} {:>12}  {}\n", base::seconds_since(start), leads ? '*' : ' ',
                outcome_text(trial), to_text(trial.plan, workload.program.axes));
     if (after_untuned && trial.plan == seeds.front()) rival = after_untuned(trial.plan);
   };
@@ -110,11 +110,11 @@ tuner::Tuning search(const Setup& setup, tuner::Examiner& examiner, const backen
       {.start = seeds.front(),
        .earlier = earlier,
        .seeds = seeds,
-       .budget_seconds = budget - backends::seconds_since(start),
+       .budget_seconds = budget - base::seconds_since(start),
        .breed = breed,
        .measure = [&](const vvm::Plan& plan,
-                      backends::Deadline deadline) { return examiner.measure(plan, deadline); },
-       .retire = [&](const vvm::Plan& plan) { examiner.retire(plan); },
+                      base::Deadline deadline) { return trial_runner.measure(plan, deadline); },
+       .retire = [&](const vvm::Plan& plan) { trial_runner.retire(plan); },
        .report = report,
        .began = start});
 }

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/setup.hpp"
-#include "tuner/trials_file.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 
@@ -21,8 +21,8 @@ struct Bench {
   /// network.
   Bench(Setup& setup, double memory_share);
 
-  std::optional<backends::Compiler> compiler;  ///< Of running ranks, only the leader has one.
-  std::unique_ptr<tuner::Examiner> examiner;
+  std::optional<toolchain::Compiler> compiler;  ///< Of running ranks, only the leader has one.
+  std::unique_ptr<tuner::TrialRunner> trial_runner;
 };
 
 /// `tune --estimate`. Predictions are never remembered: an untuned run makes the same choice, and a measured
@@ -33,8 +33,8 @@ void print_estimates(const Setup& setup);
 using AfterUntuned = std::function<std::optional<vvm::Plan>(const vvm::Plan&)>;
 
 /// Searches for so many seconds, going on from any remembered trials, and shows its progress.
-[[nodiscard]] tuner::Tuning search(const Setup& setup, tuner::Examiner& examiner,
-                                   const backends::Compiler& compiler, double budget,
+[[nodiscard]] tuner::Tuning search(const Setup& setup, tuner::TrialRunner& trial_runner,
+                                   const toolchain::Compiler& compiler, double budget,
                                    const AfterUntuned& after_untuned = {});
 
 /// As trials.json has it.

@@ -2,15 +2,15 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
 #include "cli/candidates.hpp"
 #include "cli/ranking.hpp"
 #include "cli/repeat.hpp"
 #include "cli/terminal.hpp"
-#include "tuner/explanation.hpp"
-#include "tuner/plan_files.hpp"
-#include "tuner/team_examiner.hpp"
-#include "tuner/trials_file.hpp"
-#include "vvm/errors.hpp"
+#include "tuner/measure/ranks_runner.hpp"
+#include "tuner/store/explanation.hpp"
+#include "tuner/store/plan_files.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -41,42 +41,42 @@ std::vector<Trial> race_winners(const std::vector<const Candidate*>& candidates)
   std::vector<Trial*> entries;
   for (Trial& winner : winners) entries.push_back(&winner);
   race(entries, candidates.size() > 1 ? kDecidingRounds : 0, [&](std::size_t place) {
-    if (backends::is_interrupted()) return tuner::Measurement{tuner::Verdict::OutOfTime};
-    return candidates[place]->bench->examiner->measure(winners[place].plan, backends::kNoDeadline);
+    if (base::is_interrupted()) return tuner::Measurement{tuner::Verdict::OutOfTime};
+    return candidates[place]->bench->trial_runner->measure(winners[place].plan, base::kNoDeadline);
   });
   return winners;
 }
 
-void tune_candidate(Candidate& candidate, tuner::Examiner& examiner, double budget) {
-  const auto start = backends::Clock::now();
+void tune_candidate(Candidate& candidate, tuner::TrialRunner& trial_runner, double budget) {
+  const auto start = base::Clock::now();
   const tuner::Workload workload = candidate.setup.workload();
-  const backends::Compiler& compiler = *candidate.bench->compiler;
+  const toolchain::Compiler& compiler = *candidate.bench->compiler;
   const auto measure_plain = [&](const vvm::Plan& untuned) {
-    const backends::Deadline deadline = start + backends::seconds(kPlainShare * budget);
-    const auto plain = backends::has_passed(deadline) ? std::nullopt : plain_plan(workload, untuned);
-    if (plain) candidate.plain = relative_trial(examiner, *plain, untuned, deadline);
+    const base::Deadline deadline = start + base::seconds(kPlainShare * budget);
+    const auto plain = base::has_passed(deadline) ? std::nullopt : plain_plan(workload, untuned);
+    if (plain) candidate.plain = relative_trial(trial_runner, *plain, untuned, deadline);
     return candidate.plain.speeds.empty() ? std::nullopt : plain;
   };
-  candidate.tuning = search(candidate.setup, examiner, compiler, budget, measure_plain);
+  candidate.tuning = search(candidate.setup, trial_runner, compiler, budget, measure_plain);
   remember(workload, compiler, candidate.tuning);
 }
 
 /// The leader searches, and any other running ranks measure what it says. It gets the candidates that were
 /// tuned.
 std::vector<const Candidate*> search_all(std::list<Candidate>& candidates, double budget) {
-  const auto end = backends::Clock::now() + backends::seconds(budget);
-  backends::Team& team = backends::world();
+  const auto end = base::Clock::now() + base::seconds(budget);
+  runner::Communicator& comm = runner::world();
   const double memory_share = 0.5 / static_cast<double>(candidates.size());
   candidates.remove_if([&](Candidate& each) {
     return !attempt(each, [&] { each.bench = std::make_unique<Bench>(each.setup, memory_share); });
   });
-  backends::catch_interrupts();  // not before: an examiner has just run the recipe in this very process
+  base::catch_interrupts();  // not before: an examiner has just run the recipe in this very process
   std::vector<const Candidate*> tuned;
   for (auto left = static_cast<double>(candidates.size()); Candidate & each : candidates) {
-    tuner::LeadingExaminer leading(*each.bench->examiner, team, each.setup.program().axes);
-    if (!team.leads()) leading.follow();
-    if (!team.leads() || (!tuned.empty() && backends::is_interrupted())) break;
-    const double share = std::max(-backends::seconds_since(end), 0.0) / left--;
+    tuner::LeadingRunner leading(*each.bench->trial_runner, comm, each.setup.program().axes);
+    if (!comm.leads()) leading.follow();
+    if (!comm.leads() || (!tuned.empty() && base::is_interrupted())) break;
+    const double share = std::max(-base::seconds_since(end), 0.0) / left--;
     if (attempt(each, [&] { tune_candidate(each, leading, share); })) tuned.push_back(&each);
     leading.dismiss();
   }
@@ -95,7 +95,7 @@ void remember_back_ends(const std::vector<const Candidate*>& candidates, const s
     for (std::size_t other = 0; other < candidates.size(); ++other) {
       const tuner::Workload cpu = candidates[one]->setup.workload();
       const tuner::Workload gpu = candidates[other]->setup.workload();
-      if (cpu.target.is_gpu() || gpu.target.backend != backends::Backend::Cuda ||
+      if (cpu.target.is_gpu() || gpu.target.backend != toolchain::Backend::Cuda ||
           cpu.cluster.ranks != gpu.cluster.ranks)
         continue;
       remember_faster_gpu(cpu, *candidates[one]->bench->compiler,
@@ -139,7 +139,7 @@ int tune(const Arguments& arguments) {
   std::list<Candidate> candidates = candidates_for(arguments);
   if (arguments.has("estimate")) {
     if (candidates.size() > 1) throw InputError("--estimate takes one back end and one number of ranks");
-    if (backends::world().leads()) print_estimates(candidates.front().setup);
+    if (runner::world().leads()) print_estimates(candidates.front().setup);
     return 0;
   }
   const fs::path folder = writable_folder(candidates.front().setup);

@@ -6,8 +6,8 @@ foreach(path IN LISTS FILES)
 endforeach()
 file(WRITE ${OUTPUT} "#include \"${HEADER}\"
 
-std::span<const paraiso::backends::SourceFile> paraiso::${FUNCTION}() {
-  static const backends::SourceFile kFiles[] = {
+std::span<const paraiso::toolchain::SourceFile> paraiso::${FUNCTION}() {
+  static const toolchain::SourceFile kFiles[] = {
 ${rows}  };
   return kFiles;
 }

@@ -1,8 +1,7 @@
 # The runtime takes longer to compile than most solvers, and depends on neither the recipe nor the processor. So it is
 # compiled now and built into the program. A command of its own keeps out flags that are meant for the program alone.
 set(prebuilt ${PROJECT_BINARY_DIR}/prebuilt_runtime)
-set(prebuilt_sources ${runtime_files})
-list(FILTER prebuilt_sources INCLUDE REGEX "\\.cpp$")
+file(GLOB prebuilt_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} runtime/plan/*.cpp runtime/exec/*.cpp runtime/cpu/*.cpp)
 list(TRANSFORM prebuilt_sources REPLACE ".+" "#include \"\\0\"\n")
 string(JOIN "" includes ${prebuilt_sources})
 file(CONFIGURE OUTPUT ${prebuilt}.cpp CONTENT "${includes}")
@@ -32,4 +31,4 @@ add_custom_command(
 add_library(paraiso_prebuilt_runtime STATIC ${prebuilt}_bytes.cpp)
 set_target_properties(paraiso_prebuilt_runtime PROPERTIES UNITY_BUILD OFF)
 target_include_directories(paraiso_prebuilt_runtime PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(paraiso_backends PRIVATE paraiso_prebuilt_runtime)
+target_link_libraries(paraiso_toolchain PRIVATE paraiso_prebuilt_runtime)

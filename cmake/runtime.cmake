@@ -1,8 +1,5 @@
-# These are compiled into solvers, and not into Paraiso.
-embed(backends toolchain/runtime_files.hpp runtime_files backends/runtime/* vvm/math/*)
-embed(backends toolchain/runtime_files.hpp device_files backends/device/*)
-embed(backends toolchain/runtime_files.hpp emulator_files backends/emulator/*)
-embed(backends toolchain/runtime_files.hpp library_files backends/library/* backends/mpi/mpi_network.*)
+# All that ships in a solver or a library is built into the program as text.
+embed(toolchain runtime_files.hpp runtime_files runtime/*)
 
 set(solver_flags "")
 if(PARAISO_SANITIZE)
@@ -10,16 +7,15 @@ if(PARAISO_SANITIZE)
   string(JOIN " " solver_flags -O1 ${sanitizer_flags} -fno-sanitize=null,alignment,pointer-overflow,object-size
     -fno-sanitize-address-use-after-scope)
 endif()
-target_compile_definitions(paraiso_backends PRIVATE PARAISO_SOLVER_FLAGS="${solver_flags}")
+target_compile_definitions(paraiso_toolchain PRIVATE PARAISO_SOLVER_FLAGS="${solver_flags}")
 
 # Nothing links this. It puts them under the compiler's warnings and the linter.
 if(PARAISO_TESTS)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
-  set(solver_sources ${runtime_files} ${device_files} ${emulator_files} ${library_files})
-  list(FILTER solver_sources INCLUDE REGEX "/(runtime|device|emulator|library)/.*\\.cpp$")
-  add_library(paraiso_runtime OBJECT ${solver_sources})
-  unite_folders(paraiso_runtime ${solver_sources})
-  target_compile_options(paraiso_runtime PRIVATE -O0)
-  target_include_directories(paraiso_runtime PRIVATE backends/library/include backends/emulator)
-  target_link_libraries(paraiso_runtime PRIVATE paraiso_backends OpenMP::OpenMP_CXX)
+  file(GLOB solver_sources CONFIGURE_DEPENDS runtime/exec/*.cpp runtime/cpu/*.cpp runtime/gpu/*.cpp runtime/emulator/*.cpp runtime/api/src/*.cpp)
+  add_library(paraiso_shipped OBJECT ${solver_sources})
+  unite_folders(paraiso_shipped ${PROJECT_SOURCE_DIR}/runtime ${solver_sources})
+  target_compile_options(paraiso_shipped PRIVATE -O0)
+  target_include_directories(paraiso_shipped PRIVATE runtime/api/include runtime/emulator)
+  target_link_libraries(paraiso_shipped PRIVATE paraiso_runtime OpenMP::OpenMP_CXX)
 endif()

@@ -9,12 +9,12 @@
 #include <string_view>
 #include <system_error>
 
-#include "data/image.hpp"
+#include "base/errors.hpp"
+#include "data/images/image.hpp"
 #include "data/npy.hpp"
-#include "data/points.hpp"
-#include "data/table.hpp"
-#include "data/text.hpp"
-#include "vvm/errors.hpp"
+#include "data/text/points.hpp"
+#include "data/text/table.hpp"
+#include "data/text/text.hpp"
 
 namespace paraiso::data {
 namespace {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/draft.hpp"
 #include "data/array.hpp"
 #include "data/bytes.hpp"
-#include "data/draft.hpp"
 
 namespace paraiso::data {
 
@@ -39,7 +39,7 @@ class NpyWriter {
   template <class Source>
   void append_narrowed(std::span<const Source> values);
 
-  Draft draft_;
+  base::Draft draft_;
   NpyType type_;
   std::int64_t remaining_;
 };

@@ -10,9 +10,9 @@
 #include <string>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "data/npy.hpp"
-#include "data/text.hpp"
-#include "vvm/errors.hpp"
+#include "data/text/text.hpp"
 
 namespace paraiso::data {
 namespace {

@@ -11,8 +11,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/errors.hpp"
 #include "data/npy.hpp"
-#include "vvm/errors.hpp"
 
 namespace paraiso::data {
 namespace {
@@ -46,7 +46,7 @@ Target narrow(Source value) {
 }
 
 template <class Target, class Source>
-void write_as(Draft& draft, std::span<const Source> values) {
+void write_as(base::Draft& draft, std::span<const Source> values) {
   std::array<Target, 4096> buffer;
   while (!values.empty()) {
     const std::size_t count = std::min(values.size(), buffer.size());

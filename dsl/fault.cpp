@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "dsl/unicode.hpp"
+#include "base/unicode.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -47,15 +47,15 @@ std::string excerpt(const Span& span, std::string_view hint) {
   // Nobody can see one, and it explains whatever else went wrong on its line.
   if (shown.substr(0, shown.find('#')).find("\u00A0") != std::string::npos)
     hint = "this line has a no-break space: type a plain one";
-  const std::size_t width = decode(after.substr(0, std::max(span.end - span.begin, 0))).size();
+  const std::size_t width = base::decode(after.substr(0, std::max(span.end - span.begin, 0))).size();
   const std::string number = fmt::format("{:>3}", line);
   return fmt::format("\n{} | {}\n{} | {}^{}{}{}", number, shown, std::string(number.size(), ' '),
-                     std::string(decode(before).size(), ' '), std::string(width > 1 ? width - 1 : 0, '~'),
-                     hint.empty() ? "" : " ", hint);
+                     std::string(base::decode(before).size(), ' '),
+                     std::string(width > 1 ? width - 1 : 0, '~'), hint.empty() ? "" : " ", hint);
 }
 
 std::u32string folded(std::string_view text) {
-  std::u32string letters = decode(text);
+  std::u32string letters = base::decode(text);
   for (char32_t& letter : letters) {
     if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
   }
@@ -88,7 +88,7 @@ std::string_view Span::text() const { return std::string_view(file->text).substr
 std::string Span::location() const {
   if (file->is_option) return file->name;
   const Position position = position_of(*this);
-  return fmt::format("{}:{}:{}", file->name, position.line, decode(position.before).size() + 1);
+  return fmt::format("{}:{}:{}", file->name, position.line, base::decode(position.before).size() + 1);
 }
 
 Fault::Fault(const Span& where, std::string what_is_wrong, std::string what_to_try)

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include "dsl/expand/blocks.hpp"
-#include "dsl/expand/boundary.hpp"
-#include "dsl/expand/layout.hpp"
-#include "dsl/expand/setup.hpp"
-#include "dsl/expand/time.hpp"
+#include "dsl/builtins/time.hpp"
+#include "dsl/program/blocks.hpp"
+#include "dsl/program/boundary.hpp"
+#include "dsl/program/layout.hpp"
+#include "dsl/program/setup.hpp"
 #include "dsl/schema/library.hpp"
 #include "dsl/schema/names.hpp"
 #include "dsl/schema/settings.hpp"

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "vvm/errors.hpp"
-#include "vvm/recording.hpp"
+#include "base/errors.hpp"
+#include "vvm/graph/recording.hpp"
 
 namespace paraiso::dsl {
 

@@ -1,12 +1,12 @@
 #include "pages/page.hpp"
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::pages {
 namespace {
 
 std::string_view web_file(std::string_view name) {
-  for (const backends::SourceFile& file : web_files()) {
+  for (const toolchain::SourceFile& file : web_files()) {
     if (file.path.substr(file.path.rfind('/') + 1) == name) return file.text;
   }
   throw InternalError("a page lacks " + std::string(name));

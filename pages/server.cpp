@@ -13,7 +13,7 @@
 #include <random>
 #include <thread>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::pages {
 namespace {

@@ -63,7 +63,7 @@ Json slice_json(const runner::Solver& solver, int component, int axis, std::int6
   double low = HUGE_VAL;
   double high = -HUGE_VAL;
   for (const std::string& message :
-       solver.team().gather({reinterpret_cast<const char*>(own.data()), own.size() * sizeof(Sample)})) {
+       solver.comm().gather({reinterpret_cast<const char*>(own.data()), own.size() * sizeof(Sample)})) {
     for (std::size_t byte = 0; byte < message.size(); byte += sizeof(Sample)) {
       Sample sample{};
       std::memcpy(&sample, &message[byte], sizeof sample);
@@ -72,7 +72,7 @@ Json slice_json(const runner::Solver& solver, int component, int axis, std::int6
         std::tie(low, high) = std::pair(std::min(low, sample.value), std::max(high, sample.value));
     }
   }
-  if (!solver.team().leads()) return {};
+  if (!solver.comm().leads()) return {};
   if (low > high) low = high = 0;
   std::vector<float> shares;
   for (const double value : values)

@@ -4,7 +4,7 @@
 
 #include <thread>
 
-#include "data/colormap.hpp"
+#include "data/images/colormap.hpp"
 #include "pages/slice.hpp"
 #include "runner/field_shapes.hpp"
 #include "runner/signals.hpp"
@@ -28,7 +28,7 @@ View::View(runner::Solver& solver, const vvm::Recording& recording, std::optiona
     : solver_(solver) {
   list_values(solver.program().fields);
   for (const vvm::Recording::Output& output : recording.outputs) list_values(output.values);
-  if (!solver.team().leads()) return;
+  if (!solver.comm().leads()) return;
   board_.emplace(page("view.html", setting()), std::ssize(values_), solver.problem().cells, starts_paused);
   server_.emplace(
       port, [this](bool is_post, const std::string& target) { return board_->answer(is_post, target); });
@@ -77,7 +77,7 @@ void View::note_diagnostics(const runner::Moment& now) {
 
 void View::post(const runner::Progress& progress, const std::string& status,
                 const std::vector<Wish>& wishes) {
-  const auto start = backends::Clock::now();
+  const auto start = base::Clock::now();
   const vvm::Program& program = solver_.program();
   if (posted_step_ != progress.now.step_count) note_diagnostics(progress.now);
   if (std::ranges::any_of(
@@ -85,7 +85,7 @@ void View::post(const runner::Progress& progress, const std::string& status,
     solver_.run_block(BlockId::Output);
   const double speed =
       runner::cell_updates_per_second(solver_.problem(), progress.steps_taken, progress.stepping_seconds);
-  Noticeboard::Notice notice{Json{
+  ViewState::Notice notice{Json{
       {"status", status},
       {"step", progress.now.step_count},
       {"time", progress.now.time},
@@ -101,37 +101,37 @@ void View::post(const runner::Progress& progress, const std::string& status,
   }
   if (board_) board_->post(std::move(notice));
   std::tie(posted_step_, posted_status_, posted_wishes_) = std::tie(progress.now.step_count, status, wishes);
-  next_post_ = start + backends::seconds(std::max(kLeastSecondsBetweenPosts,
-                                                  backends::seconds_since(start) / kViewingShare));
+  next_post_ =
+      start + base::seconds(std::max(kLeastSecondsBetweenPosts, base::seconds_since(start) / kViewingShare));
 }
 
-std::pair<Noticeboard::Orders, bool> View::consult(const runner::Progress& progress) {
-  const Json decision = Json::parse(solver_.team().decide([&] {
-    const Noticeboard::Orders orders = board_->take_orders();
+std::pair<ViewState::Orders, bool> View::consult(const runner::Progress& progress) {
+  const Json decision = Json::parse(solver_.comm().decide([&] {
+    const ViewState::Orders orders = board_->take_orders();
     const bool lacks_frame = !std::ranges::includes(posted_wishes_, orders.wishes);
     const bool has_turned = posted_status_ != (orders.is_paused ? "paused" : "running");
     const bool is_due =
         has_turned || (orders.is_paused ? lacks_frame || posted_step_ != progress.now.step_count
-                                        : backends::Clock::now() >= next_post_);
+                                        : base::Clock::now() >= next_post_);
     return Json::array({orders.is_paused, orders.wants_step, orders.wishes, is_due}).dump();
   }));
   return {{decision[0], decision[1], decision[2]}, decision[3]};
 }
 
 std::int64_t View::attend(const runner::Progress& progress) {
-  for (;; std::this_thread::sleep_for(backends::seconds(kNapSeconds))) {
+  for (;; std::this_thread::sleep_for(base::seconds(kNapSeconds))) {
     const auto [orders, is_due] = consult(progress);
     if (is_due) post(progress, orders.is_paused ? "paused" : "running", orders.wishes);
     if (!orders.is_paused) return INT64_MAX;
     // The run loop answers a signal after its next step.
-    if (orders.wants_step || solver_.team().greatest(runner::StopRequests::look()) > 0) return 1;
+    if (orders.wants_step || solver_.comm().greatest(runner::StopRequests::look()) > 0) return 1;
   }
 }
 
 void View::finish(const runner::Progress& progress) {
   post(progress, "finished", consult(progress).first.wishes);
   for (double waited = 0; board_ && board_->is_awaited() && waited < kFarewellSeconds; waited += kNapSeconds)
-    std::this_thread::sleep_for(backends::seconds(kNapSeconds));
+    std::this_thread::sleep_for(base::seconds(kNapSeconds));
 }
 
 }  // namespace paraiso::pages

@@ -1,10 +1,10 @@
 // The live view of a run. All ranks make the same calls, and the leader serves it.
 #pragma once
 
-#include "pages/noticeboard.hpp"
 #include "pages/page.hpp"
+#include "pages/view_state.hpp"
 #include "runner/run.hpp"
-#include "vvm/recording.hpp"
+#include "vvm/graph/recording.hpp"
 
 namespace paraiso::pages {
 
@@ -30,7 +30,7 @@ class View {
   void list_values(const std::vector<vvm::Field>& fields);
   [[nodiscard]] Json setting() const;
   /// The leader's orders, and whether a new notice is due.
-  [[nodiscard]] std::pair<Noticeboard::Orders, bool> consult(const runner::Progress& progress);
+  [[nodiscard]] std::pair<ViewState::Orders, bool> consult(const runner::Progress& progress);
   void post(const runner::Progress& progress, const std::string& status, const std::vector<Wish>& wishes);
   void note_diagnostics(const runner::Moment& now);
 
@@ -40,8 +40,8 @@ class View {
   std::int64_t posted_step_ = -1;
   std::string posted_status_;
   std::vector<Wish> posted_wishes_;
-  backends::Clock::time_point next_post_;
-  std::optional<Noticeboard> board_;
+  base::Clock::time_point next_post_;
+  std::optional<ViewState> board_;
   std::optional<Server> server_;
 };
 

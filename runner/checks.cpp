@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "backends/runtime/failure_texts.hpp"
 #include "runner/inspection.hpp"
-#include "vvm/math/clock.hpp"
+#include "runtime/exec/failure_texts.hpp"
+#include "runtime/math/clock.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -88,7 +88,7 @@ void Notes::say_due(Solver& solver) {
   if (std::ranges::all_of(notes, [&](const vvm::Note& note) { return said_.contains(note.text); })) return;
   const std::vector<vvm::Scalar> results = solver.run_block(vvm::BlockId::Notes);
   for (const vvm::Note& note : notes) {
-    if (results[note.is_due].integer() != 0 && said_.insert(note.text).second && solver.team().leads())
+    if (results[note.is_due].integer() != 0 && said_.insert(note.text).second && solver.comm().leads())
       say_("note: " + runtime::with_values(note.text, chosen_reals(results, note.shown)));
   }
 }

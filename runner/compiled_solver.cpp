@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <map>
 
-#include "backends/runtime/interface.h"
-#include "backends/toolchain/files.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 #include "runner/solver.hpp"
-#include "vvm/errors.hpp"
+#include "runtime/interface.h"
 
 namespace paraiso::runner {
 namespace {
@@ -27,15 +27,15 @@ paraiso_box box_of(const Region& region) {
 
 /// A library is never unloaded, because OpenMP's idle threads would be left without their code. The other
 /// ranks get the leader's bytes, so they need neither its cache nor a compiler.
-void* open_library(const std::filesystem::path& library, backends::Team& team) {
+void* open_library(const std::filesystem::path& library, Communicator& comm) {
   static std::map<std::string, std::string> files;  // of this process, by the leader's
-  const std::string name = team.broadcast(library);
-  if (team.greatest(files.contains(name) ? 0 : 1) > 0) {
-    const std::string bytes = team.size() > 1 ? team.decide([&] { return backends::contents(library); }) : "";
-    const int file = team.leads() ? -1 : memfd_create("solver", MFD_CLOEXEC);
-    if (!team.leads() && write(file, bytes.data(), bytes.size()) != std::ssize(bytes))
-      throw EnvironmentError(fmt::format("rank {} cannot hold the compiled solver in memory", team.rank()));
-    files[name] = team.leads() ? name : fmt::format("/proc/self/fd/{}", file);
+  const std::string name = comm.broadcast(library);
+  if (comm.greatest(files.contains(name) ? 0 : 1) > 0) {
+    const std::string bytes = comm.size() > 1 ? comm.decide([&] { return base::contents(library); }) : "";
+    const int file = comm.leads() ? -1 : memfd_create("solver", MFD_CLOEXEC);
+    if (!comm.leads() && write(file, bytes.data(), bytes.size()) != std::ssize(bytes))
+      throw EnvironmentError(fmt::format("rank {} cannot hold the compiled solver in memory", comm.rank()));
+    files[name] = comm.leads() ? name : fmt::format("/proc/self/fd/{}", file);
   }
   void* handle = dlopen(files.at(name).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr)
@@ -52,9 +52,9 @@ bool is_the_machines(paraiso_status status) {
 class CompiledSolver final : public Solver {
  public:
   CompiledSolver(const std::filesystem::path& library, const vvm::Program& program,
-                 const vvm::Problem& problem, const vvm::Plan& plan, int threads, backends::Team& team)
-      : Solver(program, problem, plan.time_block, team), library_(open_library(library, team)) {
-    if (plan.ranks() != team.size()) throw InternalError("the plan's split does not match the team");
+                 const vvm::Problem& problem, const vvm::Plan& plan, int threads, Communicator& comm)
+      : Solver(program, problem, plan.time_block, comm), library_(open_library(library, comm)) {
+    if (plan.ranks() != comm.size()) throw InternalError("the plan's split does not match the ranks");
     paraiso_settings settings{.pad = plan.pad,
                               .threads = threads,
                               .stages = static_cast<int>(plan.stages),
@@ -65,7 +65,7 @@ class CompiledSolver final : public Solver {
                               .lookahead = static_cast<int>(plan.lookahead),
                               .seed = problem.seed,
                               .max_passes = problem.max_passes,
-                              .network = team.network(),
+                              .network = comm.network(),
                               .split = {plan.split[0], plan.split[1], plan.split[2]},
                               .halo = static_cast<int>(plan.halo),
                               .overlap = plan.overlap ? 1 : 0,
@@ -88,7 +88,7 @@ class CompiledSolver final : public Solver {
 
   std::vector<Scalar> run_block(vvm::BlockId block) override {
     std::vector<Scalar> results(program().block(block).results.size());
-    team().meet();
+    comm().meet();
     check_shared(PARAISO_FUNCTION(paraiso_run_block)(solver_.get(), static_cast<int>(block),
                                                      reinterpret_cast<paraiso_scalar*>(results.data()),
                                                      static_cast<int>(results.size())),
@@ -97,7 +97,7 @@ class CompiledSolver final : public Solver {
   }
 
   void step(std::int64_t steps, double until, double pause) override {
-    team().meet();
+    comm().meet();
     check_shared(PARAISO_FUNCTION(paraiso_step)(solver_.get(), steps, until,
                                                 program().shortens_last_step ? 1 : 0, pause),
                  vvm::BlockId::Step);
@@ -163,7 +163,7 @@ class CompiledSolver final : public Solver {
   /// After a call in which ranks talk to each other. All get the same status, unless one has run out of
   /// memory or lost its GPU.
   void check_shared(paraiso_status status, vvm::BlockId block) const {
-    if (is_the_machines(status)) team().abort(PARAISO_FUNCTION(paraiso_message)());
+    if (is_the_machines(status)) comm().abort(PARAISO_FUNCTION(paraiso_message)());
     if (status == PARAISO_FAILED) {
       const paraiso_failure failure = PARAISO_FUNCTION(paraiso_get_failure)(solver_.get());
       const vvm::Extents cell = {failure.cell[0], failure.cell[1], failure.cell[2]};
@@ -190,8 +190,8 @@ class CompiledSolver final : public Solver {
 
 std::unique_ptr<Solver> load_solver(const std::filesystem::path& library, const vvm::Program& program,
                                     const vvm::Problem& problem, const vvm::Plan& plan, int threads,
-                                    backends::Team& team) {
-  return std::make_unique<CompiledSolver>(library, program, problem, plan, threads, team);
+                                    Communicator& comm) {
+  return std::make_unique<CompiledSolver>(library, program, problem, plan, threads, comm);
 }
 
 }  // namespace paraiso::runner

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "vvm/program.hpp"
+#include "vvm/graph/program.hpp"
 
 namespace paraiso::runner {
 

@@ -8,10 +8,10 @@
 #include <ranges>
 #include <set>
 
+#include "base/errors.hpp"
 #include "runner/field_shapes.hpp"
 #include "runner/inspection.hpp"
-#include "vvm/digest.hpp"
-#include "vvm/errors.hpp"
+#include "vvm/graph/digest.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -140,7 +140,7 @@ std::vector<std::string> doubts_about(const Solver& solver,
                                       const std::vector<StartingValues>& starting_values) {
   std::vector<std::string> doubts;
   for (const StartingValues& each : starting_values) {
-    const std::vector<std::string> all = solver.team().gather(each.doubt);
+    const std::vector<std::string> all = solver.comm().gather(each.doubt);
     const auto first = std::ranges::find_if_not(all, &std::string::empty);
     if (first != all.end()) doubts.push_back(*first);
   }
@@ -156,7 +156,7 @@ std::map<std::string, std::string> checksums_of(Solver& solver,
     std::uint64_t sum = 0;
     for (std::uint64_t slot = 0; const int component : field.components)
       sum += checksum_of_component(solver, component, vvm::scrambled(++slot));
-    checksums[field.name] = fmt::format("{:016x}", solver.team().sum(sum));
+    checksums[field.name] = fmt::format("{:016x}", solver.comm().sum(sum));
   }
   return checksums;
 }

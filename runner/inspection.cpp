@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/runtime/failure_texts.hpp"
-#include "vvm/digest.hpp"
+#include "runtime/exec/failure_texts.hpp"
+#include "vvm/graph/digest.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -45,9 +45,9 @@ std::optional<NonFinite> own_non_finite(const Solver& solver) {
 }  // namespace
 
 std::optional<std::string> find_non_finite(const Solver& solver) {
-  backends::Team& team = solver.team();
+  Communicator& comm = solver.comm();
   const std::optional<NonFinite> own = own_non_finite(solver);
-  const auto least = [&](bool counts, double value) { return -team.greatest(counts ? -value : -HUGE_VAL); };
+  const auto least = [&](bool counts, double value) { return -comm.greatest(counts ? -value : -HUGE_VAL); };
   const double component = least(own.has_value(), own.value_or(NonFinite{}).component);
   if (std::isinf(component)) return std::nullopt;
   const NonFinite found = own.value_or(NonFinite{-1});
@@ -70,7 +70,7 @@ std::string place_of(const Solver& solver, const vvm::Extents& cell, const vvm::
 
 std::uint64_t checksum_of_component(const Solver& solver, int component, std::uint64_t salt) {
   const vvm::Component& declared = solver.program().components[component];
-  if (declared.derived || declared.counter || (declared.uniform && !solver.team().leads())) return 0;
+  if (declared.derived || declared.counter || (declared.uniform && !solver.comm().leads())) return 0;
   const Region whole{{}, solver.entries(component)};
   std::uint64_t sum = 0;
   for (const Region& region : solver.own(component).portions()) {
@@ -90,7 +90,7 @@ std::uint64_t checksum(Solver& solver) {
   std::uint64_t sum = 0;
   for (int component = 0; component < std::ssize(solver.program().components); ++component)
     sum += checksum_of_component(solver, component, scrambled(component));
-  return solver.team().sum(sum) +
+  return solver.comm().sum(sum) +
          scrambled(scrambled(solver.now().step_count) + Scalar::of_real(solver.now().time).bits);
 }
 

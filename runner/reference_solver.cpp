@@ -2,12 +2,12 @@
 
 #include <utility>
 
-#include "backends/toolchain/machine.hpp"
+#include "base/errors.hpp"
 #include "runner/solver.hpp"
-#include "vvm/errors.hpp"
-#include "vvm/interpreter.hpp"
-#include "vvm/math/clock.hpp"
-#include "vvm/math/subnormals.hpp"
+#include "runtime/math/clock.hpp"
+#include "runtime/math/subnormals.hpp"
+#include "toolchain/machine.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -85,7 +85,7 @@ std::unique_ptr<Solver> make_reference_solver(const vvm::Program& program, const
   const double needed = 3.0 * sizeof(Scalar) *
                         static_cast<double>(std::max<std::size_t>(program.components.size(), 1)) *
                         static_cast<double>(problem.cell_count());
-  const double available = backends::this_machine().memory_bytes;
+  const double available = toolchain::this_machine().memory_bytes;
   if (needed > available) {
     throw EnvironmentError(fmt::format(
         "the reference needs at least {:.1f} GB of memory for this grid, and this machine has {:.1f} GB",

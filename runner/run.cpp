@@ -6,11 +6,11 @@
 #include <csignal>
 #include <limits>
 
-#include "backends/toolchain/process.hpp"
+#include "base/errors.hpp"
+#include "base/process.hpp"
 #include "runner/inspection.hpp"
 #include "runner/output/recorder.hpp"
 #include "runner/signals.hpp"
-#include "vvm/errors.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -45,9 +45,9 @@ std::optional<double> fraction_done(const vvm::Problem& problem, const Moment& s
 }
 
 /// Writes what is due after a batch of steps, and answers signals.
-class Minder {
+class BatchHandler {
  public:
-  Minder(Solver& solver, Recorder& recorder, Notes& notes)
+  BatchHandler(Solver& solver, Recorder& recorder, Notes& notes)
       : solver_(solver), recorder_(recorder), notes_(notes) {
     allow_for(0);
   }
@@ -56,13 +56,13 @@ class Minder {
     StopRequests::set_patience(0);
     const int own_stop = StopRequests::look();
     const bool wants_checkpoint = take_checkpoint_request() || recorder_.is_checkpoint_due();
-    const auto request = static_cast<int>(solver_.team().greatest(own_stop != 0      ? 128 + own_stop
+    const auto request = static_cast<int>(solver_.comm().greatest(own_stop != 0      ? 128 + own_stop
                                                                   : wants_checkpoint ? 1
                                                                                      : 0));
     if (recorder_.write_due(before)) notes_.say_due(solver_);
     if (request != 0) require_sound(solver_);  // a bad state must not push out a good one
     if (request == 1) recorder_.write_checkpoint();
-    if (request > 1) throw TeamError({request, "paraiso: " + recorder_.stop()});
+    if (request > 1) throw RanksError({request, "paraiso: " + recorder_.stop()});
     allow_for(seconds);
   }
 
@@ -81,11 +81,11 @@ class Minder {
 
 }  // namespace
 
-double timed(backends::Team& team, const std::function<void()>& work) {
-  team.meet();
-  const auto start = backends::Clock::now();
+double timed(Communicator& comm, const std::function<void()>& work) {
+  comm.meet();
+  const auto start = base::Clock::now();
   work();
-  return team.greatest(backends::seconds_since(start));
+  return comm.greatest(base::seconds_since(start));
 }
 
 bool has_steps_left(Solver& solver) {
@@ -105,36 +105,36 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
   const std::int64_t last_step = problem.steps.value_or(std::numeric_limits<std::int64_t>::max());
   const double until = problem.until.value_or(std::numeric_limits<double>::infinity());
 
-  const auto began = backends::Clock::now();
+  const auto began = base::Clock::now();
   double paused_seconds = 0;
   const Moment start = solver.now();
   Progress progress{start};
-  std::optional<Minder> minder;
-  if (recorder != nullptr) minder.emplace(solver, *recorder, notes);
+  std::optional<BatchHandler> handler;
+  if (recorder != nullptr) handler.emplace(solver, *recorder, notes);
   if (recorder != nullptr) recorder->write_start();
   run_checks(solver);
   notes.say_due(solver);
   double next_check = kLeastSecondsBetweenChecks;
   for (std::int64_t batch = has_condition ? 1 : solver.time_block(); has_steps_left(solver);) {
     const Moment before = progress.now;
-    const Moment pause = minder ? recorder->next_pause() : Moment{HUGE_VAL, INT64_MAX};
-    const auto asked = backends::Clock::now();
+    const Moment pause = handler ? recorder->next_pause() : Moment{HUGE_VAL, INT64_MAX};
+    const auto asked = base::Clock::now();
     const std::int64_t steps = std::min(
         {batch, std::min(last_step, pause.step_count) - before.step_count, pace ? pace(progress) : batch});
-    paused_seconds += backends::seconds_since(asked);
-    const double seconds = timed(solver.team(), [&] { step(solver, steps, until, pause.time); });
+    paused_seconds += base::seconds_since(asked);
+    const double seconds = timed(solver.comm(), [&] { step(solver, steps, until, pause.time); });
     const std::int64_t taken = solver.now().step_count - before.step_count;
     progress = {solver.now(), progress.steps_taken + taken, progress.stepping_seconds + seconds,
                 fraction_done(problem, start, solver.now())};
     if (taken == 0) break;
-    if (minder) minder->after_batch(before, seconds);
+    if (handler) handler->after_batch(before, seconds);
     if (progress.now.time == before.time && problem.until && !problem.steps) blame_stall(solver);
     if (report) report(progress);
     if (!has_condition && taken == batch && 2 * seconds < kBatchSeconds) batch *= 2;
     // Signals are answered between batches.
     if (seconds > 4 * kBatchSeconds && batch > solver.time_block()) batch /= 2;
     if (progress.stepping_seconds >= next_check) {
-      const double checking = timed(solver.team(), [&] {
+      const double checking = timed(solver.comm(), [&] {
         if (find_non_finite(solver)) require_sound(solver);
       });
       next_check =
@@ -146,7 +146,7 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
   StopRequests::set_patience(0);
   if (recorder != nullptr) recorder->finish();
   progress.other_seconds =
-      std::max(backends::seconds_since(began) - progress.stepping_seconds - paused_seconds, 0.0);
+      std::max(base::seconds_since(began) - progress.stepping_seconds - paused_seconds, 0.0);
   return progress;
 }
 

@@ -18,7 +18,7 @@ struct Progress {
 };
 
 /// The seconds that the slowest rank takes, so that all can decide alike by them.
-double timed(backends::Team& team, const std::function<void()>& work);
+double timed(Communicator& comm, const std::function<void()>& work);
 
 /// By the problem's stopping rule. All ranks must ask.
 [[nodiscard]] bool has_steps_left(Solver& solver);
@@ -27,7 +27,7 @@ class Recorder;
 
 /// Steps an initialised solver until its problem's stopping rule says to end, and calls `report` at least
 /// about ten times a second. Throws RunError if a `check` fails, or a field or the time step stops being
-/// finite. With a recorder, a signal gets a checkpoint, and one that stops the run then throws TeamError.
+/// finite. With a recorder, a signal gets a checkpoint, and one that stops the run then throws RanksError.
 /// `pace` is asked before each batch for the most steps in it, and may wait.
 Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder = nullptr,
                     const std::function<void(const Progress&)>& report = {},

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <tuple>
 
-#include "backends/toolchain/process.hpp"
+#include "base/process.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -48,14 +48,14 @@ bool take_checkpoint_request() { return wants_checkpoint.exchange(false); }
 StopRequests::StopRequests() {
   std::signal(SIGALRM, lose_patience);
   for (const int signal : kStopSignals) {
-    if (signal != SIGHUP || !backends::is_ignored(signal)) std::signal(signal, note_stop);
+    if (signal != SIGHUP || !base::is_ignored(signal)) std::signal(signal, note_stop);
   }
 }
 
 StopRequests::~StopRequests() {
   alarm(0);
   for (const int signal : kStopSignals) {
-    if (!backends::is_ignored(signal)) std::signal(signal, SIG_DFL);
+    if (!base::is_ignored(signal)) std::signal(signal, SIG_DFL);
   }
 }
 

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <utility>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::runner {
 
@@ -33,11 +33,11 @@ std::vector<Region> Region::portions() const {
 std::vector<vvm::Scalar> Solver::collect(int component, const Region& region) const {
   const Region part = region.within(own(component));
   std::vector<vvm::Scalar> values = get(component, part);
-  if (team_.size() == 1 || program_.components[component].uniform) return values;
+  if (comm_.size() == 1 || program_.components[component].uniform) return values;
   std::string message(reinterpret_cast<const char*>(&part), sizeof part);
   message.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(vvm::Scalar));
-  values.resize(team_.leads() ? region.size() : 0);
-  for (const std::string& each : team_.gather(std::move(message))) {
+  values.resize(comm_.leads() ? region.size() : 0);
+  for (const std::string& each : comm_.gather(std::move(message))) {
     Region theirs;
     std::memcpy(&theirs, each.data(), sizeof theirs);
     const char* next = each.data() + sizeof theirs;

@@ -8,10 +8,10 @@
 #include <span>
 #include <vector>
 
-#include "backends/mpi/team.hpp"
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
+#include "runner/ranks/communicator.hpp"
+#include "vvm/graph/program.hpp"
 #include "vvm/plan.hpp"
-#include "vvm/program.hpp"
 
 namespace paraiso::runner {
 
@@ -65,13 +65,13 @@ struct SiteError : RunError {
   vvm::Failure failure;
 };
 
-/// The program and the problem must outlive it. Its fields start as zero. All ranks of its team make the same
-/// calls, but for `get` and `set`.
+/// The program and the problem must outlive it. Its fields start as zero. All ranks of its communicator make
+/// the same calls, but for `get` and `set`.
 class Solver {
  public:
   Solver(const vvm::Program& program, const vvm::Problem& problem, std::int64_t time_block = 1,
-         backends::Team& team = backends::solo())
-      : program_(program), problem_(problem), time_block_(time_block), team_(team) {}
+         Communicator& comm = solo())
+      : program_(program), problem_(problem), time_block_(time_block), comm_(comm) {}
   virtual ~Solver() = default;
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
@@ -102,7 +102,7 @@ class Solver {
   /// Any number of steps may be asked for, but multiples of this are the fastest.
   [[nodiscard]] std::int64_t time_block() const { return time_block_; }
   [[nodiscard]] vvm::Extents entries(int component) const;
-  [[nodiscard]] backends::Team& team() const { return team_; }
+  [[nodiscard]] Communicator& comm() const { return comm_; }
   /// On the leader, entries of any ranks.
   [[nodiscard]] std::vector<vvm::Scalar> collect(int component, const Region& region) const;
   /// Calls `read` while the entries on walls are as their rules give them.
@@ -116,17 +116,17 @@ class Solver {
   const vvm::Program& program_;
   const vvm::Problem& problem_;
   std::int64_t time_block_;
-  backends::Team& team_;
+  Communicator& comm_;
 };
 
 [[nodiscard]] std::unique_ptr<Solver> make_reference_solver(const vvm::Program& program,
                                                             const vvm::Problem& problem);
 
 /// `library` was built from this program and plan. It is driven through its C interface alone. Only the
-/// team's leader needs the file.
+/// communicator's leader needs the file.
 [[nodiscard]] std::unique_ptr<Solver> load_solver(const std::filesystem::path& library,
                                                   const vvm::Program& program, const vvm::Problem& problem,
                                                   const vvm::Plan& plan, int threads,
-                                                  backends::Team& team = backends::solo());
+                                                  Communicator& comm = solo());
 
 }  // namespace paraiso::runner

@@ -1,18 +1,18 @@
 #pragma once
 
-#include "backends/mpi/team.hpp"
-#include "backends/toolchain/target.hpp"
-#include "vvm/program.hpp"
+#include "runner/ranks/communicator.hpp"
+#include "toolchain/target.hpp"
+#include "vvm/graph/program.hpp"
 
 namespace paraiso::tuner {
 
 /// What is assumed of a cluster's network, if it is neither measured nor given.
-constexpr backends::Link kUsualLink = {2e-6, 1e10};
+constexpr runner::Link kUsualLink = {2e-6, 1e10};
 
 struct Cluster {
   int ranks = 1;
   int ranks_per_node = 1;
-  backends::Link link = kUsualLink;
+  runner::Link link = kUsualLink;
 };
 
 /// What a plan is chosen for.
@@ -21,7 +21,7 @@ struct Workload {
   const vvm::Problem& problem;
   int threads = 1;  ///< In each rank.
   Cluster cluster;
-  backends::Target target;
+  toolchain::Target target;
 };
 
 }  // namespace paraiso::tuner

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::vvm {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "vvm/program.hpp"
+#include "vvm/graph/program.hpp"
 
 namespace paraiso::vvm {
 

@@ -73,17 +73,18 @@ std::string fill_text(const Program& program, const Graph& graph, const Fill& fi
 
 std::string kernel_text(const Program& program, const Graph& graph, const Kernel& kernel) {
   std::vector<std::string> outputs;
-  for (const Output& output : kernel.stages.back().outputs) {
+  for (const Output& output : kernel.row_loops.back().outputs) {
     outputs.push_back(output.to.storage == Storage::Array
                           ? fmt::format("array {}", output.to.index)
                           : std::string(info(graph[output.to.index].op).name));
   }
   std::string text = fmt::format("  kernel -> {}\n", fmt::join(outputs, ", "));
-  for (const Stage& stage : kernel.stages) {
-    text += fmt::format("    stage {}: {}\n", stage.name, to_text(work_of(graph, stage)));
-    if (stage.window_values == 0) continue;
-    text += fmt::format("      window of {} values, {} planes and {} rows back, on {}\n", stage.window_values,
-                        stage.window_depth[2], stage.window_depth[1], box_text(stage.box, program.axes));
+  for (const RowLoop& row_loop : kernel.row_loops) {
+    text += fmt::format("    row loop {}: {}\n", row_loop.name, to_text(work_of(graph, row_loop)));
+    if (row_loop.window_values == 0) continue;
+    text +=
+        fmt::format("      window of {} values, {} planes and {} rows back, on {}\n", row_loop.window_values,
+                    row_loop.window_depth[2], row_loop.window_depth[1], box_text(row_loop.box, program.axes));
   }
   for (const Fill& fill : kernel.row_fills) text += "    row by row, " + fill_text(program, graph, fill);
   return text;

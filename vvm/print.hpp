@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "vvm/program.hpp"
+#include "vvm/graph/program.hpp"
 #include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::vvm {
@@ -14,7 +14,7 @@ namespace paraiso::vvm {
 /// One block for Graphviz, with offsets on the edges.
 [[nodiscard]] std::string to_dot(const Program& program, BlockId block);
 
-/// The tasks of each routine, and the stages of each kernel.
+/// The tasks of each routine, and the row loops of each kernel.
 [[nodiscard]] std::string to_text(const Program& program, const Schedule& schedule);
 
 /// A node without its operands: `sub f64`, `field rho f64`, `wrap x f64`.

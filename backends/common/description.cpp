@@ -57,9 +57,9 @@ std::multiset<vvm::Op> operations_in(const vvm::Program& program) {
 void emit_kernel_info(CodeWriter& out, const vvm::Kernel& kernel, const std::string& name,
                       const KernelParts& parts) {
   std::vector<std::string> windows;
-  for (const vvm::Stage& stage : std::span(kernel.stages).first(kernel.stages.size() - 1)) {
-    windows.push_back(
-        fmt::format("{{{}, {}, {}}}", stage.window_values, stage.window_depth[1], stage.window_depth[2]));
+  for (const vvm::RowLoop& row_loop : std::span(kernel.row_loops).first(kernel.row_loops.size() - 1)) {
+    windows.push_back(fmt::format("{{{}, {}, {}}}", row_loop.window_values, row_loop.window_depth[1],
+                                  row_loop.window_depth[2]));
   }
   const KernelPorts ports(kernel);
   std::vector<std::string> reads;
@@ -75,7 +75,7 @@ void emit_kernel_info(CodeWriter& out, const vvm::Kernel& kernel, const std::str
                              out.table("ArrayRead", name + "_reads", reads),
                              out.table("int", name + "_writes", ports.writes)};
   vvm::Box reach;
-  for (const vvm::Stage& stage : kernel.stages) reach = reach.joined(stage.box);
+  for (const vvm::RowLoop& row_loop : kernel.row_loops) reach = reach.joined(row_loop.box);
   const auto info = out.definition("constexpr KernelInfo {} =", name);
   out.line("{}, {{{}}}, {{{}}}, {}, {}, {},", parts.sweep, fmt::join(kernel.extra.along, ", "),
            fmt::join(kernel.block.along, ", "), margins(reach), kernel.ends_stage, may_fail(kernel));

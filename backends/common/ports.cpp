@@ -5,17 +5,17 @@
 namespace paraiso::backends {
 
 KernelPorts::KernelPorts(const vvm::Kernel& kernel) {
-  for (const vvm::Stage& stage : kernel.stages) {
-    for (const vvm::Instruction& load : stage.body) {
+  for (const vvm::RowLoop& row_loop : kernel.row_loops) {
+    for (const vvm::Instruction& load : row_loop.body) {
       if (load.from.storage != vvm::Storage::Array) continue;
-      const ArrayRead here{load.from.index, stage.box.shifted(load.offset), {load.offset, load.offset}};
+      const ArrayRead here{load.from.index, row_loop.box.shifted(load.offset), {load.offset, load.offset}};
       const int port = reading(here.array);
       if (port == std::ssize(reads)) reads.push_back(here);
       reads[port] = {here.array, reads[port].footprint.joined(here.footprint),
                      reads[port].offsets.joined(here.offsets)};
     }
   }
-  for (const vvm::Output& output : kernel.stages.back().outputs) {
+  for (const vvm::Output& output : kernel.row_loops.back().outputs) {
     if (output.to.storage == vvm::Storage::Array) writes.push_back(output.to.index);
   }
 }
@@ -34,12 +34,13 @@ int KernelPorts::writing(vvm::ArrayId array) const {
 std::vector<runtime::Reach> reaches_of(const vvm::Kernel& kernel) {
   const KernelPorts ports(kernel);
   std::vector<runtime::Reach> reaches(ports.reads.size());
-  std::vector<std::set<vvm::Offset>> used_at(kernel.stages.size());  // by stage, from the cell of a result
+  std::vector<std::set<vvm::Offset>> used_at(
+      kernel.row_loops.size());  // by row loop, from the cell of a result
   used_at.back() = {vvm::Offset{}};
-  for (auto stage = std::ssize(kernel.stages) - 1; stage >= 0; --stage) {
-    for (const vvm::Instruction& load : kernel.stages[stage].body) {
+  for (auto row_loop = std::ssize(kernel.row_loops) - 1; row_loop >= 0; --row_loop) {
+    for (const vvm::Instruction& load : kernel.row_loops[row_loop].body) {
       if (load.from.storage == vvm::Storage::None) continue;
-      for (const vvm::Offset& at : used_at[stage]) {
+      for (const vvm::Offset& at : used_at[row_loop]) {
         const vvm::Offset offset = at + load.offset;
         if (load.from.storage == vvm::Storage::Window) used_at[load.from.index].insert(offset);
         if (load.from.storage == vvm::Storage::Array)

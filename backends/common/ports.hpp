@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "backends/runtime/reach.hpp"
+#include "runtime/plan/reach.hpp"
 #include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::backends {

@@ -4,7 +4,7 @@
 #include "backends/common/fills.hpp"
 #include "backends/common/host.hpp"
 #include "backends/common/scalar_body.hpp"
-#include "vvm/loops.hpp"
+#include "vvm/graph/loops.hpp"
 
 namespace paraiso::backends {
 namespace {

@@ -59,8 +59,8 @@ class MarchEmitter {
         used.insert(operand.uniform);
     };
     for (const vvm::Layer& layer : march_.layers) {
-      if (layer.stage == nullptr) continue;
-      for (const vvm::Instruction& instruction : layer.stage->body)
+      if (layer.row_loop == nullptr) continue;
+      for (const vvm::Instruction& instruction : layer.row_loop->body)
         std::ranges::for_each(instruction.operands, note);
       for (const vvm::Sink& sink : layer.sinks) note(sink.value);
     }
@@ -88,9 +88,9 @@ class MarchEmitter {
       const auto tiles =
           out_.block("for (Index block = blockIdx.x; block < launch.blocks; block += gridDim.x)");
       out_.line("const Tile<Block> tile(launch, block);");
-      for_trails([&](const vvm::Trail& trail, int index) {
-        out_.line("Trail<Block, {}, {}, {}, {}, {}> trail{};", scalar_type(trail.type), trail.longest_lag,
-                  trail.first_shared_lag, trail.shared_planes, trail.shared_offset, index);
+      for_queues([&](const vvm::PlaneQueue& queue, int index) {
+        out_.line("PlaneQueue<Block, {}, {}, {}, {}, {}> queue{};", scalar_type(queue.type),
+                  queue.longest_lag, queue.first_shared_lag, queue.shared_planes, queue.shared_offset, index);
       });
       out_.line("PARAISO_UNROLL({})", march_.shape.unrolled);
       const auto turns = out_.block("for (int plane = {}; plane < tile.planes; ++plane)", -march_.lead_in);
@@ -100,18 +100,18 @@ class MarchEmitter {
   }
 
   template <class Visit>
-  void for_trails(const Visit& visit) const {
-    for (int index = 0; index < std::ssize(march_.trails); ++index) {
-      if (march_.trails[index].is_read) visit(march_.trails[index], index);
+  void for_queues(const Visit& visit) const {
+    for (int index = 0; index < std::ssize(march_.queues); ++index) {
+      if (march_.queues[index].is_read) visit(march_.queues[index], index);
     }
   }
 
   /// Of the layer's fresh values, or with -1 of those that earlier turns made.
   void emit_sharing(int layer, bool waits) {
     if (waits) out_.line("__syncthreads();");
-    for_trails([&](const vvm::Trail& trail, int index) {
-      if (trail.shared_planes > 0 && layer == (trail.first_shared_lag > 0 ? -1 : trail.layer))
-        out_.line("trail{}.share(tile);", index);
+    for_queues([&](const vvm::PlaneQueue& queue, int index) {
+      if (queue.shared_planes > 0 && layer == (queue.first_shared_lag > 0 ? -1 : queue.layer))
+        out_.line("queue{}.share(tile);", index);
     });
   }
 
@@ -123,25 +123,25 @@ class MarchEmitter {
       emit_layer(layer);
       emit_sharing(index, layer.waits_to_share);
     }
-    for_trails([&](const vvm::Trail&, int index) { out_.line("trail{}.advance();", index); });
+    for_queues([&](const vvm::PlaneQueue&, int index) { out_.line("queue{}.advance();", index); });
   }
 
   void emit_layer(const vvm::Layer& layer) {
-    if (layer.stage != nullptr)
-      out_.line("// {}: {}", escaped(layer.stage->name), to_text(work_of(graph_, *layer.stage)));
+    if (layer.row_loop != nullptr)
+      out_.line("// {}: {}", escaped(layer.row_loop->name), to_text(work_of(graph_, *layer.row_loop)));
     out_.line("PARAISO_UNROLL({})", march_.shape.column_count());
     const auto columns = out_.block("for (int column = 0; column < Block::kColumns; ++column)");
     out_.line("const Cell at = tile.cell(column, plane, {{{}}});", triple(layer.first));
     out_.line("if (!tile.covers(at, {{{}}}, {{{}}})) continue;", triple(layer.box.low),
               triple(layer.box.high));
-    if (layer.stage == nullptr) {
-      const vvm::Feed& feed = layer.feeds.at(0);
-      const vvm::Type type = feed.trail >= 0 ? march_.trails[feed.trail].type : march_.read_types[feed.port];
-      out_.line("const auto entry = {};", loaded(feed, type));
+    if (layer.row_loop == nullptr) {
+      const vvm::Load& read = layer.loads.at(0);
+      const vvm::Type type = read.queue >= 0 ? march_.queues[read.queue].type : march_.read_types[read.port];
+      out_.line("const auto entry = {};", loaded(read, type));
       for (const vvm::Sink& sink : layer.sinks) emit_sink(layer, sink, "entry", type);
       return;
     }
-    const vvm::Body& body = layer.stage->body;
+    const vvm::Body& body = layer.row_loop->body;
     out_.line("const auto& u = numbers[{}];", layer.step);
     out_.line("const int i = tile.begin.x + at.x, j = tile.begin.y + at.y, k = tile.begin.z + at.z;");
     emit_scalar_body(
@@ -162,20 +162,20 @@ class MarchEmitter {
                        port, triple(offset));
   }
 
-  [[nodiscard]] std::string loaded(const vvm::Feed& feed, vvm::Type type) const {
-    if (feed.trail >= 0)
-      return fmt::format("trail{}.get<{}, {}, {}>(tile, column)", feed.trail, feed.offset[0], feed.offset[1],
-                         feed.lag);
+  [[nodiscard]] std::string loaded(const vvm::Load& read, vvm::Type type) const {
+    if (read.queue >= 0)
+      return fmt::format("queue{}.get<{}, {}, {}>(tile, column)", read.queue, read.offset[0], read.offset[1],
+                         read.lag);
     const bool is_in_place =
-        !march_.is_fused() && std::ranges::count(march_.writes, march_.reads[feed.port]) > 0;
-    return fmt::format("{}({})", is_in_place ? "*" : "__ldg", entry_of(feed.port, type, feed.offset));
+        !march_.is_fused() && std::ranges::count(march_.writes, march_.reads[read.port]) > 0;
+    return fmt::format("{}({})", is_in_place ? "*" : "__ldg", entry_of(read.port, type, read.offset));
   }
 
   [[nodiscard]] std::string leaf(const vvm::Layer& layer, const vvm::Instruction& instruction) const {
     const vvm::Node& node = graph_[instruction.node];
     if (instruction.from.storage != Storage::None) {
-      const vvm::Feed& feed = layer.feeds.at(static_cast<int>(&instruction - layer.stage->body.data()));
-      return loaded(feed, node.type) + (node.type == vvm::Type::Bool ? " != 0" : "");
+      const vvm::Load& read = layer.loads.at(static_cast<int>(&instruction - layer.row_loop->body.data()));
+      return loaded(read, node.type) + (node.type == vvm::Type::Bool ? " != 0" : "");
     }
     std::string entry = plus(kLoopIndices[node.axis], instruction.offset[node.axis]);
     if (node.op == vvm::Op::Index) return entry;
@@ -184,7 +184,7 @@ class MarchEmitter {
 
   void emit_sink(const vvm::Layer& layer, const vvm::Sink& sink, const std::string& value, vvm::Type type) {
     if (sink.storage == Storage::Window) {
-      if (march_.trails[sink.index].is_read) out_.line("trail{}.set(column, {});", sink.index, value);
+      if (march_.queues[sink.index].is_read) out_.line("queue{}.set(column, {});", sink.index, value);
       return;
     }
     const std::string if_in_tile = layer.box == vvm::Box{} ? "" : "if (tile.covers(at, {}, {})) ";

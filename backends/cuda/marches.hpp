@@ -2,13 +2,13 @@
 #pragma once
 
 #include "backends/common/code_writer.hpp"
-#include "vvm/schedule/march.hpp"
+#include "vvm/schedule/marches/march.hpp"
 
 namespace paraiso::backends {
 
 struct MarchLinks {
   std::string totals;   ///< The type of what it reduces into, if it does.
-  int conclusion = -1;  ///< The chore that hands those over.
+  int conclusion = -1;  ///< The scalar task that hands those over.
   std::string fused = "nullptr";
 };
 

@@ -14,8 +14,8 @@ class SweepEmitter {
   SweepEmitter(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel, int axes,
                const std::string& name)
       : out_(out), graph_(graph), kernel_(kernel), axes_(axes), name_(name) {
-    for (const vvm::Stage& stage : kernel.stages) reach_ = reach_.joined(stage.box);
-    for (const vvm::Output& output : kernel.stages.back().outputs) {
+    for (const vvm::RowLoop& row_loop : kernel.row_loops) reach_ = reach_.joined(row_loop.box);
+    for (const vvm::Output& output : kernel.row_loops.back().outputs) {
       if (output.to.storage == vvm::Storage::Reduction) reductions_.push_back(output.to.index);
     }
   }
@@ -23,8 +23,8 @@ class SweepEmitter {
   void emit() {
     out_.blank();
     emit_totals();
-    for (const vvm::Stage& stage : kernel_.stages) emit_stage(stage);
-    if (kernel_.blocked) emit_stage(*kernel_.blocked);
+    for (const vvm::RowLoop& row_loop : kernel_.row_loops) emit_loop(row_loop);
+    if (kernel_.blocked) emit_loop(*kernel_.blocked);
     out_.blank();
     emit_sweep();
     KernelParts parts{name_ + "_sweep"};
@@ -33,9 +33,9 @@ class SweepEmitter {
   }
 
  private:
-  [[nodiscard]] std::string stage_name(const vvm::Stage& stage) const {
-    if (kernel_.blocked && &stage == &*kernel_.blocked) return name_ + "_block";
-    return fmt::format("{}_loop{}_{}", name_, &stage - kernel_.stages.data(), escaped(stage.name));
+  [[nodiscard]] std::string loop_name(const vvm::RowLoop& row_loop) const {
+    if (kernel_.blocked && &row_loop == &*kernel_.blocked) return name_ + "_block";
+    return fmt::format("{}_loop{}_{}", name_, &row_loop - kernel_.row_loops.data(), escaped(row_loop.name));
   }
 
   void emit_totals() {
@@ -51,28 +51,28 @@ class SweepEmitter {
     for (const vvm::NodeId id : reductions_) out_.line("u.u{} = {}.value();", id, total_name(id));
   }
 
-  void emit_stage(const vvm::Stage& stage) {
+  void emit_loop(const vvm::RowLoop& row_loop) {
     out_.blank();
-    out_.line("// {}", to_text(vvm::work_of(graph_, stage)));
-    // Stages stay apart, so that each has all the registers.
+    out_.line("// {}", to_text(vvm::work_of(graph_, row_loop)));
+    // Row loops stay apart, so that each has all the registers.
     const auto function = out_.block(
         "{}void {}(const Solver& s, const Uniforms& u, const Tile& tile, Index j, Index k, {}_totals& "
         "totals)",
-        kernel_.stages.size() > 1 ? "[[gnu::noinline]] " : "", stage_name(stage), name_);
-    emit_row_loop(out_, graph_, kernel_, stage);
+        kernel_.row_loops.size() > 1 ? "[[gnu::noinline]] " : "", loop_name(row_loop), name_);
+    emit_row_loop(out_, graph_, kernel_, row_loop);
   }
 
-  void emit_call(const vvm::Stage& stage, std::string_view j, std::string_view k) {
-    std::vector<std::string> conditions;  // for a stage that starts later than the sweep does
+  void emit_call(const vvm::RowLoop& row_loop, std::string_view j, std::string_view k) {
+    std::vector<std::string> conditions;  // for a row loop that starts later than the sweep does
     for (const int axis : {1, 2}) {
-      if (stage.box.low[axis] == reach_.low[axis]) continue;
+      if (row_loop.box.low[axis] == reach_.low[axis]) continue;
       conditions.push_back(
           fmt::format("{} >= {}", kLoopIndices[axis],
-                      plus(fmt::format("tile.region.begin[{}]", axis), stage.box.low[axis])));
+                      plus(fmt::format("tile.region.begin[{}]", axis), row_loop.box.low[axis])));
     }
     out_.line("{}{}(s, u, tile, {}, {}, totals);",
               conditions.empty() ? "" : fmt::format("if ({}) ", fmt::join(conditions, " && ")),
-              stage_name(stage), j, k);
+              loop_name(row_loop), j, k);
     out_.line("tile.prefetcher->advance();");
   }
 
@@ -87,7 +87,7 @@ class SweepEmitter {
         out_.block("for (Index plane = k; plane < math::min(k + {}, k_end); ++plane)", kernel_.block[2]);
     const auto rows =
         out_.block("for (Index row = j; row < math::min(j + {}, j_end); ++row)", kernel_.block[1]);
-    emit_call(kernel_.stages[0], "row", "plane");
+    emit_call(kernel_.row_loops[0], "row", "plane");
   }
 
   void emit_sweep() {
@@ -108,8 +108,8 @@ class SweepEmitter {
       emit_blocks();
       return;
     }
-    for (const vvm::Stage& stage : kernel_.stages) emit_call(stage, "j", "k");
-    for (std::size_t window = 0; window + 1 < kernel_.stages.size(); ++window)
+    for (const vvm::RowLoop& row_loop : kernel_.row_loops) emit_call(row_loop, "j", "k");
+    for (std::size_t window = 0; window + 1 < kernel_.row_loops.size(); ++window)
       out_.line("tile.windows[{}].advance();", window);
   }
 

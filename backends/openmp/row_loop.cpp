@@ -17,11 +17,11 @@ using vvm::Type;
 constexpr std::size_t kLongestLeanLoop = 200;
 
 /// Writes the loops along a row, and what they store.
-class RowLoop {
+class RowLoopPrinter {
  public:
-  RowLoop(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::Stage& stage)
-      : graph_(graph), kernel_(kernel), stage_(stage), body_(graph, kernel, stage) {
-    for (const vvm::Output& output : stage.outputs) {
+  RowLoopPrinter(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::RowLoop& row_loop)
+      : graph_(graph), kernel_(kernel), row_loop_(row_loop), body_(graph, kernel, row_loop) {
+    for (const vvm::Output& output : row_loop.outputs) {
       // An array may be updated in place, so it is written only after every load.
       if (output.to.storage == Storage::Array) {
         stores_.push_back(&output);
@@ -38,12 +38,12 @@ class RowLoop {
     const CodeWriter lean = lean_loop(vectors);
     out.line("const View* views = tile.views;");
     out.line("const Index x0 = tile.region.begin[0];");
-    out.line("const Index end = {};", plus("tile.region.end[0] - x0", stage_.box.high[0]));
+    out.line("const Index end = {};", plus("tile.region.end[0] - x0", row_loop_.box.high[0]));
     out.append(body_.declarations());
-    if (stage_.is_skewed) {
-      out.line("Index i = first_vector({} + tile.skew) - tile.skew;", stage_.box.low[0]);
+    if (row_loop_.is_skewed) {
+      out.line("Index i = first_vector({} + tile.skew) - tile.skew;", row_loop_.box.low[0]);
     } else {
-      out.line("Index i = first_vector({});", stage_.box.low[0]);
+      out.line("Index i = first_vector({});", row_loop_.box.low[0]);
     }
     out.append(lean);
     if (vectors > 1) {
@@ -61,9 +61,9 @@ class RowLoop {
   /// Takes the whole vectors of a row that needs only plain loads and stores, and leaves the rest.
   CodeWriter lean_loop(int vectors) {
     CodeWriter out;
-    const bool takes_most_rows = !kernel_.blocked || &stage_ == &*kernel_.blocked;
-    if (stores_.empty() || !takes_most_rows || kernel_.repeats || has_loop(stage_.body) ||
-        stage_.body.size() * vectors > kLongestLeanLoop)
+    const bool takes_most_rows = !kernel_.blocked || &row_loop_ == &*kernel_.blocked;
+    if (stores_.empty() || !takes_most_rows || kernel_.repeats || has_loop(row_loop_.body) ||
+        row_loop_.body.size() * vectors > kLongestLeanLoop)
       return out;
     std::set<std::string>& conditions = body_.lean.emplace();
     conditions.insert(body_.hoisted("streamed", "tile.streamed") + ".count == 0");
@@ -81,13 +81,13 @@ class RowLoop {
     CodeWriter out;
     if (kernel_.repeats) open_steps(out, vectors);
     emit_puts(out, -1, vectors);
-    for (int position = 0; position < std::ssize(stage_.body); ++position) {
-      if (!kernel_.repeats || stage_.body[position].from.storage != Storage::Array) {
+    for (int position = 0; position < std::ssize(row_loop_.body); ++position) {
+      if (!kernel_.repeats || row_loop_.body[position].from.storage != Storage::Array) {
         emit_instruction(out, position, vectors);
-      } else if (is_held(stage_.body[position])) {
+      } else if (is_held(row_loop_.body[position])) {
         for (int vector = 0; vector < vectors; ++vector)
           out.line("const auto {} = {};", body_.name_of({position}, vector),
-                   held(stage_.body[position].from.index, vector));
+                   held(row_loop_.body[position].from.index, vector));
       }
       emit_puts(out, position, vectors);
     }
@@ -98,7 +98,7 @@ class RowLoop {
 
   void emit_instruction(CodeWriter& out, int position, int vectors) {
     body_.emit(out, position, vectors);
-    emit_prefetches(out, stage_.body[position], vectors);
+    emit_prefetches(out, row_loop_.body[position], vectors);
   }
 
   void emit_prefetches(CodeWriter& out, const vvm::Instruction& load, int vectors) {
@@ -119,8 +119,8 @@ class RowLoop {
       for (int vector = 0; vector < vectors; ++vector)
         out.line("{} {}{{}};", vector_type(body_.type_of(output->value)), held(output->to.index, vector));
     }
-    for (int position = 0; position < std::ssize(stage_.body); ++position) {
-      const vvm::Instruction& load = stage_.body[position];
+    for (int position = 0; position < std::ssize(row_loop_.body); ++position) {
+      const vvm::Instruction& load = row_loop_.body[position];
       if (load.from.storage != Storage::Array) continue;
       if (!is_held(load)) body_.emit(out, position, vectors);
       for (int vector = 0; vector < vectors && is_held(load); ++vector)
@@ -148,10 +148,10 @@ class RowLoop {
   [[nodiscard]] bool is_first_read(const vvm::Instruction& load) const {
     if (load.from.storage != Storage::Array || load.is_rare) return false;
     const vvm::Offset block =
-        kernel_.blocked && &stage_ == &*kernel_.blocked ? kernel_.block : vvm::Offset{{1, 1, 1}};
+        kernel_.blocked && &row_loop_ == &*kernel_.blocked ? kernel_.block : vvm::Offset{{1, 1, 1}};
     const vvm::Offset furthest = body_.ports().reads[body_.ports().reading(load.from.index)].offsets.high;
     if (load.offset[2] < furthest[2]) return false;
-    return std::none_of(stage_.body.begin(), stage_.body.end(), [&](const vvm::Instruction& other) {
+    return std::none_of(row_loop_.body.begin(), row_loop_.body.end(), [&](const vvm::Instruction& other) {
       const vvm::Offset beyond = other.offset - load.offset;
       return other.from.storage == Storage::Array && !other.is_rare && other.from.index == load.from.index &&
              beyond[2] == 0 && (beyond[1] >= block[1] || (beyond[1] == 0 && &other < &load));
@@ -232,7 +232,7 @@ class RowLoop {
 
   const vvm::Graph& graph_;
   const vvm::Kernel& kernel_;
-  const vvm::Stage& stage_;
+  const vvm::RowLoop& row_loop_;
   VectorBody body_;
   std::vector<const vvm::Output*> stores_;
   std::multimap<int, const vvm::Output*> puts_;  ///< By instruction.
@@ -242,8 +242,8 @@ class RowLoop {
 }  // namespace
 
 void emit_row_loop(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel,
-                   const vvm::Stage& stage) {
-  RowLoop(graph, kernel, stage).emit(out);
+                   const vvm::RowLoop& row_loop) {
+  RowLoopPrinter(graph, kernel, row_loop).emit(out);
 }
 
 }  // namespace paraiso::backends

@@ -40,11 +40,11 @@ std::string converted(const std::string& value, Type from, Type to) {
   return fmt::format("math::to_{}({})", is_real(to) ? "reals" : "ints", value);
 }
 
-VectorBody::VectorBody(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::Stage& stage)
+VectorBody::VectorBody(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::RowLoop& row_loop)
     : graph_(graph),
       kernel_(kernel),
-      stage_(stage),
-      body_(stage.body),
+      row_loop_(row_loop),
+      body_(row_loop.body),
       ports_(kernel),
       stepping_(kernel.repeats ? find_stepping(graph) : std::vector<bool>(graph.size())) {
   for (int position = 0; position < std::ssize(body_); ++position) {
@@ -137,7 +137,7 @@ std::string VectorBody::row_of(const vvm::Location& location, const vvm::Offset&
   const std::string row = hoisted("rows", fmt::format("tile.windows[{}].back({})", location.index, back));
   return hoisted("window",
                  fmt::format("window_row<{}>({}, tile.pitch, {}{})", is_real(type) ? "Real" : "Int", row,
-                             location.row, kernel_.stages[location.index].is_skewed ? ", tile.skew" : ""));
+                             location.row, kernel_.row_loops[location.index].is_skewed ? ", tile.skew" : ""));
 }
 
 std::string VectorBody::position_of(const vvm::Node& node, const vvm::Offset& offset, int vector) {

@@ -1,4 +1,4 @@
-// The instructions of a stage as vector code.
+// The instructions of a row loop as vector code.
 #pragma once
 
 #include <map>
@@ -19,7 +19,7 @@ namespace paraiso::backends {
 /// all it knows, the loop's stores change them. `vector` says which of an unrolled loop's vectors is meant.
 class VectorBody {
  public:
-  VectorBody(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::Stage& stage);
+  VectorBody(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::RowLoop& row_loop);
 
   /// For so many vectors, interleaved so that their latencies overlap.
   void emit(CodeWriter& out, int position, int vectors);
@@ -67,7 +67,7 @@ class VectorBody {
 
   const vvm::Graph& graph_;
   const vvm::Kernel& kernel_;
-  const vvm::Stage& stage_;
+  const vvm::RowLoop& row_loop_;
   const vvm::Body& body_;
   KernelPorts ports_;
   std::vector<bool> stepping_;   ///< By node: a uniform that differs between the steps of an ensemble.

@@ -15,7 +15,7 @@ std::string VectorBody::needed_lanes(const vvm::Instruction& open, int vector) {
   const vvm::Box& box = open.needed;
   const auto end_of = [&](int axis) { return plus(fmt::format("s.cells[{}]", axis), box.high[axis]); };
   const std::string begin =
-      hoisted("needed", fmt::format("math::max<Index>({}, {} - x0)", stage_.box.low[0], box.low[0]));
+      hoisted("needed", fmt::format("math::max<Index>({}, {} - x0)", row_loop_.box.low[0], box.low[0]));
   const std::string end =
       hoisted("needed", fmt::format("j >= {} && j < {} && k >= {} && k < {} ? math::min(end, {} - x0) : {}",
                                     box.low[1], end_of(1), box.low[2], end_of(2), end_of(0), begin));

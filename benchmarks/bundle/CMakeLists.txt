@@ -5,7 +5,7 @@ set(CMAKE_BUILD_TYPE Release)
 add_executable(race main.cpp hand_written.cu)
 set_target_properties(race PROPERTIES CXX_STANDARD 20 CUDA_STANDARD 17)
 
-file(GLOB emulators */src/emulator)
+file(GLOB emulators */src/runtime/emulator)
 if(emulators)
   list(GET emulators 0 emulator)
   file(GLOB emulator_sources ${emulator}/*.cpp)

@@ -22,7 +22,7 @@ class Problem:
     def file(self) -> Path:
         """The benchmarks' own recipe, or else the shipped one."""
         own = BENCHMARKS / "recipes" / f"{self.recipe}.yaml"
-        return own if own.exists() else BENCHMARKS.parent / "recipes" / own.name
+        return own if own.exists() else next((BENCHMARKS.parent / "recipes").rglob(own.name))
 
     @property
     def tolerance(self) -> float:

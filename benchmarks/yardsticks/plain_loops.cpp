@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "vvm/math/random.hpp"
+#include "runtime/math/random.hpp"
 
 namespace {
 

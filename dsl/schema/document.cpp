@@ -6,8 +6,8 @@
 #include <tuple>
 #include <utility>
 
+#include "base/unicode.hpp"
 #include "dsl/schema/entries.hpp"
-#include "dsl/unicode.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -54,7 +54,7 @@ void check_name(const Word& name) {
 
 std::string flattened(const Yaml& node) {
   std::string text = node.snippet.text;
-  std::erase_if(text, is_blank);
+  std::erase_if(text, base::is_blank);
   std::vector<std::string> items;
   for (const Yaml& item : node.items) {
     // A field has this if any of its entries says so.

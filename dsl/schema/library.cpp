@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <utility>
+
+#include "base/files.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -11,16 +14,6 @@ namespace fs = std::filesystem;
 
 constexpr int kMaxModuleDepth = 100;
 
-std::vector<std::string> module_names(const fs::path& folder) {
-  std::vector<std::string> names;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().extension() == ".yaml") names.push_back(entry.path().stem().string());
-  }
-  std::ranges::sort(names);
-  return names;
-}
-
 Document read_module(const fs::path& path, Sources& sources) {
   return read_document(parse_yaml(sources.read(path)), path, Role::Module);
 }
@@ -28,6 +21,7 @@ Document read_module(const fs::path& path, Sources& sources) {
 struct Loader {
   const fs::path& library;
   Sources& sources;
+  std::map<std::string, fs::path> modules = base::files_under(library, ".yaml");
   std::deque<Document> documents;
   std::map<fs::path, const Document*> loaded;  ///< Null while its own modules are being loaded.
 
@@ -38,10 +32,11 @@ struct Loader {
       throw Fault(item.span, "there is no module file " + quote(path.string()),
                   "a path is relative to the file that holds it");
     }
-    const std::vector<std::string> names = module_names(library);
-    if (std::ranges::count(names, item.text) > 0) return library / (item.text + ".yaml");
+    if (modules.contains(item.text)) return modules.at(item.text);
+    const auto names = std::views::keys(modules);
     throw Fault(item.span, "the library has no module " + quote(item.text),
-                did_you_mean(item.text, names, "the path of a module of your own ends in '.yaml'"));
+                did_you_mean(item.text, {names.begin(), names.end()},
+                             "the path of a module of your own ends in '.yaml'"));
   }
 
   const Document* load(const Word& item, const Document& user, int depth) {
@@ -52,7 +47,8 @@ struct Loader {
       slot->second = chained(item.span, item.text, "used", [&] {
         Document module = read_module(path, sources);
         std::error_code ignored;
-        module.in_library = fs::equivalent(fs::absolute(path).parent_path(), library, ignored);
+        module.in_library =
+            modules.contains(path.stem()) && fs::equivalent(path, modules[path.stem()], ignored);
         module.entry = user.recipe ? item.span : user.entry;
         return add(std::move(module), depth + 1);
       });
@@ -88,9 +84,10 @@ std::deque<Document> load_modules(Document recipe, const fs::path& library, Sour
 }
 
 std::string how_to_declare(const std::string& name, const fs::path& library) {
-  std::vector<std::string> modules = module_names(library);
-  std::erase_if(modules,
-                [&](const std::string& module) { return !declares(library / (module + ".yaml"), name); });
+  std::vector<std::string> modules;
+  for (const auto& [module, path] : base::files_under(library, ".yaml")) {
+    if (declares(path, name)) modules.push_back(module);
+  }
   const std::string hint = "declare " + quote(name) + " in the recipe";
   return modules.empty() ? hint : hint + ", or use a module that does; the library has " + quote_all(modules);
 }

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "data/colormap.hpp"
+#include "base/unicode.hpp"
+#include "data/images/colormap.hpp"
 #include "dsl/schema/entries.hpp"
-#include "dsl/unicode.hpp"
 
 namespace paraiso::dsl {
 namespace {

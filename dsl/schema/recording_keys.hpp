@@ -6,7 +6,7 @@
 
 #include "dsl/schema/yaml.hpp"
 #include "dsl/syntax/tree.hpp"
-#include "vvm/recording.hpp"
+#include "vvm/graph/recording.hpp"
 
 namespace paraiso::dsl {
 

@@ -10,7 +10,7 @@
 #include <sstream>
 #include <utility>
 
-#include "dsl/unicode.hpp"
+#include "base/unicode.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -35,7 +35,7 @@ Snippet align(const SourceFile& file, std::size_t at, const std::string& value) 
   const std::string_view source = file.text;
   Snippet snippet{value, &file};
   for (const char letter : value) {
-    if (!is_blank(letter)) {
+    if (!base::is_blank(letter)) {
       at = skip_blanks(source, at);
       while (at < source.size() && source[at] != letter && (source[at] == '\\' || source[at] == '\'')) {
         at = skip_blanks(source,
@@ -43,7 +43,7 @@ Snippet align(const SourceFile& file, std::size_t at, const std::string& value) 
       }
     }
     snippet.offsets.push_back(static_cast<int>(at));
-    if (!is_blank(letter) && at < source.size()) ++at;
+    if (!base::is_blank(letter) && at < source.size()) ++at;
   }
   snippet.offsets.push_back(static_cast<int>(at));
   return snippet;
@@ -169,8 +169,8 @@ class TreeBuilder : public YAML::EventHandler {
   static void add_key(Open& map, const Yaml& key) {
     if (key.form != Text) throw Fault(key.span, "a key must be a name");
     const std::string_view source = key.span.file->text;
-    if (const int at = key.span.begin;
-        at >= 2 && source[at - 1] == ',' && is_digit(source[at - 2]) && is_digit(key.snippet.text[0]))
+    if (const int at = key.span.begin; at >= 2 && source[at - 1] == ',' && base::is_digit(source[at - 2]) &&
+                                       base::is_digit(key.snippet.text[0]))
       throw Fault(key.span, "inside {}, YAML ends a value at a comma", "decimals take a point");
     const auto [first, is_new] = map.keys.emplace(key.snippet.text, key.span);
     if (!is_new) {

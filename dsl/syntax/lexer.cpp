@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "dsl/unicode.hpp"
+#include "base/unicode.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -31,14 +31,14 @@ constexpr std::pair<char32_t, std::string_view> kStrayHints[] = {
     {0xD7, "write '*'"},
     {0x2013, "write '-'"},
     {0x2212, "write '-'"},
-    {kInvalidCharacter, "save the file as UTF-8"},
+    {base::kInvalidCharacter, "save the file as UTF-8"},
 };
 
 std::size_t name_length(std::string_view text) {
   std::size_t length = 0;
   while (length < text.size()) {
-    const Character next = first_character(text.substr(length));
-    if (!is_letter(next.code) && next.code != '_' && !(length > 0 && is_digit(next.code))) break;
+    const base::Character next = base::first_character(text.substr(length));
+    if (!base::is_letter(next.code) && next.code != '_' && !(length > 0 && base::is_digit(next.code))) break;
     length += next.bytes;
   }
   return length;
@@ -86,7 +86,7 @@ class Lexer {
   bool skip_blanks() {
     for (; !rest().empty(); ++at_) {
       if (rest()[0] == '#') at_ += std::min(rest().find('\n'), rest().size());
-      if (rest().empty() || !is_blank(rest()[0])) break;
+      if (rest().empty() || !base::is_blank(rest()[0])) break;
       if (rest()[0] == '\n') end_line();
     }
     return !rest().empty();
@@ -149,8 +149,8 @@ class Lexer {
     for (const std::string_view symbol : kSymbols) {
       if (rest().starts_with(symbol)) return match_brackets(take(Symbol, symbol.size()));
     }
-    const Character stray = first_character(rest());
-    const bool printable = stray.code > ' ' && stray.code != kInvalidCharacter;
+    const base::Character stray = base::first_character(rest());
+    const bool printable = stray.code > ' ' && stray.code != base::kInvalidCharacter;
     const auto* hint = std::ranges::find(kStrayHints, stray.code, [](const auto& row) { return row.first; });
     throw Fault(snippet_.span(at_, at_ + stray.bytes),
                 "unexpected character " + (printable ? quote(rest().substr(0, stray.bytes))
@@ -194,7 +194,8 @@ bool is_name(std::string_view text) {
 }
 
 bool looks_like_index(std::string_view name) {
-  return name[0] != '_' && std::ranges::all_of(name.substr(first_character(name).bytes), is_digit);
+  return name[0] != '_' &&
+         std::ranges::all_of(name.substr(base::first_character(name).bytes), base::is_digit);
 }
 
 }  // namespace paraiso::dsl

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include "data/draft.hpp"
+#include "base/draft.hpp"
 #include "runner/inspection.hpp"
 #include "runner/output/fingerprint.hpp"
 #include "runner/output/shared_arrays.hpp"
-#include "vvm/digest.hpp"
+#include "vvm/graph/digest.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -80,7 +80,7 @@ std::uint64_t checksum_of(const Solver& solver) {
   std::uint64_t sum = 0;
   for (const SharedArray& array : arrays_of(solver))
     sum += checksum_of_component(solver, array.components[0], checksum_of(array.name));
-  return solver.team().sum(sum);
+  return solver.comm().sum(sum);
 }
 
 void read_fields(const Hdf5& file, Solver& solver) {
@@ -116,15 +116,15 @@ Json read_own_part(const fs::path& path, Solver& solver) {
 
 /// Returns what is wrong with it, on all ranks, or else nothing.
 std::string try_to_read(const fs::path& path, Solver& solver, Json& header) {
-  backends::Team& team = solver.team();
+  Communicator& comm = solver.comm();
   std::string fault;
   try {
     header = read_own_part(path, solver);
   } catch (const EnvironmentError& error) {
     fault = error.what();
   }
-  const std::vector<std::string> faults = team.gather(fault);
-  fault = team.decide([&] { return std::ranges::max(faults); });
+  const std::vector<std::string> faults = comm.gather(fault);
+  fault = comm.decide([&] { return std::ranges::max(faults); });
   if (fault.empty() && checksum_of(solver) != header.at("checksum"))
     return path.string() + ": its fields do not match their checksum";
   return fault;
@@ -170,10 +170,10 @@ std::vector<std::string> checkpoints_in(const Folder& folder) {
   return names;
 }
 
-void write_checkpoint(const Desk& desk, Json header, const std::function<void()>& before,
+void write_checkpoint(const WriterContext& context, Json header, const std::function<void()>& before,
                       const std::function<void()>& after) {
-  const Solver& solver = desk.solver;
-  backends::Team& team = solver.team();
+  const Solver& solver = context.solver;
+  Communicator& comm = solver.comm();
   const Moment now = solver.now();
   const std::vector<SharedArray> arrays = arrays_of(solver);
   header.update({{"identity", identity_of(solver)},
@@ -183,9 +183,9 @@ void write_checkpoint(const Desk& desk, Json header, const std::function<void()>
                  {"checksum", checksum_of(solver)},
                  {"counters", counts_of(solver)}});
   const std::string name = checkpoint_name(now.step_count);
-  const fs::path place = desk.folder != nullptr ? desk.folder->path() / name : "";
-  const auto draft = desk.folder != nullptr ? std::make_shared<data::Draft>(place) : nullptr;
-  const Json starts = Json::parse(team.decide([&] {
+  const fs::path place = context.folder != nullptr ? context.folder->path() / name : "";
+  const auto draft = context.folder != nullptr ? std::make_shared<base::Draft>(place) : nullptr;
+  const Json starts = Json::parse(comm.decide([&] {
     const std::string text = one_line(header);
     Hdf5 file(draft->path(), Hdf5::Mode::Create);
     file.set_attribute("version", kCheckpointVersion);
@@ -198,25 +198,25 @@ void write_checkpoint(const Desk& desk, Json header, const std::function<void()>
     file.close();
     return places.dump();
   }));
-  const auto file = open_shared(team, draft ? draft->path() : "", place);
+  const auto file = open_shared(comm, draft ? draft->path() : "", place);
   for (std::size_t each = 0; each < arrays.size(); ++each)
-    write_shared(solver, desk.spool, file, arrays[each], starts[each]);
-  desk.spool.add_after_all([folder = desk.folder, draft, file, name, before, after] {
+    write_shared(solver, context.spool, file, arrays[each], starts[each]);
+  context.spool.add_after_all([folder = context.folder, draft, file, name, before, after] {
     file->sync();
     file->close();
     draft->close();
     before();
     folder->publish(draft->path(), name);
-    data::OpenFile(folder->path(), data::OpenFile::Mode::Read).sync();
+    base::OpenFile(folder->path(), base::OpenFile::Mode::Read).sync();
     after();
   });
 }
 
 std::optional<Checkpoint> read_checkpoint(Solver& solver, const Folder* folder, const Json& run_id) {
-  backends::Team& team = solver.team();
-  const fs::path place = team.decide([&] { return folder->path().string(); });
+  Communicator& comm = solver.comm();
+  const fs::path place = comm.decide([&] { return folder->path().string(); });
   const std::vector<std::string> names =
-      Json::parse(team.decide([&] { return Json(candidates_in(*folder, run_id)).dump(); }));
+      Json::parse(comm.decide([&] { return Json(candidates_in(*folder, run_id)).dump(); }));
   Checkpoint found;
   for (const std::string& name : names) {
     const std::string fault = try_to_read(found.path = place / name, solver, found.header);

@@ -1,7 +1,7 @@
 // Checkpoints: a solver's whole state, for any plan and number of ranks. docs/outputs.md has the format.
 #pragma once
 
-#include "runner/output/writer.hpp"
+#include "runner/output/writers/writer.hpp"
 
 namespace paraiso::runner {
 
@@ -13,7 +13,7 @@ constexpr std::int64_t kCheckpointVersion = 2;
 
 /// Copies the state, adds its description to the leader's `header`, and leaves the rest to the spool. That
 /// calls `before` once the disk has the fields, then publishes the file, and calls `after`.
-void write_checkpoint(const Desk& desk, Json header, const std::function<void()>& before,
+void write_checkpoint(const WriterContext& context, Json header, const std::function<void()>& before,
                       const std::function<void()>& after);
 
 struct Checkpoint {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "runner/field_shapes.hpp"
-#include "vvm/digest.hpp"
+#include "vvm/graph/digest.hpp"
 
 namespace paraiso::runner {
 namespace {

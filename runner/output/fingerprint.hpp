@@ -6,7 +6,7 @@
 #include <set>
 
 #include "runner/output/json.hpp"
-#include "vvm/recording.hpp"
+#include "vvm/graph/recording.hpp"
 
 namespace paraiso::runner {
 

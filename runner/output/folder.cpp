@@ -4,9 +4,9 @@
 
 #include <fstream>
 
-#include "backends/toolchain/files.hpp"
-#include "backends/toolchain/process.hpp"
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "base/process.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -41,26 +41,26 @@ bool have_same_bytes(const fs::path& one, const fs::path& other) {
 
 Folder::Folder(fs::path path, Notify notify, std::vector<fs::path> inputs)
     : path_(std::move(path)), notify_(std::move(notify)), inputs_(std::move(inputs)) {
-  backends::make_folder(path_);
+  base::make_folder(path_);
 }
 
 void Folder::lock(bool must_be_this_one) {
   const fs::path wanted = path_;
-  const auto start = backends::Clock::now();
+  const auto start = base::Clock::now();
   while (!(lock_ = FolderLock::take(path_))) {
     if (!must_be_this_one) {
       path_ = new_subfolder(wanted, "concurrent");
       continue;
     }
-    if (backends::seconds_since(start) > kSecondsToWait)
+    if (base::seconds_since(start) > kSecondsToWait)
       throw InputError(fmt::format("cannot restart in {}: a run is still at work there", wanted.string()));
-    std::this_thread::sleep_for(backends::seconds(0.05));
+    std::this_thread::sleep_for(base::seconds(0.05));
   }
   if (path_ != wanted)
     notify(fmt::format("another run is at work in {}, so this one writes in {}", wanted.string(),
                        path_.string()));
   for (const std::string& name : names()) {
-    if (data::is_draft(name)) fs::remove(path_ / name);
+    if (base::is_draft(name)) fs::remove(path_ / name);
   }
 }
 
@@ -88,7 +88,7 @@ bool Folder::has_file(const std::string& name) const {
 }
 
 std::string Folder::contents(const std::string& name) const {
-  return has_file(name) ? backends::contents(path_ / name) : "";
+  return has_file(name) ? base::contents(path_ / name) : "";
 }
 
 fs::path Folder::vacate(const std::string& name) {
@@ -122,7 +122,7 @@ void Folder::supersede(const fs::path& draft, const std::string& name) {
 }
 
 void Folder::publish_text(const std::string& name, std::string_view text) {
-  data::Draft draft(path_ / name);
+  base::Draft draft(path_ / name);
   draft.append(text);
   draft.close();
   publish(draft.path(), name);

@@ -6,7 +6,7 @@
 #include <memory>
 #include <mutex>
 
-#include "data/draft.hpp"
+#include "base/draft.hpp"
 #include "runner/output/lock.hpp"
 
 namespace paraiso::runner {
@@ -14,7 +14,7 @@ namespace paraiso::runner {
 /// Tells the user something that is no error.
 using Notify = std::function<void(const std::string&)>;
 
-/// Only the leader of a team has one. Any thread may move files in it.
+/// Only the leader of a communicator has one. Any thread may move files in it.
 class Folder {
  public:
   /// It never moves the `inputs`.

@@ -5,7 +5,7 @@
 #include <boost/algorithm/string/split.hpp>
 
 #include "runner/field_shapes.hpp"
-#include "vvm/recording.hpp"
+#include "vvm/graph/recording.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -39,7 +39,7 @@ std::string FrameIndex::rewrite(std::size_t new_columns) {
   for (const auto& [entry, row] : rows_) text += row + std::string(new_columns, ',') + '\n';
   // Only the list as it was found is worth keeping.
   if (is_rewritten_) {
-    data::Draft draft(folder_.path() / kName);
+    base::Draft draft(folder_.path() / kName);
     draft.append(text);
     draft.publish();
   } else if (folder_.contents(kName) != text) {
@@ -93,7 +93,7 @@ void FrameIndex::commit() {
 void FrameIndex::sync() {
   for (const std::string& name : std::exchange(unsynced_, {})) {
     // The user may have taken a frame away meanwhile.
-    if (folder_.has_file(name)) data::OpenFile(folder_.path() / name, data::OpenFile::Mode::Read).sync();
+    if (folder_.has_file(name)) base::OpenFile(folder_.path() / name, base::OpenFile::Mode::Read).sync();
   }
   if (log_) log_->sync();
 }

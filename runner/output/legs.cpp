@@ -5,7 +5,7 @@
 #include <ranges>
 
 #include "runner/run.hpp"
-#include "vvm/digest.hpp"
+#include "vvm/graph/digest.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -54,7 +54,7 @@ Json leg_of(const Json& provenance, const Json& earlier) {
 
 Changes admit(Solver& solver, const Origin& origin, const Checkpoint& checkpoint, Licence licence) {
   const Json& header = checkpoint.header;
-  Changes changes = Json::parse(solver.team().decide([&] {
+  Changes changes = Json::parse(solver.comm().decide([&] {
     return one_line(changes_since(header.at("provenance"), item_of(header, "fingerprint"), origin));
   }));
   std::vector<std::string> lines = changes.problem;

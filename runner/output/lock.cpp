@@ -7,8 +7,8 @@
 #include <csignal>
 #include <sstream>
 
-#include "backends/toolchain/files.hpp"
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
+#include "base/files.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -23,21 +23,21 @@ constexpr auto kLongestSilence = 6s;
 std::string realm() {
   std::error_code ignored;
   std::string boot;
-  std::istringstream(backends::contents("/proc/sys/kernel/random/boot_id")) >> boot;
+  std::istringstream(base::contents("/proc/sys/kernel/random/boot_id")) >> boot;
   return boot + fs::read_symlink("/proc/self/ns/pid", ignored).string();
 }
 
 bool holder_is_surely_dead(const fs::path& path) {
   std::string place;
   pid_t process = 0;
-  std::istringstream(backends::contents(path)) >> place >> process;
+  std::istringstream(base::contents(path)) >> place >> process;
   return place == realm() && process > 0 && kill(process, 0) != 0 && errno == ESRCH;
 }
 
 /// It compares the file's times with each other, since the machines' clocks may differ.
 bool shows_life(const fs::path& path) {
   const auto last_beat = [&] {
-    std::ignore = backends::contents(path);  // opening it makes NFS ask the server
+    std::ignore = base::contents(path);  // opening it makes NFS ask the server
     std::error_code ignored;
     return fs::last_write_time(path, ignored);
   };
@@ -51,9 +51,9 @@ bool shows_life(const fs::path& path) {
 
 /// False if its run is alive.
 bool clear_if_stale(const fs::path& path) {
-  std::optional<data::OpenFile> file;
+  std::optional<base::OpenFile> file;
   try {
-    file.emplace(path, data::OpenFile::Mode::Change);
+    file.emplace(path, base::OpenFile::Mode::Change);
   } catch (const EnvironmentError&) {
     if (exists(fs::symlink_status(path))) throw;
     return true;
@@ -76,7 +76,7 @@ std::unique_ptr<FolderLock> FolderLock::take(const fs::path& folder) {
   }
 }
 
-FolderLock::FolderLock(const fs::path& path) : path_(path), file_(path, data::OpenFile::Mode::Change) {
+FolderLock::FolderLock(const fs::path& path) : path_(path), file_(path, base::OpenFile::Mode::Change) {
   // Another run may hold the lock for a moment, to see whether the file is stale.
   const bool is_locked = file_.try_to_lock();
   file_.write(0, fmt::format("{} {}\n", realm(), getpid()));

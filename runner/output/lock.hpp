@@ -6,7 +6,7 @@
 #include <memory>
 #include <thread>
 
-#include "data/open_file.hpp"
+#include "base/open_file.hpp"
 
 namespace paraiso::runner {
 
@@ -23,7 +23,7 @@ class FolderLock {
 
  private:
   std::filesystem::path path_;
-  data::OpenFile file_;
+  base::OpenFile file_;
   std::jthread heart_;
 };
 

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -18,7 +18,7 @@ std::filesystem::path published(Folder& folder, const std::string& name, std::st
 
 Log::Log(Folder& folder, const std::string& name, std::string_view text)
     : path_(published(folder, name, text)),
-      file_(path_, data::OpenFile::Mode::Change),
+      file_(path_, base::OpenFile::Mode::Change),
       size_(std::ssize(text)) {}
 
 void Log::add_rows(std::string_view rows) {

@@ -20,7 +20,7 @@ class Log {
 
  private:
   std::filesystem::path path_;
-  data::OpenFile file_;
+  base::OpenFile file_;
   std::int64_t size_ = 0;
 };
 

@@ -44,7 +44,7 @@ vvm::Cadence usual_log(const vvm::Program& program) {
     const vvm::Work work = work_of(schedule.routine(block));
     return work.operations + work.loads + work.stores + vvm::kTranscendentalCost * work.transcendentals;
   };
-  const bool has_blocks = !objection(program, schedule, {.stages = INT32_MAX, .time_block = 2});
+  const bool has_blocks = !why_illegal(program, schedule, {.stages = INT32_MAX, .time_block = 2});
   std::int64_t steps = !has_blocks ? 10 : schedule.routine(BlockId::Step).ensemble ? 192 : 48;
   while (cost(BlockId::Step) > 0 &&
          steps * cost(BlockId::Step) < kStepsPerLogCost * cost(BlockId::Diagnostics))
@@ -77,10 +77,10 @@ Recorder::Recorder(Solver& solver, const Origin& origin, const Options& options)
       options_(options),
       fingerprint_(fingerprint_of(origin)),
       record_(Json::parse(one_line(origin.provenance))),
-      spool_(solver.team(), options.memory, [this] { return commit(); }),
-      desk_{solver, spool_, record_} {
-  if (!solver.team().leads()) return;
-  desk_.folder = &folder_.emplace(options.folder, options.notify, options.inputs);
+      spool_(solver.comm(), options.memory, [this] { return commit(); }),
+      context_{solver, spool_, record_} {
+  if (!solver.comm().leads()) return;
+  context_.folder = &folder_.emplace(options.folder, options.notify, options.inputs);
   folder_->lock(options.restarts);
   folder_->refuse_inputs([&](const std::string& name) { return is_result(name); }, "--out");
 }
@@ -92,7 +92,7 @@ bool Recorder::is_result(const std::string& name) const {
                                                             : frame_number(output, name).has_value());
   };
   return name == kRunFile || (name == kProbesLog && recording_.probes) ||
-         (name == kDiagnosticsLog && !desk_.solver.program().diagnostics.empty()) ||
+         (name == kDiagnosticsLog && !context_.solver.program().diagnostics.empty()) ||
          std::ranges::any_of(recording_.outputs, makes_it);
 }
 
@@ -116,33 +116,33 @@ void Recorder::add_duties(const Json& marks) {
     duties_.push_back(
         {key, cadence, block, make(mark), mark.is_null() ? -1 : mark.at("last_step").get<std::int64_t>()});
   };
-  const vvm::Program& program = desk_.solver.program();
+  const vvm::Program& program = context_.solver.program();
   stop_requests_.emplace();
   if (folder_) {
-    desk_.index = &index_.emplace(*folder_);
-    index_->withdraw([&](const FrameIndex::Entry& entry) { return entry.step > desk_.last_kept_step; });
+    context_.index = &index_.emplace(*folder_);
+    index_->withdraw([&](const FrameIndex::Entry& entry) { return entry.step > context_.last_kept_step; });
   }
   for (const vvm::Recording::Output& output : recording_.outputs) {
     const auto make = output.format == vvm::Recording::Format::VtkHdf ? vtkhdf_writer : frames_writer;
     add(key_of(output), output.cadence, BlockId::Output,
-        [&](const Json& mark) { return make(desk_, output, mark); });
+        [&](const Json& mark) { return make(context_, output, mark); });
   }
   if (const auto& probes = recording_.probes)
     add("probes", probes->cadence, BlockId::Probes,
-        [&](const Json& mark) { return probes_writer(desk_, *probes, mark); });
+        [&](const Json& mark) { return probes_writer(context_, *probes, mark); });
   if (!program.diagnostics.empty()) {
     add("diagnostics", recording_.log.is_periodic() ? recording_.log : usual_log(program), std::nullopt,
-        [&](const Json& mark) { return diagnostics_writer(desk_, mark); });
+        [&](const Json& mark) { return diagnostics_writer(context_, mark); });
   }
   if (index_ && (index_->exists() || !recording_.outputs.empty()))
-    index_->open(program, desk_.solver.problem());
+    index_->open(program, context_.solver.problem());
 }
 
 void Recorder::announce(const Checkpoint& checkpoint, const Changes& changes) {
   if (!checkpoint.damaged.empty())
     folder_->notify("warning: passing over what is damaged:" + checkpoint.faults);
   for (const std::string& name : checkpoint.damaged) folder_->vacate(name);
-  const Moment now = desk_.solver.now();
+  const Moment now = context_.solver.now();
   folder_->notify(fmt::format("going on from {}, at step {} and t = {:.6g}", checkpoint.path.string(),
                               now.step_count, now.time));
   if (const std::vector<std::string> lines = changes.all(); !lines.empty())
@@ -154,10 +154,10 @@ void Recorder::announce(const Checkpoint& checkpoint, const Changes& changes) {
 }
 
 bool Recorder::resume() {
-  Solver& solver = desk_.solver;
-  const Json stored = Json::parse(solver.team().decide([&] { return one_line(stored_record(*folder_)); }));
+  Solver& solver = context_.solver;
+  const Json stored = Json::parse(solver.comm().decide([&] { return one_line(stored_record(*folder_)); }));
   const std::optional<Checkpoint> checkpoint =
-      read_checkpoint(solver, desk_.folder, item_of(stored, "run_id"));
+      read_checkpoint(solver, context_.folder, item_of(stored, "run_id"));
   if (!checkpoint) {
     if (folder_)
       folder_->notify(fmt::format("there is no checkpoint in {}, so the run starts from the beginning",
@@ -179,7 +179,7 @@ bool Recorder::resume() {
   }
 
   if (folder_) announce(*checkpoint, changes);
-  desk_.last_kept_step = is_own && replays(legs, leg) ? INT64_MAX : checkpoint_step_;
+  context_.last_kept_step = is_own && replays(legs, leg) ? INT64_MAX : checkpoint_step_;
   replaceable_ = checkpoint->header.value("replaceable", replaceable_);
   if (!changes.all().empty()) std::erase(replaceable_, checkpoint_step_);
   leg.update({{"checkpoint", checkpoint->path.filename()}, {"changes", changes.all()}});
@@ -197,11 +197,11 @@ bool Recorder::resume() {
 }
 
 void Recorder::begin() {
-  record_["run_id"] = desk_.solver.team().decide([] {
+  record_["run_id"] = context_.solver.comm().decide([] {
     std::random_device dice;
     return fmt::format("{:08x}{:08x}", dice(), dice());
   });
-  record_["legs"] = Json::array({new_leg(origin_, fingerprint_, desk_.solver.now(), {})});
+  record_["legs"] = Json::array({new_leg(origin_, fingerprint_, context_.solver.now(), {})});
   if (folder_) clear_folder(false);
   has_leg_ = true;
   describe_run(Json::object());
@@ -213,7 +213,7 @@ void Recorder::write_start() {
 }
 
 Moment Recorder::next_pause() const {
-  const Moment now = desk_.solver.now();
+  const Moment now = context_.solver.now();
   Moment pause = next_after(now, {recording_.checkpoints ? recording_.checkpoints->steps : 0});
   for (const Duty& duty : duties_) {
     const Moment next = next_after(now, duty.cadence);
@@ -224,7 +224,7 @@ Moment Recorder::next_pause() const {
 
 /// The diagnostics come last, and are also logged with each frame.
 void Recorder::write_if(const std::function<bool(const Duty&)>& is_due) {
-  Solver& solver = desk_.solver;
+  Solver& solver = context_.solver;
   std::set<BlockId> done;
   for (Duty& duty : duties_) {
     if (duty.last_step == solver.now().step_count ||
@@ -239,7 +239,7 @@ void Recorder::write_if(const std::function<bool(const Duty&)>& is_due) {
 }
 
 bool Recorder::write_due(const Moment& before) {
-  const Moment now = desk_.solver.now();
+  const Moment now = context_.solver.now();
   write_if([&](const Duty& duty) {
     const Moment next = next_after(before, duty.cadence);
     return now.time >= next.time || now.step_count >= next.step_count;
@@ -259,13 +259,14 @@ bool Recorder::commit() {
 
 bool Recorder::is_checkpoint_due() const {
   const auto [steps, minutes] = recording_.checkpoints.value_or(vvm::Recording::Checkpoints());
-  return (steps > 0 && desk_.solver.now().step_count % steps == 0) ||
-         backends::seconds_since(checkpoint_time_) >= 60 * (minutes > 0 ? minutes : kUsualMinutes);
+  return (steps > 0 && context_.solver.now().step_count % steps == 0) ||
+         base::seconds_since(checkpoint_time_) >= 60 * (minutes > 0 ? minutes : kUsualMinutes);
 }
 
 void Recorder::write_checkpoint() {
-  checkpoint_time_ = backends::Clock::now();
-  if (std::exchange(checkpoint_step_, desk_.solver.now().step_count) == desk_.solver.now().step_count) return;
+  checkpoint_time_ = base::Clock::now();
+  if (std::exchange(checkpoint_step_, context_.solver.now().step_count) == context_.solver.now().step_count)
+    return;
   Json marks = {{"run_id", record_["run_id"]}};
   for (const Duty& duty : duties_)
     marks[duty.key] = {{"last_step", duty.last_step}, {"writer", duty.writer->mark()}};
@@ -276,9 +277,9 @@ void Recorder::write_checkpoint() {
     commit();
     for (const Duty& duty : duties_) duty.writer->sync();
     index_->sync();
-    if (folder_->has_file(kRunFile)) data::OpenFile(folder() / kRunFile, data::OpenFile::Mode::Read).sync();
+    if (folder_->has_file(kRunFile)) base::OpenFile(folder() / kRunFile, base::OpenFile::Mode::Read).sync();
   };
-  runner::write_checkpoint(desk_,
+  runner::write_checkpoint(context_,
                            {{"provenance", origin_.provenance},
                             {"fingerprint", fingerprint_},
                             {"legs", record_["legs"]},
@@ -299,7 +300,7 @@ void Recorder::finish() {
 std::string Recorder::stop() {
   write_checkpoint();
   end_leg("stopped");
-  return desk_.solver.team().broadcast(
+  return context_.solver.comm().broadcast(
       fmt::format("stopped after step {}, and wrote {}; {}--restart goes on from it", checkpoint_step_,
                   (folder() / checkpoint_name(checkpoint_step_)).string(),
                   folder() == options_.folder ? "" : fmt::format("--out {} ", folder().string())));
@@ -308,7 +309,7 @@ std::string Recorder::stop() {
 void Recorder::end_leg(std::string_view state) {
   spool_.finish();
   if (!has_leg_) return;
-  const Moment now = desk_.solver.now();
+  const Moment now = context_.solver.now();
   record_["legs"].back()["end"] = {{"step", now.step_count}, {"time", now.time}, {"state", state}};
   describe_run(Json::object());
 }
@@ -318,9 +319,9 @@ void Recorder::describe_run(const Json& more) {
   Json all = record_;
   all.update(more);
   if (recording_.probes) all["probes"] = recording_.probes->points;
-  data::Draft draft(folder() / kRunFile);
+  base::Draft draft(folder() / kRunFile);
   draft.append(file_text(all));
-  if (checkpoint_step_ >= 0) data::OpenFile(draft.path(), data::OpenFile::Mode::Read).sync();
+  if (checkpoint_step_ >= 0) base::OpenFile(draft.path(), base::OpenFile::Mode::Read).sync();
   draft.publish();
 }
 

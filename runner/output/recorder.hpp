@@ -81,9 +81,9 @@ class Recorder {
   bool has_leg_ = false;                   ///< A finished run begins none.
   std::vector<std::int64_t> replaceable_;  ///< The steps of the checkpoints that later ones replace.
   std::int64_t checkpoint_step_ = -1;
-  backends::Clock::time_point checkpoint_time_ = backends::Clock::now();
+  base::Clock::time_point checkpoint_time_ = base::Clock::now();
   Spool spool_;  ///< Its jobs use all of the above, so it ends first.
-  Desk desk_;
+  WriterContext context_;
 };
 
 }  // namespace paraiso::runner

@@ -33,10 +33,10 @@ struct Run {
 class Round {
  public:
   /// The ragged ends are the leader's, as is all else that shares their pages.
-  Round(backends::Team& team, const Run& all) : team_(team), all_(all), messages_(team.size()) {
+  Round(Communicator& comm, const Run& all) : comm_(comm), all_(all), messages_(comm.size()) {
     const std::int64_t first = std::min((all.start + kPage - 1) / kPage * kPage, all.end);
     const std::int64_t last = std::max(all.end / kPage * kPage, first);
-    const std::int64_t share = ((last - first) / kPage + team.size() - 1) / team.size() * kPage;
+    const std::int64_t share = ((last - first) / kPage + comm.size() - 1) / comm.size() * kPage;
     add_part(0, std::min(first + share, last));
     for (int rank = 1; parts_.back().run.end < last; ++rank)
       add_part(rank, std::min(parts_.back().run.end + share, last));
@@ -51,7 +51,7 @@ class Round {
       const Run run{std::max(start, part->run.start), std::min(end, part->run.end)};
       if (run.start >= run.end) continue;
       const std::string_view piece = bytes.substr(run.start - start, run.end - run.start);
-      if (part->rank == team_.rank()) {
+      if (part->rank == comm_.rank()) {
         piece.copy(&part->bytes[run.start - part->run.start], piece.size());
       } else {
         messages_[part->rank].append(reinterpret_cast<const char*>(&run), sizeof run).append(piece);
@@ -59,8 +59,8 @@ class Round {
     }
   }
 
-  void write(Spool& spool, const std::shared_ptr<data::OpenFile>& file) {
-    const std::string received = team_.exchange(std::move(messages_));
+  void write(Spool& spool, const std::shared_ptr<base::OpenFile>& file) {
+    const std::string received = comm_.exchange(std::move(messages_));
     for (std::string_view rest = received; !rest.empty();) {
       Run run;
       std::memcpy(&run, rest.data(), sizeof run);
@@ -88,14 +88,14 @@ class Round {
 
   void add_part(int rank, std::int64_t end) {
     const std::int64_t start = parts_.empty() ? all_.start : parts_.back().run.end;
-    parts_.push_back({rank, {start, end}, std::string(rank == team_.rank() ? end - start : 0, 0)});
+    parts_.push_back({rank, {start, end}, std::string(rank == comm_.rank() ? end - start : 0, 0)});
   }
 
   std::vector<Part>::iterator part_at(std::int64_t place) {
     return std::ranges::upper_bound(parts_, place, {}, [](const Part& part) { return part.run.end; });
   }
 
-  backends::Team& team_;
+  Communicator& comm_;
   Run all_;
   std::vector<Part> parts_;
   std::vector<std::string> messages_;
@@ -150,26 +150,26 @@ data::Hdf5::Shape SharedArray::shape(int axes) const {
   return lengths;
 }
 
-std::shared_ptr<data::OpenFile> open_shared(backends::Team& team, const std::filesystem::path& path,
+std::shared_ptr<base::OpenFile> open_shared(Communicator& comm, const std::filesystem::path& path,
                                             const std::filesystem::path& name) {
-  auto file = std::make_shared<data::OpenFile>(team.decide([&] { return absolute(path).string(); }),
-                                               data::OpenFile::Mode::Change);
-  file->set_path(team.broadcast(name));
+  auto file = std::make_shared<base::OpenFile>(comm.decide([&] { return absolute(path).string(); }),
+                                               base::OpenFile::Mode::Change);
+  file->set_path(comm.broadcast(name));
   return file;
 }
 
-void write_shared(const Solver& solver, Spool& spool, const std::shared_ptr<data::OpenFile>& file,
+void write_shared(const Solver& solver, Spool& spool, const std::shared_ptr<base::OpenFile>& file,
                   const SharedArray& array, std::int64_t start) {
-  backends::Team& team = solver.team();
+  Communicator& comm = solver.comm();
   const vvm::Component& declared = solver.program().components[array.components[0]];
   const std::int64_t end =
       start + array.shown.size() * std::ssize(array.components) * data::stored_bytes(declared.type);
-  const std::int64_t length = std::min(kRoundPerRank * team.size(), kLargestRound);
+  const std::int64_t length = std::min(kRoundPerRank * comm.size(), kLargestRound);
   for (Run run{start, start}; run.end < end;) {
     run = {run.end, std::min(run.end / kPage * kPage + length, end)};
-    Round round(team, run);
+    Round round(comm, run);
     for (const Region& window :
-         declared.uniform && !team.leads() ? std::vector<Region>() : windows_of(solver, array))
+         declared.uniform && !comm.leads() ? std::vector<Region>() : windows_of(solver, array))
       put_window(solver, array, window, start, round);
     round.write(spool, file);
   }

@@ -8,8 +8,8 @@
 // pages, and so two nodes that shared one would undo each other's work.
 #pragma once
 
-#include "data/hdf5.hpp"
-#include "data/open_file.hpp"
+#include "base/open_file.hpp"
+#include "data/hdf5/hdf5.hpp"
 #include "runner/output/spool.hpp"
 #include "runner/solver.hpp"
 
@@ -25,13 +25,13 @@ struct SharedArray {
 };
 
 /// The file that the leader has made at `path`, on every rank. Messages call it by the leader's `name`.
-[[nodiscard]] std::shared_ptr<data::OpenFile> open_shared(backends::Team& team,
+[[nodiscard]] std::shared_ptr<base::OpenFile> open_shared(Communicator& comm,
                                                           const std::filesystem::path& path,
                                                           const std::filesystem::path& name);
 
 /// Copies the array, and leaves it to the spool to write it from `start` on. A follower's job also waits for
 /// the disk, so that the leader need only see to its own bytes.
-void write_shared(const Solver& solver, Spool& spool, const std::shared_ptr<data::OpenFile>& file,
+void write_shared(const Solver& solver, Spool& spool, const std::shared_ptr<base::OpenFile>& file,
                   const SharedArray& array, std::int64_t start);
 
 }  // namespace paraiso::runner

@@ -10,9 +10,9 @@ constexpr std::int64_t kJobBytes = 4096;
 
 }  // namespace
 
-Spool::Spool(backends::Team& team, std::int64_t room, std::function<bool()> commit)
-    : team_(team),
-      room_(static_cast<std::int64_t>(-team.greatest(-static_cast<double>(room)))),
+Spool::Spool(Communicator& comm, std::int64_t room, std::function<bool()> commit)
+    : comm_(comm),
+      room_(static_cast<std::int64_t>(-comm.greatest(-static_cast<double>(room)))),
       commit_(std::move(commit)),
       worker_([this] { work(); }) {}
 
@@ -27,16 +27,16 @@ Spool::~Spool() {
 
 void Spool::work() {
   std::unique_lock lock(mutex_);
-  backends::Deadline next_commit;
+  base::Deadline next_commit;
   while (!failure_) {
-    const bool is_due = hurries_ ? queue_.empty() : backends::Clock::now() >= next_commit;
+    const bool is_due = hurries_ ? queue_.empty() : base::Clock::now() >= next_commit;
     const bool commits = committed_ < ended_ && is_due;
     if (!commits && queue_.empty()) {
       if (stops_) return;
       committed_ < ended_ ? void(changed_.wait_until(lock, next_commit)) : changed_.wait(lock);
       continue;
     }
-    Job job = commits ? [&] { next_commit = commit_() ? backends::Clock::now() + backends::seconds(kCommitSeconds) : next_commit; }
+    Job job = commits ? [&] { next_commit = commit_() ? base::Clock::now() + base::seconds(kCommitSeconds) : next_commit; }
                       : std::move(queue_.front().job);
     lock.unlock();
     std::exception_ptr failure;
@@ -80,7 +80,7 @@ void Spool::add(Job job, std::int64_t bytes) {
 }
 
 void Spool::add_after_all(Job job) {
-  team_.size() == 1 ? add(std::move(job)) : void(held_.emplace_back(added_, std::move(job)));
+  comm_.size() == 1 ? add(std::move(job)) : void(held_.emplace_back(added_, std::move(job)));
 }
 
 void Spool::poll() {
@@ -91,8 +91,8 @@ void Spool::poll() {
     return true;
   });
   if (held_.empty()) return;
-  for (ready = std::ptrdiff_t(-team_.greatest(-static_cast<double>(ready))); ready > 0; --ready) {
-    if (team_.leads()) add(std::move(held_.front().second));
+  for (ready = std::ptrdiff_t(-comm_.greatest(-static_cast<double>(ready))); ready > 0; --ready) {
+    if (comm_.leads()) add(std::move(held_.front().second));
     held_.pop_front();
   }
 }
@@ -105,7 +105,7 @@ void Spool::finish() {
     changed_.notify_all();
     return !hurries_;
   });
-  team_.meet();
+  comm_.meet();
 }
 
 }  // namespace paraiso::runner

@@ -6,8 +6,8 @@
 #include <functional>
 #include <thread>
 
-#include "backends/mpi/team.hpp"
-#include "backends/toolchain/process.hpp"
+#include "base/process.hpp"
+#include "runner/ranks/communicator.hpp"
 
 namespace paraiso::runner {
 
@@ -18,7 +18,7 @@ class Spool {
 
   /// Waiting jobs may hold `room` bytes. `commit` shows the world what the jobs so far have written, and says
   /// whether that was costly. Then many quick jobs share the next call.
-  Spool(backends::Team& team, std::int64_t room, std::function<bool()> commit);
+  Spool(Communicator& comm, std::int64_t room, std::function<bool()> commit);
   Spool(const Spool&) = delete;
   /// Ends this rank's own jobs.
   ~Spool();
@@ -46,7 +46,7 @@ class Spool {
   void work();
   void wait_until(const std::function<bool()>& holds);
 
-  backends::Team& team_;
+  Communicator& comm_;
   std::int64_t room_;
   std::function<bool()> commit_;
   std::int64_t added_ = 0;

@@ -1,3 +1,3 @@
 // Only generated code includes the kernels' headers. This puts them under the compiler's warnings and the
 // linter.
-#include "backends/device/kernels/all.hpp"
+#include "runtime/gpu/kernels/all.hpp"

@@ -66,6 +66,11 @@ class Paraiso:
         return name
 
 
+def shipped(name):
+    """The file of a recipe or a module."""
+    return next((ROOT / "recipes").rglob(f"{name}.yaml"))
+
+
 def rows(file):
     with open(file, newline="") as stream:
         return list(csv.DictReader(stream))

@@ -1,8 +1,8 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
-#include "data/hdf5.hpp"
-#include "data/series_file.hpp"
+#include "data/hdf5/hdf5.hpp"
+#include "data/hdf5/series_file.hpp"
 
 namespace paraiso::data {
 namespace {
@@ -16,10 +16,10 @@ TEST(LargeFiles, HoldArraysBeyondTwoGibibytes) {
   Hdf5 file(stem + ".h5", Hdf5::Mode::Create);
   const std::int64_t start = file.add_array("/array", vvm::Type::Float64, cube);
   file.close();
-  OpenFile(stem + ".h5", OpenFile::Mode::Change).write(start + kLastByte, hdf5::packed(2.5));
+  base::OpenFile(stem + ".h5", base::OpenFile::Mode::Change).write(start + kLastByte, hdf5::packed(2.5));
 
   SeriesFile series({{"/series", vvm::Type::Float64, cube}}, "");
-  const auto grown = std::make_shared<OpenFile>(stem + ".vtkhdf", OpenFile::Mode::Replace);
+  const auto grown = std::make_shared<base::OpenFile>(stem + ".vtkhdf", base::OpenFile::Mode::Replace);
   series.create(grown);
   for (const double mark : {3.5, 4.5}) {
     const std::int64_t frame = series.allocate_frame();

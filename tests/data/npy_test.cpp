@@ -12,8 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "base/errors.hpp"
 #include "data/array.hpp"
-#include "vvm/errors.hpp"
 
 namespace paraiso::data {
 namespace {

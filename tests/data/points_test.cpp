@@ -1,10 +1,10 @@
-#include "data/points.hpp"
+#include "data/text/points.hpp"
 
 #include <gmock/gmock.h>
 
 #include <string>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::data {
 namespace {

@@ -1,4 +1,4 @@
-#include "data/table.hpp"
+#include "data/text/table.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::data {
 namespace {

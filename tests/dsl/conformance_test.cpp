@@ -30,7 +30,9 @@ std::string first_line_of_refusal(const fs::path& path) {
 }
 
 TEST(Conformance, EachErrorNamesItsLineAndWord) {
-  for (const fs::path& path : cases("errors")) {
+  std::vector<fs::path> all = cases("errors/keys");
+  std::ranges::copy(cases("errors/expressions"), std::back_inserter(all));
+  for (const fs::path& path : all) {
     std::string skipped;
     std::string word;
     int line = 0;
@@ -43,7 +45,7 @@ TEST(Conformance, EachErrorNamesItsLineAndWord) {
 }
 
 TEST(Conformance, EachCaseExpandsWithoutWarnings) {
-  for (const std::string kind : {"core", "extended"}) {
+  for (const std::string kind : {"core", "walls", "time", "use", "extended"}) {
     for (const fs::path& path : cases(kind)) EXPECT_THAT(load_recipe(path, {}).warnings, testing::IsEmpty());
   }
 }

@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "vvm/interpreter.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::dsl {
 

@@ -4,9 +4,9 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/errors.hpp"
 #include "data/npy.hpp"
 #include "fuzz/readers.hpp"
-#include "vvm/errors.hpp"
 
 namespace paraiso::fuzz {
 namespace {

@@ -10,10 +10,10 @@
 #include <string>
 
 #include "data/npy.hpp"
-#include "data/points.hpp"
-#include "data/table.hpp"
+#include "data/text/points.hpp"
+#include "data/text/table.hpp"
 #include "dsl/recipe.hpp"
-#include "tuner/plan_text.hpp"
+#include "tuner/store/plan_text.hpp"
 #include "vvm/passes/passes.hpp"
 
 namespace paraiso::fuzz {

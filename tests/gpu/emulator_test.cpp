@@ -5,9 +5,9 @@
 #include <csignal>
 
 #include "backends/cuda/emit.hpp"
-#include "backends/toolchain/compiler.hpp"
 #include "random/random_trials.hpp"
 #include "support/recipes.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -16,11 +16,11 @@ using ::testing::HasSubstr;
 
 /// A fault sticks to the library, so each use gets its own copy.
 std::filesystem::path fresh_library(const std::string& source) {
-  static const backends::ScratchFolder kCopies;
+  static const base::ScratchFolder kCopies;
   static int count = 0;
   use_scratch_cache();
   std::filesystem::path copy = kCopies.path() / (std::to_string(++count) + ".so");
-  std::filesystem::copy_file(backends::Compiler(kEmulator).build(source), copy,
+  std::filesystem::copy_file(toolchain::Compiler(kEmulator).build(source), copy,
                              std::filesystem::copy_options::overwrite_existing);
   return copy;
 }
@@ -46,8 +46,7 @@ class Emulator : public ::testing::TestWithParam<bool> {
   }
 
   [[nodiscard]] std::string commit(const char* hazard) const {
-    const std::string source =
-        emit() + backends::contents(PARAISO_SOURCE_DIR "/tests/gpu/planted/hazards.cu");
+    const std::string source = emit() + base::contents(PARAISO_SOURCE_DIR "/tests/gpu/planted/hazards.cu");
     return reinterpret_cast<const char* (*)(const char*)>(
         dlsym(dlopen(fresh_library(source).c_str(), RTLD_NOW), "commit"))(hazard);
   }

@@ -5,7 +5,7 @@
 #include "random/random_recipe.hpp"
 #include "random/random_trials.hpp"
 #include "support/recipes.hpp"
-#include "tuner/plan_space.hpp"
+#include "tuner/space/plan_space.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -15,39 +15,39 @@ class Nvcc : public ::testing::Test {
   void SetUp() override {
     use_scratch_cache();
     try {
-      std::ignore = backends::Compiler(target("h100"));
+      std::ignore = toolchain::Compiler(target("h100"));
     } catch (const EnvironmentError& error) {
       GTEST_SKIP() << error.what();
     }
   }
 
-  static backends::Target target(const std::string& gpu) {
-    return {backends::Backend::Cuda, backends::known_gpu(gpu)};
+  static toolchain::Target target(const std::string& gpu) {
+    return {toolchain::Backend::Cuda, toolchain::known_gpu(gpu)};
   }
 
   static std::string estimated_code(const std::string& name, const std::string& gpu,
                                     const dsl::Overrides& overrides = {}) {
-    const dsl::Recipe recipe = load_simplified(kRecipes / (name + ".yaml"), overrides);
+    const dsl::Recipe recipe = load_simplified(shipped_file(name), overrides);
     return backends::emit_cuda(recipe.program,
                                tuner::default_plan({recipe.program, recipe.problem, 1, {}, target(gpu)}));
   }
 
   static void expect_no_spills(const std::string& source, const std::string& gpu) {
-    const backends::Usages usages =
-        backends::usages_in(backends::Compiler(target(gpu)).kernel_report(source));
+    const toolchain::Usages usages =
+        toolchain::usages_in(toolchain::Compiler(target(gpu)).kernel_report(source));
     ASSERT_TRUE(usages.contains({"step", false}));
     for (const auto& routine : usages) {
-      for (const backends::Usage& usage : routine.second)
+      for (const toolchain::Usage& usage : routine.second)
         EXPECT_TRUE(usage.registers > 0 && usage.spilled_bytes == 0) << usage.spilled_bytes;
     }
   }
 
   /// How many of the step's kernels have this text in their PTX, and how many there are.
   static std::pair<int, int> kernels_with(const std::string& text, const std::string& source) {
-    const backends::ScratchFolder folder;
-    const backends::Compiler keeping(target("h100"), {"--keep", "--keep-dir", folder.path()});
+    const base::ScratchFolder folder;
+    const toolchain::Compiler keeping(target("h100"), {"--keep", "--keep-dir", folder.path()});
     std::ignore = keeping.kernel_report(source);
-    const std::string ptx = backends::contents(folder.path() / "solver.ptx");
+    const std::string ptx = base::contents(folder.path() / "solver.ptx");
     std::pair<int, int> counts;
     for (std::size_t entry = 0; (entry = ptx.find(".entry", entry + 1)) != std::string::npos;) {
       const std::string kernel = ptx.substr(entry, ptx.find("\n}\n", entry) - entry);
@@ -62,10 +62,9 @@ class Nvcc : public ::testing::Test {
 /// All of them take nvcc a quarter of an hour, so only the full tests have more than a few.
 std::vector<std::string> shipped_names() {
   std::vector<std::string> names;
-  for (const auto& file : std::filesystem::directory_iterator(kRecipes)) {
-    if (file.path().extension() == ".yaml") names.push_back(file.path().stem());
+  for (const auto& [name, file] : base::files_under(kRecipes, ".yaml")) {
+    if (file.parent_path().parent_path() != kRecipes / "lib") names.push_back(name);
   }
-  std::ranges::sort(names);
   if (full_matrix()) return names;
   return {"blast", "floyd_warshall", "heat", "jacobi", "life", "mandelbrot", "maxwell"};
 }
@@ -77,7 +76,7 @@ class NvccOnRandom : public Nvcc, public ::testing::WithParamInterface<int> {};
 TEST_P(NvccOnRecipe, CompilesAndLinksForSm80AndSm90) {
   for (const char* gpu : {"a100", "h100"}) {
     const auto library =
-        backends::Compiler(target(gpu), {"-Xlinker=--no-undefined"}).build(estimated_code(GetParam(), gpu));
+        toolchain::Compiler(target(gpu), {"-Xlinker=--no-undefined"}).build(estimated_code(GetParam(), gpu));
     EXPECT_TRUE(exists(library)) << gpu;
   }
 }
@@ -110,7 +109,7 @@ TEST_P(NvccOnRandom, TakesEveryOperation) {
   const dsl::Recipe recipe = recipe_from(random_recipe(dice));
   const std::string source =
       backends::emit_cuda(recipe.program, random_gpu_knobs(dice, GetParam(), recipe.program));
-  EXPECT_TRUE(backends::usages_in(backends::Compiler(target("h100")).kernel_report(source))
+  EXPECT_TRUE(toolchain::usages_in(toolchain::Compiler(target("h100")).kernel_report(source))
                   .contains({"step", false}));
 }
 

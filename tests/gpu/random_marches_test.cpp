@@ -3,11 +3,11 @@
 #include <gtest/gtest.h>
 
 #include "backends/cuda/emit.hpp"
-#include "backends/toolchain/compiler.hpp"
 #include "random/random_recipe.hpp"
 #include "random/random_trials.hpp"
 #include "support/recipes.hpp"
-#include "vvm/schedule/march.hpp"
+#include "toolchain/compiler.hpp"
+#include "vvm/schedule/marches/march.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -36,7 +36,7 @@ TEST_P(RandomMarches, GiveTheInterpretersBits) {
   const vvm::Program& program = recipe.program;
   vvm::Problem& problem = recipe.problem;
   vvm::Plan plan = random_gpu_knobs(dice, GetParam(), program);
-  const auto library = backends::Compiler(kEmulator).build(backends::emit_cuda(program, plan));
+  const auto library = toolchain::Compiler(kEmulator).build(backends::emit_cuda(program, plan));
   const vvm::Offset rims = rims_of(program, plan);
 
   for (int grid = 0; grid < kGridsPerProgram && !HasFailure(); ++grid) {

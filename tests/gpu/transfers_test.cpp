@@ -4,9 +4,9 @@
 #include <nlohmann/json.hpp>
 
 #include "backends/cuda/emit.hpp"
-#include "backends/toolchain/compiler.hpp"
 #include "runner/fields.hpp"
 #include "support/recipes.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -18,11 +18,11 @@ constexpr int kFieldBytes = 8 * kSodCells;
 nlohmann::json counts_with(const std::function<void(runner::Solver&)>& work) {
   use_scratch_cache();
   const dsl::Recipe recipe =
-      load_simplified(kRecipes / "sod.yaml", {.cells = std::vector<std::int64_t>{kSodCells}});
+      load_simplified(shipped_file("sod"), {.cells = std::vector<std::int64_t>{kSodCells}});
   const vvm::Plan plan{.block = {64, 1, 1}};
-  const auto library = backends::Compiler(kEmulator).build(backends::emit_cuda(recipe.program, plan));
-  const backends::ScratchFolder folder;
-  backends::Process child([&] {
+  const auto library = toolchain::Compiler(kEmulator).build(backends::emit_cuda(recipe.program, plan));
+  const base::ScratchFolder folder;
+  base::Process child([&] {
     setenv("PARAISO_EMULATOR_COUNTS", (folder.path() / "counts").c_str(), 1);
     const auto solver = runner::load_solver(library, recipe.program, recipe.problem, plan, 1);
     initialize(*solver, {});
@@ -30,7 +30,7 @@ nlohmann::json counts_with(const std::function<void(runner::Solver&)>& work) {
     return 0;
   });
   EXPECT_EQ(child.wait()->status, 0);
-  return nlohmann::json::parse(backends::contents(folder.path() / "counts"));
+  return nlohmann::json::parse(base::contents(folder.path() / "counts"));
 }
 
 TEST(Transfers, AHundredStepsCopyNoFieldAndSeldomWait) {

@@ -1,4 +1,4 @@
-#include "vvm/math/exact_sum.hpp"
+#include "runtime/math/exact_sum.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "vvm/math/random.hpp"
+#include "runtime/math/random.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "vvm/math/transcendentals.hpp"
+#include "runtime/math/transcendentals.hpp"
 
 #include <gtest/gtest.h>
 

@@ -7,9 +7,9 @@
 #include <limits>
 
 #include "backends/openmp/emit.hpp"
-#include "backends/toolchain/compiler.hpp"
 #include "runner/solver.hpp"
 #include "support/recipes.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -87,7 +87,7 @@ TEST_P(SpecialValues, GiveTheInterpretersBits) {
     return solver;
   };
   const auto library =
-      backends::Compiler({}, {optimisation}).build(backends::emit_openmp(recipe.program, {}));
+      toolchain::Compiler({}, {optimisation}).build(backends::emit_openmp(recipe.program, {}));
   const auto actual = run(runner::load_solver(library, recipe.program, recipe.problem, {}, 1));
   const auto expected = run(runner::make_reference_solver(recipe.program, recipe.problem));
 
@@ -114,7 +114,7 @@ TEST(Subnormals, AreFlushedInEveryThreadAndTheCallersModeIsRestored) {
       "precision: single\ngrid: {cells: [64, 64]}\nfields: {u: real}\ninitial: |\n  u = 1e-20\nstep: |\n  u "
       "= u * u\n"
       "diagnostics:\n  peak: grid_max(u)\n");
-  const auto library = backends::Compiler().build(backends::emit_openmp(recipe.program, {}));
+  const auto library = toolchain::Compiler().build(backends::emit_openmp(recipe.program, {}));
   const auto solver = runner::load_solver(library, recipe.program, recipe.problem, {.tile = {0, 8, 0}}, 2);
   solver->run_block(vvm::BlockId::Initial);
   solver->step(1, kInfinity);

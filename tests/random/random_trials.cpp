@@ -81,7 +81,7 @@ vvm::Plan random_gpu_knobs(Dice& dice, int seed, const vvm::Program& program) {
     plan.time_block = attempt < 20 && seed % 4 > 1 ? dice.between(2, 3) : 1;
     plan.stream = dice.one_in(2);
     plan.prefetch = dice.one_in(2);
-    if (!objection(program, schedule, plan)) return plan;
+    if (!why_illegal(program, schedule, plan)) return plan;
   }
   throw InternalError("no block holds the program");
 }

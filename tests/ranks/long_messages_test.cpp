@@ -3,7 +3,7 @@
 #include <cstdlib>
 #include <memory>
 
-#include "backends/mpi/mpi_network.hpp"
+#include "runtime/mpi/mpi_network.hpp"
 
 namespace paraiso::backends {
 namespace {
@@ -11,7 +11,7 @@ namespace {
 TEST(Network, CarriesAMessageBeyondTwoGibibytes) {
   constexpr std::int64_t kBytes = (std::int64_t{1} << 31) + 5;
   constexpr std::int64_t kMarked[] = {0, kBytes / 2, kBytes - 1};
-  const MpiNetwork ranks(MPI_COMM_WORLD);
+  const runtime::MpiNetwork ranks(MPI_COMM_WORLD);
   const paraiso_network& network = ranks.network();
   int arrived = 0;
   if (network.rank < 2) {

@@ -4,12 +4,12 @@
 #include <gtest/gtest.h>
 
 #include "backends/emit.hpp"
-#include "backends/mpi/mpi_team.hpp"
-#include "backends/mpi/traffic.hpp"
-#include "backends/toolchain/compiler.hpp"
 #include "random/random_recipe.hpp"
 #include "random/random_trials.hpp"
+#include "runner/ranks/mpi_communicator.hpp"
 #include "support/recipes.hpp"
+#include "toolchain/compiler.hpp"
+#include "toolchain/package/traffic.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -28,7 +28,7 @@ vvm::Extents random_split(Dice& dice, int ranks, int axes) {
 void choose_grid(Dice& dice, const vvm::Program& program, const vvm::Schedule& schedule, vvm::Plan& plan,
                  vvm::Problem& problem) {
   for (int axis = 0; axis < program.axes; ++axis) problem.cells[axis] = 1000;
-  const vvm::Extents least = backends::traffic_of(program, schedule, plan, problem.cells).least_part;
+  const vvm::Extents least = toolchain::traffic_of(program, schedule, plan, problem.cells).least_part;
   for (int axis = 0; axis < program.axes; ++axis) {
     const int spare =
         dice.pick<int>(axis == 0 ? std::vector{0, 1, 2, 7, 37, 70, 400} : std::vector{0, 1, 2, 3, 7, 19});
@@ -39,17 +39,16 @@ void choose_grid(Dice& dice, const vvm::Program& program, const vvm::Schedule& s
 
 void choose_plan(Dice& dice, int ranks, const vvm::Program& program, vvm::Plan& plan, vvm::Problem& problem) {
   const vvm::Schedule schedule = make_schedule(program, plan);
-  const vvm::Freedom freedom = freedom_of(schedule);
+  const vvm::PlanLimits limits = limits_of(schedule);
   for (std::int64_t most_cells = kMostCells / (plan.on_gpu() ? 10 : 1);; most_cells += kMostCells / 20) {
     choose_run_time_knobs(dice, plan);
-    if (!plan.on_gpu())
-      plan.stages = std::min<std::int64_t>(plan.stages, std::max(freedom.fusable_stages, 1));
+    if (!plan.on_gpu()) plan.stages = std::min<std::int64_t>(plan.stages, std::max(limits.fusable_stages, 1));
     if (!plan.on_gpu() &&
-        objection(program, schedule, {.stages = plan.stages, .time_block = plan.time_block}))
+        why_illegal(program, schedule, {.stages = plan.stages, .time_block = plan.time_block}))
       plan.time_block = 1;
     plan.split = random_split(dice, ranks, program.axes);
     plan.halo =
-        std::max<std::int64_t>(dice.between(1, 4), std::min<std::int64_t>(plan.stages, freedom.stages) *
+        std::max<std::int64_t>(dice.between(1, 4), std::min<std::int64_t>(plan.stages, limits.stages) *
                                                        plan.time_block * dice.between(1, 2));
     plan.overlap = dice.one_in(2);
     choose_grid(dice, program, schedule, plan, problem);
@@ -59,21 +58,21 @@ void choose_plan(Dice& dice, int ranks, const vvm::Program& program, vvm::Plan& 
 }
 
 /// The first few ranks of the world, whose long messages are cut in pieces now and then.
-void on_ranks(int count, bool cuts_messages, const std::function<void(backends::Team&)>& work) {
+void on_ranks(int count, bool cuts_messages, const std::function<void(runner::Communicator&)>& work) {
   MPI_Comm ranks = MPI_COMM_NULL;
-  MPI_Comm_split(MPI_COMM_WORLD, backends::world().rank() < count ? 0 : MPI_UNDEFINED, 0, &ranks);
+  MPI_Comm_split(MPI_COMM_WORLD, runner::world().rank() < count ? 0 : MPI_UNDEFINED, 0, &ranks);
   if (ranks != MPI_COMM_NULL) {
     {
-      backends::MpiTeam team(ranks, cuts_messages ? 1000 : backends::MpiNetwork::kLongestMessage);
-      work(team);
+      runner::MpiCommunicator comm(ranks, cuts_messages ? 1000 : runtime::MpiNetwork::kLongestMessage);
+      work(comm);
     }
     MPI_Comm_free(&ranks);
   }
-  backends::world().meet();
+  runner::world().meet();
 }
 
-void expect_bits_of_one_rank(int seed, const backends::Target& target, const std::vector<int>& counts) {
-  backends::Team& world = backends::world();
+void expect_bits_of_one_rank(int seed, const toolchain::Target& target, const std::vector<int>& counts) {
+  runner::Communicator& world = runner::world();
   ASSERT_EQ(world.size(), 8);
   use_scratch_cache();
   Dice dice(seed);
@@ -85,7 +84,7 @@ void expect_bits_of_one_rank(int seed, const backends::Target& target, const std
   vvm::Plan plan =
       target.is_gpu() ? random_gpu_knobs(dice, seed, program) : random_code_knobs(dice, seed, program);
   const std::string library =
-      world.decide([&] { return backends::Compiler(target).build(backends::emit_solver(program, plan)); });
+      world.decide([&] { return toolchain::Compiler(target).build(backends::emit_solver(program, plan)); });
   const auto alone = [&] {
     return target.is_gpu() ? runner::make_reference_solver(program, problem)
                            : runner::load_solver(library, program, problem, plan.code_knobs(), 1);
@@ -100,9 +99,9 @@ void expect_bits_of_one_rank(int seed, const backends::Target& target, const std
       const int threads = ranks < 4 ? dice.between(1, 2) : 1;
       SCOPED_TRACE(fmt::format("{} cells, {}, {} threads", vvm::to_text(problem.cells, program.axes),
                                to_text(plan, program.axes), threads));
-      on_ranks(ranks, dice.one_in(4), [&](backends::Team& team) {
-        expect_same_run(*runner::load_solver(library, program, problem, plan, threads, team),
-                        team.leads() ? alone().get() : nullptr);
+      on_ranks(ranks, dice.one_in(4), [&](runner::Communicator& comm) {
+        expect_same_run(*runner::load_solver(library, program, problem, plan, threads, comm),
+                        comm.leads() ? alone().get() : nullptr);
       });
     }
   }
@@ -124,7 +123,7 @@ INSTANTIATE_TEST_SUITE_P(Seeds, RandomGpuRanks, ::testing::ValuesIn(seeds(4, 27)
 }  // namespace paraiso::testing
 
 int main(int argc, char** argv) {
-  std::ignore = paraiso::backends::world();  // first, since it silences all ranks but one
+  std::ignore = paraiso::runner::world();  // first, since it silences all ranks but one
   ::testing::InitGoogleTest(&argc, argv);
   GTEST_FLAG_SET(catch_exceptions,
                  false);  // a rank that went on to the next test would leave the rest waiting

@@ -46,7 +46,7 @@ TEST(Branches, NeedNoWindowsOrArraysForWhatTheyShift) {
 
 TEST(Branches, WithoutAHintAreSkippedOnlyIfCostly) {
   const auto branches = [](const std::string& step, Skip skip) {
-    return freedom_of(with_step(step, {.skip = skip})).branches;
+    return limits_of(with_step(step, {.skip = skip})).branches;
   };
   EXPECT_EQ(branches("u = exp(u) if u < 0 else log(u)", Skip::Rare), 0);
   EXPECT_EQ(branches("u = exp(u) if u < 0 else log(u)", Skip::Costly), 2);
@@ -71,20 +71,20 @@ TEST(Guesses, CostNoMoreThanAStepWithoutCorrections) {
 
 TEST(Fallbacks, SolveEachRiemannProblemOnceAndLeaveAllStagesFusable) {
   for (const std::string name : {"blast", "mhd_wave"}) {
-    const vvm::Schedule schedule = make_schedule(load_simplified(kRecipes / (name + ".yaml")).program, {});
+    const vvm::Schedule schedule = make_schedule(load_simplified(shipped_file(name)).program, {});
     const vvm::Routine& step = schedule.routine(BlockId::Step);
     ASSERT_EQ(step.in_full.size(), 1) << name;
     EXPECT_EQ(work_of(step).rare, 0) << name;
     EXPECT_EQ(work_of(step.in_full[0]).square_roots, work_of(step).square_roots) << name;
-    EXPECT_EQ(freedom_of(schedule).fusable_stages, freedom_of(schedule).stages) << name;
+    EXPECT_EQ(limits_of(schedule).fusable_stages, limits_of(schedule).stages) << name;
   }
 }
 
 TEST(RareCounts, WaitForTheLastKernel) {
   const std::string stage = "u = exp(u@(x+1)) - u\n  count += grid_sum(rarely(u < 0))\n  ";
-  const vvm::Freedom freedom = freedom_of(with_step(stage + stage + stage));
-  EXPECT_EQ(freedom.stages, 3);
-  EXPECT_EQ(freedom.fusable_stages, 3);
+  const vvm::PlanLimits limits = limits_of(with_step(stage + stage + stage));
+  EXPECT_EQ(limits.stages, 3);
+  EXPECT_EQ(limits.fusable_stages, 3);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
 // A digest changes with what a step computes, and with nothing else.
-#include "vvm/digest.hpp"
+#include "vvm/graph/digest.hpp"
 
 #include <gtest/gtest.h>
 

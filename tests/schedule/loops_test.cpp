@@ -13,11 +13,11 @@ using ::testing::HasSubstr;
 using ::testing::Not;
 using vvm::BlockId;
 
-vvm::Program shipped(const std::string& name) { return load_simplified(kRecipes / (name + ".yaml")).program; }
+vvm::Program shipped(const std::string& name) { return load_simplified(shipped_file(name)).program; }
 
 std::optional<std::string> objection_to_blocks(const vvm::Program& program) {
   const vvm::Plan plan{.stages = 99, .time_block = 4};
-  return objection(program, make_schedule(program, plan), plan);
+  return why_illegal(program, make_schedule(program, plan), plan);
 }
 
 TEST(Loops, OverPointwiseWorkStayInRegisters) {

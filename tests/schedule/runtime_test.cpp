@@ -3,9 +3,9 @@
 
 #include <cmath>
 
-#include "backends/runtime/borders.hpp"
-#include "backends/runtime/reductions.hpp"
-#include "backends/runtime/transcendental_lanes.hpp"
+#include "runtime/cpu/kernels/borders.hpp"
+#include "runtime/cpu/kernels/reductions.hpp"
+#include "runtime/cpu/kernels/transcendental_lanes.hpp"
 
 namespace paraiso::runtime {
 namespace {

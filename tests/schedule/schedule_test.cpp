@@ -21,7 +21,7 @@ std::vector<Kind> tasks(const vvm::Schedule& schedule) {
 }
 
 vvm::Schedule blast(Placement fusion) {
-  return make_schedule(load_simplified(kRecipes / "blast.yaml").program, {.fusion = fusion});
+  return make_schedule(load_simplified(shipped_file("blast")).program, {.fusion = fusion});
 }
 
 vvm::Schedule schedule_of(const std::string& text) {
@@ -35,7 +35,7 @@ TEST(Blast, MakesOnePassPerStageInThreeCopiesOfTheState) {
   // Read 5 and write 5; then read 10 and write 5.
   EXPECT_EQ(memory_traffic(schedule, schedule.routine(BlockId::Step)), 25 * 8);
   // The start of the step is kept, in case a cell falls back.
-  EXPECT_EQ(memory_bytes(load_simplified(kRecipes / "blast.yaml").program, schedule, {128, 128, 128}),
+  EXPECT_EQ(memory_bytes(load_simplified(shipped_file("blast")).program, schedule, {128, 128, 128}),
             3 * 5 * 8.0 * 134 * 134 * 134);
 }
 
@@ -58,44 +58,45 @@ TEST(Blast, TakesEachSquareRootOnceUnlessInlined) {
 
 TEST(Blast, HasWindowsOnlyWhenAskedFor) {
   for (const Placement fusion : {Placement::Inline, Placement::Store}) {
-    for (const vvm::Kernel& kernel : tasks<vvm::Kernel>(blast(fusion))) EXPECT_EQ(kernel.stages.size(), 1);
+    for (const vvm::Kernel& kernel : tasks<vvm::Kernel>(blast(fusion))) EXPECT_EQ(kernel.row_loops.size(), 1);
   }
   // The primitives, a flux per axis and the update; the corrector also has a slope per axis.
   const auto kernels = tasks<vvm::Kernel>(blast(Placement::Window));
-  EXPECT_EQ(kernels.at(0).stages.size(), 5);
-  EXPECT_EQ(kernels.at(1).stages.size(), 8);
+  EXPECT_EQ(kernels.at(0).row_loops.size(), 5);
+  EXPECT_EQ(kernels.at(1).row_loops.size(), 8);
   EXPECT_EQ(tasks<vvm::Kernel>(blast(Placement::Store)).size(), 13);
 }
 
 TEST(Blast, PlacesEachNamedGroupAsAsked) {
-  const vvm::Program program = load_simplified(kRecipes / "blast.yaml").program;
-  ASSERT_EQ(make_schedule(program, {}).groups, (std::set<std::string>{"_full_flux", "_spoilt", "cell_state", "face_flux", "s"}));
+  const vvm::Program program = load_simplified(shipped_file("blast")).program;
+  ASSERT_EQ(make_schedule(program, {}).groups,
+            (std::set<std::string>{"_full_flux", "_spoilt", "cell_state", "face_flux", "s"}));
   const auto kernels = [&](Placement slopes) {
     return tasks<vvm::Kernel>(make_schedule(program, {.places = {{"s", slopes}}}));
   };
-  EXPECT_EQ(kernels(Placement::Inline).back().stages.size(), 8 - 3);
+  EXPECT_EQ(kernels(Placement::Inline).back().row_loops.size(), 8 - 3);
   EXPECT_EQ(kernels(Placement::Store).size(), 2 + 3);
 }
 
 TEST(Blast, CutsLongLoopsWithoutRepeatingWork) {
-  const vvm::Program program = load_simplified(kRecipes / "blast.yaml").program;
+  const vvm::Program program = load_simplified(shipped_file("blast")).program;
   const vvm::Schedule whole = make_schedule(program, {});
   const vvm::Schedule cut = make_schedule(program, {.cut = 40});
-  EXPECT_LT(freedom_of(cut).longest_loop, freedom_of(whole).longest_loop);
+  EXPECT_LT(limits_of(cut).longest_loop, limits_of(whole).longest_loop);
   EXPECT_EQ(work_of(cut.routine(BlockId::Step)).operations, work_of(whole.routine(BlockId::Step)).operations);
 }
 
 TEST(Schedule, SolvesEachRiemannProblemInOneLoop) {
   // The fluxes of the field are needed on larger boxes than those of the gas.
-  const vvm::Schedule schedule = make_schedule(load_simplified(kRecipes / "mhd_wave.yaml").program, {});
+  const vvm::Schedule schedule = make_schedule(load_simplified(shipped_file("mhd_wave")).program, {});
   int solvers = 0;
   for (const vvm::Kernel& kernel : tasks<vvm::Kernel>(schedule)) {
-    for (const vvm::Stage& stage : kernel.stages) {
-      if (stage.window_values == 0 ||
-          work_of(schedule.routine(BlockId::Step).block.graph, stage).square_roots == 0)
+    for (const vvm::RowLoop& row_loop : kernel.row_loops) {
+      if (row_loop.window_values == 0 ||
+          work_of(schedule.routine(BlockId::Step).block.graph, row_loop).square_roots == 0)
         continue;
       ++solvers;
-      EXPECT_LE(stage.window_values, 10);  // seven fluxes, and three values for the edges
+      EXPECT_LE(row_loop.window_values, 10);  // seven fluxes, and three values for the edges
     }
   }
   EXPECT_EQ(solvers, 2 * 3);
@@ -103,7 +104,7 @@ TEST(Schedule, SolvesEachRiemannProblemInOneLoop) {
 
 TEST(Schedule, SharesLoadsAmongUnrolledRows) {
   const vvm::Schedule schedule =
-      make_schedule(load_simplified(kRecipes / "heat.yaml").program, {.unroll = {1, 2, 2}});
+      make_schedule(load_simplified(shipped_file("heat")).program, {.unroll = {1, 2, 2}});
   // Four rows, their eight neighbours, and each of the four moved both ways along x.
   EXPECT_EQ(
       work_of(schedule.routine(BlockId::Step).block.graph, tasks<vvm::Kernel>(schedule).at(0).blocked.value())
@@ -115,7 +116,7 @@ TEST(Schedule, RecomputesWhatIsCheaperThanALoad) {
   const vvm::Schedule schedule = schedule_of(
       "fields: {u: real}\nboundary: {all: periodic}\n"
       "step: |\n  g = u@(x+1/2) - u@(x-1/2)\n  u += (g@(x+1/2) - g@(x-1/2)) / 4\n");
-  EXPECT_EQ(tasks<vvm::Kernel>(schedule).at(0).stages.size(), 1);
+  EXPECT_EQ(tasks<vvm::Kernel>(schedule).at(0).row_loops.size(), 1);
 }
 
 TEST(Schedule, LeapfrogsBySwappingAndUpdatingInPlace) {
@@ -159,7 +160,7 @@ TEST(Schedule, ReducesAFixedFieldOnlyOnce) {
       "fields: {u: real, c: {type: real, fixed: true}}\nstep: |\n  u += dt * c\ntime_step: 1 / "
       "grid_max(c)\n");
   EXPECT_TRUE(schedule.routine(BlockId::Step).block.results.empty());
-  EXPECT_EQ(tasks<vvm::Kernel>(schedule).at(0).stages.back().outputs.size(), 1);
+  EXPECT_EQ(tasks<vvm::Kernel>(schedule).at(0).row_loops.back().outputs.size(), 1);
 }
 
 TEST(Code, KeepsEveryDigitOfALiteralInTheKernelsOwnWidth) {
@@ -174,7 +175,7 @@ TEST(Code, KeepsEveryDigitOfALiteralInTheKernelsOwnWidth) {
 
 TEST(Code, HoldsNothingThatIsChosenAtRunTime) {
   const auto code = [](const dsl::Overrides& overrides, const vvm::Plan& plan) {
-    return backends::emit_openmp(load_simplified(kRecipes / "blast.yaml", overrides).program, plan);
+    return backends::emit_openmp(load_simplified(shipped_file("blast"), overrides).program, plan);
   };
   EXPECT_EQ(code({}, {}),
             code({.settings = {{"gamma", "2"}, {"cfl", "0.5"}, {"radius", "10"}}, .cells = {{7, 8, 9}}},

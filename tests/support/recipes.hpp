@@ -4,16 +4,20 @@
 #include <cstdlib>
 #include <string>
 
-#include "backends/toolchain/files.hpp"
-#include "backends/toolchain/target.hpp"
+#include "base/files.hpp"
 #include "dsl/recipe.hpp"
+#include "toolchain/target.hpp"
 #include "vvm/passes/passes.hpp"
 
 namespace paraiso::testing {
 
 inline const std::filesystem::path kRecipes = PARAISO_SOURCE_DIR "/recipes";
 
-inline const backends::Target kEmulator = {backends::Backend::EmulatedCuda};
+inline std::filesystem::path shipped_file(const std::string& name) {
+  return base::files_under(kRecipes, ".yaml").at(name);
+}
+
+inline const toolchain::Target kEmulator = {toolchain::Backend::EmulatedCuda};
 
 inline bool full_matrix() { return std::getenv("PARAISO_FULL") != nullptr; }
 
@@ -24,15 +28,15 @@ inline dsl::Recipe load_simplified(const std::filesystem::path& file, const dsl:
 }
 
 inline dsl::Recipe recipe_from(const std::string& text) {
-  const backends::ScratchFolder folder;
-  backends::publish(folder.path() / "recipe.yaml", text);
+  const base::ScratchFolder folder;
+  base::publish(folder.path() / "recipe.yaml", text);
   return load_simplified(folder.path() / "recipe.yaml");
 }
 
 /// Points the cache at a new folder until the program ends. Compiled code is named by all that goes into it,
 /// so the suites share that part.
 inline void use_scratch_cache() {
-  static const backends::ScratchFolder kFolder;
+  static const base::ScratchFolder kFolder;
   std::filesystem::create_directories(PARAISO_SHARED_CODE);
   if (!exists(kFolder.path() / "code"))
     std::filesystem::create_directory_symlink(PARAISO_SHARED_CODE, kFolder.path() / "code");

@@ -3,7 +3,7 @@
 
 #include "backends/openmp/emit.hpp"
 #include "support/recipes.hpp"
-#include "tuner/forking_examiner.hpp"
+#include "tuner/measure/forking_runner.hpp"
 
 namespace paraiso::tuner {
 namespace {
@@ -21,15 +21,15 @@ std::string emit_with_fault(const vvm::Program& program, const vvm::Plan& plan) 
                        kFaults.at(plan.pad));
 }
 
-TEST(Examiner, RejectsWrongPlansAndSurvivesBrokenOnes) {
+TEST(TrialRunner, RejectsWrongPlansAndSurvivesBrokenOnes) {
   testing::use_scratch_cache();
   const dsl::Recipe recipe = testing::recipe_from(
       "grid: {cells: [64, 64]}\nfields: {u: real}\nboundary: {all: periodic}\n"
       "initial: |\n  u = 1\nstep: |\n  u = (u@(x-1) + u@(y+1)) / 2 + 1\n");
-  const backends::Compiler compiler;
-  ForkingExaminer examiner({recipe.program, recipe.problem, 2}, compiler, emit_with_fault);
-  EXPECT_TRUE(examiner.small_grid_is_finite());
-  const auto measure = [&](int fault) { return examiner.measure({.pad = fault}, backends::kNoDeadline); };
+  const toolchain::Compiler compiler;
+  ForkingRunner trial_runner({recipe.program, recipe.problem, 2}, compiler, emit_with_fault);
+  EXPECT_TRUE(trial_runner.small_grid_is_finite());
+  const auto measure = [&](int fault) { return trial_runner.measure({.pad = fault}, base::kNoDeadline); };
 
   EXPECT_GT(measure(0).cell_updates_per_second, 0);
   EXPECT_EQ(measure(1).verdict, Verdict::Wrong) << "it writes half the grid";
@@ -37,7 +37,7 @@ TEST(Examiner, RejectsWrongPlansAndSurvivesBrokenOnes) {
   EXPECT_EQ(measure(3).verdict, Verdict::Failed) << "it crashes";
   EXPECT_EQ(measure(4).verdict, Verdict::Failed) << "it hangs";
   EXPECT_EQ(measure(5).verdict, Verdict::Failed) << "it does not compile";
-  EXPECT_EQ(examiner.measure({}, backends::Clock::now()).verdict, Verdict::OutOfTime);
+  EXPECT_EQ(trial_runner.measure({}, base::Clock::now()).verdict, Verdict::OutOfTime);
   EXPECT_EQ(measure(0).verdict, Verdict::Correct);
 }
 

@@ -1,15 +1,14 @@
 // Trials that a released version wrote still open, whole.
 #include <gtest/gtest.h>
 
-#include "backends/toolchain/files.hpp"
-#include "tuner/trials_file.hpp"
+#include "base/files.hpp"
+#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::tuner {
 namespace {
 
 TEST(Fixtures, TrialsOfVersion1KeepEveryPlanAndSample) {
-  const Json stored =
-      Json::parse(backends::contents(PARAISO_SOURCE_DIR "/tests/fixtures/version-1/trials.json"));
+  const Json stored = Json::parse(base::contents(PARAISO_SOURCE_DIR "/tests/fixtures/version-1/trials.json"));
   const std::vector<Trial> trials = trials_from(stored);
   ASSERT_GT(trials.size(), 1);
   ASSERT_EQ(trials.size(), stored["trials"].size());

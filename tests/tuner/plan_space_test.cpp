@@ -1,4 +1,4 @@
-#include "tuner/plan_space.hpp"
+#include "tuner/space/plan_space.hpp"
 
 #include <gtest/gtest.h>
 
@@ -11,7 +11,7 @@ namespace {
 
 dsl::Recipe shipped(const std::string& name, const dsl::Overrides& overrides = {}) {
   testing::use_scratch_cache();
-  return testing::load_simplified(testing::kRecipes / (name + ".yaml"), overrides);
+  return testing::load_simplified(testing::shipped_file(name), overrides);
 }
 
 TEST(DefaultPlan, GivesMostThreadsWork) {
@@ -78,7 +78,7 @@ TEST(CostModel, GivesTheRooflineWhereOnlyMemoryIsSlow) {
 }
 
 dsl::Recipe wide_wave(const std::vector<std::int64_t>& cells) {
-  return shipped("../benchmarks/recipes/wave", {.cells = cells});
+  return testing::load_simplified(PARAISO_SOURCE_DIR "/benchmarks/recipes/wave.yaml", {.cells = cells});
 }
 
 TEST(CostModel, CountsTheRimOfATileOnlyInArraysThatAStencilReads) {

@@ -1,5 +1,5 @@
 // The search, on made-up speeds. A plan's `pad` stands for the whole plan.
-#include "tuner/search.hpp"
+#include "tuner/search/search.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 #include <cmath>
 #include <map>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::tuner {
 namespace {
@@ -28,7 +28,7 @@ Tuning tune_on(const Speeds& speeds, double budget = 1000, const std::vector<Tri
   search.earlier = earlier;
   search.budget_seconds = budget;
   search.breed = breed;
-  search.measure = [&](const vvm::Plan& plan, backends::Deadline) {
+  search.measure = [&](const vvm::Plan& plan, base::Deadline) {
     return speeds(static_cast<int>(plan.pad), runs[plan.pad]++);
   };
   return tune(search);

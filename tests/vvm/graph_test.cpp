@@ -1,12 +1,12 @@
-#include "vvm/graph.hpp"
+#include "vvm/graph/graph.hpp"
 
 #include <gtest/gtest.h>
 
-#include "vvm/errors.hpp"
-#include "vvm/interpreter.hpp"
+#include "base/errors.hpp"
+#include "vvm/graph/rewrite.hpp"
+#include "vvm/graph/verify.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 #include "vvm/print.hpp"
-#include "vvm/rewrite.hpp"
-#include "vvm/verify.hpp"
 
 namespace paraiso::vvm {
 namespace {

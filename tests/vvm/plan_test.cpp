@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "vvm/errors.hpp"
+#include "base/errors.hpp"
 
 namespace paraiso::vvm {
 namespace {

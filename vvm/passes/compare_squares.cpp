@@ -1,10 +1,10 @@
 #include <cmath>
 #include <limits>
 
-#include "vvm/math/arithmetic.hpp"
+#include "runtime/math/arithmetic.hpp"
+#include "vvm/graph/rewrite.hpp"
 #include "vvm/passes/passes.hpp"
 #include "vvm/passes/patterns.hpp"
-#include "vvm/rewrite.hpp"
 
 namespace paraiso::vvm {
 namespace {

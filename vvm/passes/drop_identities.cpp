@@ -1,6 +1,6 @@
+#include "vvm/graph/rewrite.hpp"
 #include "vvm/passes/passes.hpp"
 #include "vvm/passes/patterns.hpp"
-#include "vvm/rewrite.hpp"
 
 namespace paraiso::vvm {
 namespace {

@@ -1,6 +1,6 @@
-#include "vvm/demand.hpp"
+#include "vvm/graph/demand.hpp"
+#include "vvm/graph/rewrite.hpp"
 #include "vvm/passes/passes.hpp"
-#include "vvm/rewrite.hpp"
 
 namespace paraiso::vvm {
 

@@ -1,7 +1,7 @@
 // The rewrites that run once, before any plan is chosen. Each is a pure function of one block.
 #pragma once
 
-#include "vvm/program.hpp"
+#include "vvm/graph/program.hpp"
 
 namespace paraiso::vvm {
 

@@ -1,7 +1,7 @@
 // What the arithmetic passes look for.
 #pragma once
 
-#include "vvm/graph.hpp"
+#include "vvm/graph/graph.hpp"
 
 namespace paraiso::vvm {
 

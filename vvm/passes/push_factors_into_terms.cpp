@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "vvm/graph/rewrite.hpp"
 #include "vvm/passes/passes.hpp"
 #include "vvm/passes/patterns.hpp"
-#include "vvm/rewrite.hpp"
 
 namespace paraiso::vvm {
 namespace {

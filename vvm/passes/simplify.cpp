@@ -1,5 +1,5 @@
+#include "vvm/graph/verify.hpp"
 #include "vvm/passes/passes.hpp"
-#include "vvm/verify.hpp"
 
 namespace paraiso::vvm {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
+#include "vvm/graph/rewrite.hpp"
 #include "vvm/passes/passes.hpp"
-#include "vvm/rewrite.hpp"
 
 namespace paraiso::vvm {
 

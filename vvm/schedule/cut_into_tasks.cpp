@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <limits>
 
-#include "vvm/demand.hpp"
-#include "vvm/loops.hpp"
+#include "vvm/graph/demand.hpp"
+#include "vvm/graph/loops.hpp"
 #include "vvm/schedule/handing_on.hpp"
-#include "vvm/schedule/stages.hpp"
+#include "vvm/schedule/kernels/row_loops.hpp"
 #include "vvm/schedule/steps.hpp"
 
 namespace paraiso::vvm {

@@ -41,7 +41,7 @@ void fold_row_fills(const Graph& graph, Draft& draft) {
       last_kernel = draft.tasks.size();
       fresh.clear();
       too_late.clear();
-      for (const Output& output : kernel->stages.back().outputs) {
+      for (const Output& output : kernel->row_loops.back().outputs) {
         (output.to.storage == Storage::Array ? fresh : too_late).insert(output.to.index);
       }
     }

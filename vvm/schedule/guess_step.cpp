@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
-#include "vvm/loops.hpp"
+#include "vvm/graph/loops.hpp"
+#include "vvm/graph/rewrite.hpp"
 #include "vvm/passes/passes.hpp"
-#include "vvm/rewrite.hpp"
 #include "vvm/schedule/steps.hpp"
 
 namespace paraiso::vvm {

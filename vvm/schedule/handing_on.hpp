@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "vvm/schedule/rarity.hpp"
+#include "vvm/schedule/kernels/rarity.hpp"
 
 namespace paraiso::vvm {
 

@@ -1,13 +1,13 @@
 // What later steps and the emitters ask of a kernel or a routine.
 #include <algorithm>
 
-#include "vvm/loops.hpp"
+#include "vvm/graph/loops.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::vvm {
 
 bool reduces(const Kernel& kernel) {
-  const std::vector<Output>& outputs = kernel.stages.back().outputs;
+  const std::vector<Output>& outputs = kernel.row_loops.back().outputs;
   return std::any_of(outputs.begin(), outputs.end(),
                      [](const Output& each) { return each.to.storage == Storage::Reduction; });
 }
@@ -30,8 +30,9 @@ std::span<const Instruction> tests_of(const Body& body, int position) {
 }
 
 bool may_fail(const Kernel& kernel) {
-  return std::ranges::any_of(kernel.stages, [](const Stage& stage) { return has_loop(stage.body); }) ||
-         std::ranges::any_of(kernel.stages.back().outputs,
+  return std::ranges::any_of(kernel.row_loops,
+                             [](const RowLoop& row_loop) { return has_loop(row_loop.body); }) ||
+         std::ranges::any_of(kernel.row_loops.back().outputs,
                              [](const Output& each) { return each.to.storage == Storage::Check; });
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "vvm/demand.hpp"
-#include "vvm/loops.hpp"
-#include "vvm/rewrite.hpp"
+#include "vvm/graph/demand.hpp"
+#include "vvm/graph/loops.hpp"
+#include "vvm/graph/rewrite.hpp"
 #include "vvm/schedule/steps.hpp"
 
 namespace paraiso::vvm {

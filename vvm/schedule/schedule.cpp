@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "vvm/demand.hpp"
+#include "vvm/graph/demand.hpp"
 #include "vvm/schedule/steps.hpp"
 
 namespace paraiso::vvm {
@@ -22,15 +22,15 @@ void visit_arrays(Fill& fill, const Visitor& visit) {
   visit(fill.array, Access::Update);
 }
 
-void visit_arrays(Stage& stage, const Visitor& visit) {
-  visit_arrays(stage.body, visit);
-  for (Output& output : stage.outputs) {
+void visit_arrays(RowLoop& row_loop, const Visitor& visit) {
+  visit_arrays(row_loop.body, visit);
+  for (Output& output : row_loop.outputs) {
     if (output.to.storage == Storage::Array) visit(output.to.index, Access::Write);
   }
 }
 
 void visit_arrays(Kernel& kernel, const Visitor& visit) {
-  for (Stage& stage : kernel.stages) visit_arrays(stage, visit);
+  for (RowLoop& row_loop : kernel.row_loops) visit_arrays(row_loop, visit);
   if (kernel.blocked) visit_arrays(*kernel.blocked, visit);
   for (Fill& fill : kernel.row_fills) visit_arrays(fill, visit);
 }
@@ -66,19 +66,19 @@ void cover(const Graph& graph, const Fill& fill, Box& margin) {
 
 void cover(const Graph& graph, const Kernel& kernel, Box& margin) {
   margin = margin.joined({{}, kernel.extra});
-  for (const Stage& stage : kernel.stages) {
-    cover(graph, stage.body, {stage.box.low, stage.box.high + kernel.extra}, margin);
+  for (const RowLoop& row_loop : kernel.row_loops) {
+    cover(graph, row_loop.body, {row_loop.box.low, row_loop.box.high + kernel.extra}, margin);
   }
   for (const Fill& fill : kernel.row_fills) cover(graph, fill, margin);
 }
 
 void note_needed_boxes(const Demands& demands, Kernel& kernel) {
-  const auto note = [&](Stage& stage) {
-    for (Instruction& open : stage.body) {
+  const auto note = [&](RowLoop& row_loop) {
+    for (Instruction& open : row_loop.body) {
       if (open.role == Role::Open) open.needed = demands[open.node]->shifted(-open.offset);
     }
   };
-  std::ranges::for_each(kernel.stages, note);
+  std::ranges::for_each(kernel.row_loops, note);
   if (kernel.blocked) note(*kernel.blocked);
 }
 

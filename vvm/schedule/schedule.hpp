@@ -10,8 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "vvm/graph/program.hpp"
 #include "vvm/plan.hpp"
-#include "vvm/program.hpp"
 
 namespace paraiso::vvm {
 
@@ -28,7 +28,7 @@ enum class Storage : std::uint8_t { None, Array, Window, Reduction, Check };
 
 struct Location {
   Storage storage = Storage::None;
-  int index = 0;  ///< The array, the stage whose window it is, or the node that reduces or checks.
+  int index = 0;  ///< The array, the row loop whose window it is, or the node that reduces or checks.
   int row = 0;    ///< Which of the window's values.
 };
 
@@ -71,10 +71,10 @@ struct Output {
   Offset offset;  ///< Not zero only in a loop that covers several rows.
 };
 
-/// One loop along a row. All stages of a kernel visit row (j, k) in turn before any goes on to the next.
-/// A stage runs ahead of its readers by computing at an offset, so it reads windows only at rows
+/// One loop along a row. All those of a kernel visit row (j, k) in turn before any goes on to the next.
+/// One runs ahead of its readers by computing at an offset, so it reads windows only at rows
 /// that have been visited, and its box ends where the tile does in y and z.
-struct Stage {
+struct RowLoop {
   std::string name;
   Box box;  ///< Relative to the tile.
   Body body;
@@ -99,11 +99,11 @@ struct Fill {
 
 /// One sweep over the grid. A solver may run several in one pass over memory.
 struct Kernel {
-  bool ends_stage = true;     ///< If not, it only stores a group of values for a later kernel of its stage.
-  Offset extra;               ///< It covers n + extra entries along each axis.
-  std::vector<Stage> stages;  ///< Only the last writes arrays and reduces.
+  bool ends_stage = true;  ///< If not, it only stores a group of values for a later kernel of its stage.
+  Offset extra;            ///< It covers n + extra entries along each axis.
+  std::vector<RowLoop> row_loops;  ///< Only the last writes arrays and reduces.
   /// For a kernel of one loop, the same on `block` rows and planes at once, so that they share loads.
-  std::optional<Stage> blocked;
+  std::optional<RowLoop> blocked;
   Offset block = {{1, 1, 1}};   ///< Along x, how many vectors each loop has in flight.
   bool looks_ahead = false;     ///< Its loops fetch the rows that later ones will be the first to touch.
   bool repeats = false;         ///< Each vector takes all the steps of a time block before it is stored.
@@ -184,7 +184,7 @@ struct Schedule {
 void for_each_kernel(const Routine& routine, const std::function<void(const Routine&, const Kernel&)>& visit);
 
 /// What a step's schedule leaves to the knobs.
-struct Freedom {
+struct PlanLimits {
   int stages = 0;
   int fusable_stages = 0;  ///< The most in a row that no reduction separates.
   bool reduces = false;
@@ -194,7 +194,7 @@ struct Freedom {
   int branches = 0;     ///< That may be skipped. The step in full is one.
   bool chains = false;  ///< Whether a `while` or an ensemble's steps make each vector wait for itself.
 };
-[[nodiscard]] Freedom freedom_of(const Schedule& schedule);
+[[nodiscard]] PlanLimits limits_of(const Schedule& schedule);
 
 /// Whether rows start on cache lines and hold one array alone, as stores past the cache need.
 [[nodiscard]] bool has_plain_rows(const Program& program, const Plan& plan);
@@ -203,8 +203,8 @@ struct Freedom {
 constexpr int kMostSharedBytes = 223 << 10;
 
 /// Why the plan cannot apply to the program, if it cannot. `schedule` is the plan's own.
-[[nodiscard]] std::optional<std::string> objection(const Program& program, const Schedule& schedule,
-                                                   const Plan& plan, int shared_bytes = kMostSharedBytes);
+[[nodiscard]] std::optional<std::string> why_illegal(const Program& program, const Schedule& schedule,
+                                                     const Plan& plan, int shared_bytes = kMostSharedBytes);
 
 /// `program` has been simplified.
 [[nodiscard]] Schedule make_schedule(const Program& program, const Plan& plan);

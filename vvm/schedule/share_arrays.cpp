@@ -12,11 +12,11 @@ constexpr int kNever = -1;
 std::set<ArrayId> read_pointwise(const Kernel& kernel) {
   std::set<ArrayId> pointwise;
   std::set<ArrayId> shifted;
-  for (const Stage& stage : kernel.stages) {
-    for (const Instruction& load : stage.body) {
+  for (const RowLoop& row_loop : kernel.row_loops) {
+    for (const Instruction& load : row_loop.body) {
       if (load.source != kNoArray) shifted.insert(load.source);
       if (load.from.storage != Storage::Array) continue;
-      (&stage == &kernel.stages.back() && load.offset == Offset{} ? pointwise : shifted)
+      (&row_loop == &kernel.row_loops.back() && load.offset == Offset{} ? pointwise : shifted)
           .insert(load.from.index);
     }
   }

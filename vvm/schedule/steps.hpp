@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "vvm/schedule/rarity.hpp"
+#include "vvm/schedule/kernels/rarity.hpp"
 #include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::vvm {
@@ -59,9 +59,9 @@ using LoopScheduler = std::function<Routine(const Node& repeat, std::vector<Type
 /// Puts work that only one side of some selects needs under a test of whether any lane takes that side.
 ///   before:  a = sqrt(u);  b = select(c, a, u)
 ///   after:   a = 0;  if any(c): a = sqrt(u);  b = select(c, a, u)
-void skip_branches(const Graph& graph, const Rarity& rarity, Stage& stage);
+void skip_branches(const Graph& graph, const Rarity& rarity, RowLoop& row_loop);
 
-/// Splits each stage of more than `most` instructions where few values are alive, with one-row windows.
+/// Splits each row loop of more than `most` instructions where few values are alive, with one-row windows.
 /// One with a `while` or a branch stays whole.
 void cut_long_loops(Kernel& kernel, int most);
 

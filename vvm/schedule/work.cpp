@@ -9,8 +9,8 @@ namespace {
 
 std::set<ArrayId> arrays_read(const Kernel& kernel) {
   std::set<ArrayId> arrays;
-  for (const Stage& stage : kernel.stages) {
-    for (const Instruction& load : stage.body) {
+  for (const RowLoop& row_loop : kernel.row_loops) {
+    for (const Instruction& load : row_loop.body) {
       if (load.from.storage == Storage::Array) arrays.insert(load.from.index);
     }
   }
@@ -31,11 +31,11 @@ Work& Work::operator+=(const Work& other) {
   return *this;
 }
 
-Work work_of(const Graph& graph, const Stage& stage) {
+Work work_of(const Graph& graph, const RowLoop& row_loop) {
   Work work;
-  for (const Output& output : stage.outputs)
+  for (const Output& output : row_loop.outputs)
     ++(output.to.storage == Storage::Check ? work.operations : work.stores);
-  for (const Instruction& instruction : stage.body) {
+  for (const Instruction& instruction : row_loop.body) {
     const Op op = graph[instruction.node].op;
     if (instruction.role != Role::Plain || op == Op::Result || graph[instruction.node].uniform) continue;
     work.rare += instruction.is_rare ? 1 : 0;
@@ -57,7 +57,7 @@ Work work_of(const Graph& graph, const Stage& stage) {
 Work work_of(const Routine& routine) {
   Work work;
   for_each_kernel(routine, [&](const Routine& owner, const Kernel& kernel) {
-    for (const Stage& stage : kernel.stages) work += work_of(owner.block.graph, stage);
+    for (const RowLoop& row_loop : kernel.row_loops) work += work_of(owner.block.graph, row_loop);
   });
   return work;
 }
@@ -73,7 +73,7 @@ int memory_traffic(const Schedule& schedule, const Routine& routine) {
   int bytes = 0;
   for_each_kernel(routine, [&](const Routine&, const Kernel& kernel) {
     for (const ArrayId array : arrays_read(kernel)) bytes += byte_size(schedule.arrays[array]);
-    for (const Output& output : kernel.stages.back().outputs) {
+    for (const Output& output : kernel.row_loops.back().outputs) {
       if (output.to.storage == Storage::Array) bytes += byte_size(schedule.arrays[output.to.index]);
     }
   });

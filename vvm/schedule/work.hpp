@@ -24,7 +24,7 @@ struct Work {
   Work& operator+=(const Work& other);
 };
 
-[[nodiscard]] Work work_of(const Graph& graph, const Stage& stage);
+[[nodiscard]] Work work_of(const Graph& graph, const RowLoop& row_loop);
 [[nodiscard]] Work work_of(const Routine& routine);
 [[nodiscard]] std::string to_text(const Work& work);
 

@@ -1,0 +1,261 @@
+#include "data/hdf5/series_file.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/crc.hpp>
+#include <cstring>
+
+#include "base/errors.hpp"
+#include "data/hdf5/hdf5.hpp"
+
+namespace paraiso::data {
+namespace {
+
+using hdf5::Address;
+using hdf5::kChildren;
+
+/// HDF5 takes no chunk of 4 GiB.
+constexpr std::int64_t kLargestChunk = std::int64_t{1} << 30;
+/// A reader takes the file's size just before it reads the superblock, so the size must run ahead.
+constexpr std::int64_t kAhead = std::int64_t{4} << 20;
+
+/// It lies just before a commit's headers, of which the root's is the first.
+struct Seal {
+  std::int64_t header_bytes = 0;
+  std::int64_t checksum = 0;
+  std::int64_t frame_count = 0;
+  Address frames = 0;
+};
+constexpr std::int64_t kSealBytes = sizeof(Seal);
+
+/// A frame is cut along its first subscript.
+struct Chunks {
+  explicit Chunks(const SeriesFile::Array& array) {
+    const std::int64_t whole = entries_in(array.shape) * stored_bytes(array.type);
+    rows = (array.shape[0] - 1) / ((whole - 1) / kLargestChunk + 1) + 1;
+    in_frame = (array.shape[0] - 1) / rows + 1;
+    bytes = whole / array.shape[0] * rows;
+  }
+
+  [[nodiscard]] std::array<std::int64_t, 2> corner(std::int64_t chunk) const {
+    return {chunk / in_frame, chunk % in_frame * rows};
+  }
+
+  std::int64_t rows;
+  std::int64_t in_frame;
+  std::int64_t bytes;
+};
+
+hdf5::Shape after_frames(std::int64_t frames, hdf5::Shape shape) {
+  shape.insert(shape.begin(), frames);
+  return shape;
+}
+
+Address address_at(const std::string& bytes, Address slot) {
+  Address address = 0;
+  std::memcpy(&address, &bytes[slot], sizeof address);
+  return address;
+}
+
+/// The headers of all groups and datasets. The root has the empty path.
+class Tree {
+ public:
+  void add(const std::string& path, hdf5::Messages messages) { object(path).own = std::move(messages); }
+
+  void link(const std::string& path, const std::string& target) {
+    const std::size_t slash = path.rfind('/');
+    object(path.substr(0, slash)).members[path.substr(slash + 1)] = target;
+    ++objects_[target].links;
+  }
+
+  void describe(const std::string& path, const hdf5::Messages& attributes) {
+    std::ranges::copy(attributes, std::back_inserter(object(path).attributes));
+  }
+
+  /// Their sizes do not depend on addresses, so one pass finds the addresses for the next.
+  [[nodiscard]] std::string bytes_at(Address start) {
+    std::string bytes;
+    for (int pass = 0; pass < 2; ++pass) {
+      bytes.clear();
+      for (auto& [path, each] : objects_) {
+        each.address = start + std::ssize(bytes);
+        bytes += header_of(each);
+      }
+    }
+    return bytes;
+  }
+
+ private:
+  struct Object {
+    hdf5::Messages own;  ///< Of a dataset.
+    std::map<std::string, std::string> members;
+    hdf5::Messages attributes;
+    int links = 0;
+    Address address = 0;
+  };
+
+  Object& object(const std::string& path) {
+    if (!objects_.contains(path)) link(path, path);
+    return objects_.at(path);
+  }
+
+  [[nodiscard]] std::string header_of(const Object& each) const {
+    std::map<std::string, Address> members;
+    for (const auto& [name, target] : each.members) members[name] = objects_.at(target).address;
+    hdf5::Messages messages = each.own.empty() ? hdf5::group(members) : each.own;
+    std::ranges::copy(each.attributes, std::back_inserter(messages));
+    return hdf5::object_header(messages, each.links);
+  }
+
+  std::map<std::string, Object> objects_ = {{"", {.links = 1}}};
+};
+
+}  // namespace
+
+SeriesFile::SeriesFile(std::vector<Array> arrays, const std::string& owner)
+    : arrays_(std::move(arrays)), identity_(owner), indices_(arrays_.size(), Levels(1)) {
+  for (const Array& array : arrays_) {
+    const Chunks chunks(array);
+    offsets_.push_back(offsets_.back() + chunks.in_frame * chunks.bytes);
+    identity_ += fmt::format("\n{} {} {}", array.path, type_name(array.type), fmt::join(array.shape, " "));
+  }
+}
+
+void SeriesFile::create(std::shared_ptr<base::OpenFile> file) {
+  file_ = std::move(file);
+  frames_.values.clear();
+  size_ = end_ = 0;
+  append(superblock_ = hdf5::superblock());
+}
+
+bool SeriesFile::reopen(std::shared_ptr<base::OpenFile> file) {
+  file_ = std::move(file);
+  size_ = file_->size();
+  const auto holds = [&](Address start, std::int64_t count, std::int64_t bytes) {
+    return start >= 0 && count >= 0 && start <= size_ && count <= (size_ - start) / bytes;
+  };
+  const std::string blank = hdf5::superblock();
+  if (!holds(0, std::ssize(blank), 1)) return false;
+  superblock_ = file_->read(0, std::ssize(blank));
+  end_ = address_at(superblock_, hdf5::kEndSlot);
+  const Address root = address_at(superblock_, hdf5::kRootSlot);
+  if (!superblock_.starts_with(blank.substr(0, hdf5::kEndSlot)) || root < kSealBytes || root > end_ ||
+      end_ > size_)
+    return false;
+  Seal seal;
+  std::memcpy(&seal, file_->read(root - kSealBytes, kSealBytes).data(), kSealBytes);
+  if (!holds(root, seal.header_bytes, 1) || !holds(seal.frames, seal.frame_count, sizeof(Address)))
+    return false;
+  const std::string addresses = file_->read(seal.frames, seal.frame_count * std::int64_t{sizeof(Address)});
+  for (Address slot = 0; slot < std::ssize(addresses); slot += sizeof(Address))
+    add_frame(address_at(addresses, slot));
+  return seal.checksum == seal_of(file_->read(root, seal.header_bytes));
+}
+
+std::int64_t SeriesFile::seal_of(std::string_view headers) const {
+  boost::crc_32_type sum;
+  for (const std::string_view part : {std::string_view(identity_), headers})
+    sum.process_bytes(part.data(), part.size());
+  return sum.checksum() + (frames() << 32);
+}
+
+Address SeriesFile::allocate(std::int64_t bytes) {
+  const std::lock_guard lock(allocating_);
+  const Address start = end_;
+  end_ += (bytes + 7) / 8 * 8;
+  if (end_ + kAhead / 2 > size_) file_->resize(size_ = end_ + kAhead);
+  return start;
+}
+
+Address SeriesFile::append(std::string_view bytes) {
+  const Address start = allocate(std::ssize(bytes));
+  file_->write(start, bytes);
+  return start;
+}
+
+Address SeriesFile::write_numbers(const Numbers& numbers, Room& room) {
+  constexpr std::int64_t kBytes = sizeof(vvm::Scalar);
+  const auto count = std::ssize(numbers.values);
+  if (count > room.capacity) room = {allocate(2 * count * kBytes), 2 * count};
+  const std::string_view all(reinterpret_cast<const char*>(numbers.values.data()), count * kBytes);
+  file_->write(room.start + room.filled * kBytes, all.substr(room.filled * kBytes));
+  room.filled = count;
+  return room.start;
+}
+
+/// A B-tree, of which only the nodes above the new chunks are written anew.
+Address SeriesFile::write_index(std::size_t array) {
+  const Chunks chunks(arrays_[array]);
+  Levels& levels = indices_[array];
+  std::int64_t first_new = std::ssize(levels[0]);
+  const std::int64_t all = frames() * chunks.in_frame;
+  for (std::int64_t chunk = first_new; chunk < all; ++chunk) {
+    levels[0].push_back(frames_.values[chunk / chunks.in_frame].integer() + offsets_[array] +
+                        chunk % chunks.in_frame * chunks.bytes);
+  }
+  std::int64_t span = 1;  // chunks under each child
+  for (int level = 0; level == 0 || levels[level].size() > 1; ++level, span *= kChildren) {
+    if (level + 1 == std::ssize(levels)) levels.emplace_back();
+    const std::span<const Address> children = levels[level];
+    std::vector<Address>& nodes = levels[level + 1];
+    first_new = std::min(first_new / kChildren, std::ssize(nodes));
+    nodes.resize(first_new);
+    for (std::int64_t first = first_new * kChildren; first < std::ssize(children); first += kChildren) {
+      const std::int64_t count = std::min(kChildren, std::ssize(children) - first);
+      std::vector<std::array<std::int64_t, 2>> corners;
+      for (std::int64_t child = first; child <= first + count; ++child)
+        corners.push_back(chunks.corner(std::min(child * span, all)));
+      nodes.push_back(append(hdf5::index_node(level, arrays_[array].shape.size() + 1, chunks.bytes, corners,
+                                              children.subspan(first, count))));
+    }
+  }
+  return levels.back()[0];
+}
+
+void SeriesFile::commit(const Description& description) {
+  if (file_->size() < std::ssize(superblock_) || file_->read(0, std::ssize(superblock_)) != superblock_)
+    file_->refuse_change();
+  Tree tree;
+  for (std::size_t each = 0; each < arrays_.size(); ++each) {
+    const Array& array = arrays_[each];
+    hdf5::Shape chunk = after_frames(1, array.shape);
+    chunk[1] = Chunks(array).rows;
+    tree.add(array.path, hdf5::chunked_dataset(array.type, after_frames(frames(), array.shape), chunk,
+                                               write_index(each)));
+    if (array.alias.empty()) continue;
+    frames() > 1
+        ? tree.link(array.alias, array.path)
+        : tree.add(array.alias, hdf5::contiguous_dataset(array.type, array.shape, indices_[each][0][0]));
+  }
+  for (const auto& [path, numbers] : description.numbers)
+    tree.add(path, hdf5::contiguous_dataset(numbers.type, {frames()}, write_numbers(numbers, rooms_[path])));
+  if (texts_.empty()) {
+    const Address heap = allocate(std::ssize(hdf5::text_attributes(description.texts, 0).heap));
+    hdf5::Texts texts = hdf5::text_attributes(description.texts, heap);
+    file_->write(heap, texts.heap);
+    texts_ = std::move(texts.attributes);
+  }
+  tree.describe("", texts_);
+  for (const auto& [path, attributes] : description.attributes) tree.describe(path, attributes);
+
+  const Address addresses = write_numbers(frames_, frames_room_);
+  const auto header_bytes = std::ssize(tree.bytes_at(0));
+  const Address root = allocate(kSealBytes + header_bytes) + kSealBytes;
+  const std::string headers = tree.bytes_at(root);
+  file_->write(root - kSealBytes,
+               hdf5::packed(Seal{header_bytes, seal_of(headers), frames(), addresses}) + headers);
+  file_->sync();
+  // The end goes first, since the old root is as good under a later end.
+  for (const auto& [slot, value] :
+       {std::pair(hdf5::kEndSlot, root + header_bytes), {hdf5::kRootSlot, root}}) {
+    file_->write(slot, hdf5::packed(value));
+    superblock_.replace(slot, sizeof value, hdf5::packed(value));
+  }
+}
+
+void SeriesFile::trim() {
+  const std::lock_guard lock(allocating_);
+  if (size_ > end_) file_->resize(size_ = end_);
+}
+
+}  // namespace paraiso::data

@@ -1,0 +1,218 @@
+#include "dsl/builtins/builtins.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <map>
+#include <numbers>
+#include <utility>
+
+#include "dsl/builtins/beyond.hpp"
+#include "dsl/builtins/geometry.hpp"
+#include "dsl/builtins/random.hpp"
+#include "dsl/builtins/rule_names.hpp"
+#include "dsl/builtins/tables.hpp"
+#include "dsl/builtins/time.hpp"
+#include "dsl/values/complex.hpp"
+#include "dsl/values/operators.hpp"
+
+namespace paraiso::dsl {
+namespace {
+
+using vvm::Op;
+
+constexpr Arity kOne = {1, 1};
+
+constexpr std::pair<std::string_view, Op> kPointwise[] = {
+    {"abs", Op::Abs},           {"sign", Op::Sign},         {"sqrt", Op::Sqrt},    {"cbrt", Op::Cbrt},
+    {"exp", Op::Exp},           {"log", Op::Log},           {"log10", Op::Log10},  {"sin", Op::Sin},
+    {"cos", Op::Cos},           {"tan", Op::Tan},           {"asin", Op::Asin},    {"acos", Op::Acos},
+    {"atan", Op::Atan},         {"atan2", Op::Atan2},       {"sinh", Op::Sinh},    {"cosh", Op::Cosh},
+    {"tanh", Op::Tanh},         {"erf", Op::Erf},           {"floor", Op::Floor},  {"ceil", Op::Ceil},
+    {"copysign", Op::CopySign}, {"isfinite", Op::IsFinite}, {"rarely", Op::Rarely}};
+
+const std::vector<Value>& list_argument(const Value& value, std::string_view function) {
+  if (value.is_list()) return value.items();
+  throw Fault({}, fmt::format("{} takes a list here, but is given {}", quote(function), describe(value)),
+              value.as<Number>()
+                  ? "the reductions over the grid are grid_sum, grid_min, grid_max, grid_any and grid_all"
+                  : "");
+}
+
+Value of_nothing(Arithmetic& arithmetic, Op op, std::string_view name) {
+  if (op == Op::Add || op == Op::Mul) return arithmetic.integer(op == Op::Mul ? 1 : 0);
+  if (op == Op::And || op == Op::Or) return arithmetic.boolean(op == Op::And);
+  throw Fault({}, fmt::format("an empty {} has no value", quote(name)));
+}
+
+/// Folds one list, or else its arguments.
+Builtin list_reduction(std::string_view name, Op op, Arity arity) {
+  const auto run = [name, op](Scope& scope, Values arguments) {
+    const Values items = arguments.size() > 1 ? arguments : Values(list_argument(arguments[0], name));
+    return items.empty() ? of_nothing(scope.arithmetic(), op, name) : fold(scope, op, items);
+  };
+  return {name, run, arity};
+}
+
+Builtin::Run conversion(Sort sort) {
+  return [sort](Scope& scope, Values arguments) {
+    return each_leaf(scope, arguments[0],
+                     [&](const Number& leaf) { return scope.arithmetic().cast(leaf, sort); });
+  };
+}
+
+Value length(Scope& scope, Values arguments) {
+  if (!arguments[0].is_list() && !arguments[0].is_record())
+    throw Fault({}, "'len' takes a list or a record, but is given " + describe(arguments[0]));
+  return scope.arithmetic().integer(std::ssize(arguments[0].items()));
+}
+
+Value shift_by_list(Scope& scope, Values arguments) {
+  if (!arguments[1].is_list())
+    throw Fault({}, "'shift' takes a list of offsets, but is given " + describe(arguments[1]));
+  Value value = arguments[0];
+  for (int axis = 0; const Value& offset : arguments[1].items()) value = shift(scope, value, axis++, offset);
+  return value;
+}
+
+/// Equal expressions are one node of the graph, whatever else is known of them.
+bool is_same_expression(const Value& a, const Value& b) {
+  if (a.as<Number>() && b.as<Number>()) return a.number().node == b.number().node;
+  if (a.is_leaf() || b.is_leaf()) return a == b;
+  return a.is_list() == b.is_list() && (a.is_list() || a.names() == b.names()) &&
+         std::ranges::equal(a.items(), b.items(), is_same_expression);
+}
+
+Value is_same(Scope& scope, Values arguments) {
+  return scope.arithmetic().boolean(is_same_expression(arguments[0], arguments[1]));
+}
+
+Value plus(Scope& scope, Values arguments) {
+  for (const Value& argument : arguments) {
+    if (!argument.is_record())
+      throw Fault({}, "'plus' takes two records, but is given " + describe(argument));
+  }
+  Value sum = arguments[0];
+  for (std::size_t k = 0; const std::string& name : arguments[1].names()) {
+    const auto position = sum.position_of(name);
+    if (!position) throw Fault({}, "the first record has no member " + quote(name));
+    sum.update(*position,
+               [&](Value& member) { member = binary(scope, "+", member, arguments[1].items()[k]); });
+    ++k;
+  }
+  return sum;
+}
+
+Value levi_civita(Scope& scope, Values) {
+  const auto three = [](const auto& item) { return Value::list({item(0), item(1), item(2)}); };
+  return three([&](int i) {
+    return three([&](int j) {
+      return three([&](int k) { return scope.arithmetic().integer((j - i) * (k - j) * (k - i) / 2); });
+    });
+  });
+}
+
+int known(int count, std::string_view name) {
+  if (count == 0) throw Fault({}, quote(name) + " is not known yet, because it follows from this");
+  return count;
+}
+
+Builtin::Run integer(int value) {
+  return [value](Scope& scope, Values) { return scope.arithmetic().integer(value); };
+}
+
+Builtin::Run real(double value) {
+  return [value](Scope& scope, Values) { return scope.arithmetic().real(value); };
+}
+
+Builtin::Run by_precision(float single, double wide) {
+  return [single, wide](Scope& scope, Values) {
+    return scope.arithmetic().real(scope.expansion.keys().single ? single : wide);
+  };
+}
+
+std::vector<Builtin> algebra_builtins() {
+  std::vector<Builtin> builtins = {
+      {"X", integer(0)},
+      {"Y", integer(1)},
+      {"Z", integer(2)},
+      {"axes", [](Scope& scope,
+                  Values) { return scope.arithmetic().integer(known(scope.expansion.grid.axes, "axes")); }},
+      {"dimension", [](Scope& scope, Values) { return scope.arithmetic().integer(known_dimension(scope)); }},
+      {"pi", real(std::numbers::pi)},
+      {"inf", real(std::numeric_limits<double>::infinity())},
+      {"machine_epsilon", by_precision(FLT_EPSILON, DBL_EPSILON)},
+      {"least_real", by_precision(FLT_MIN, DBL_MIN)},
+      {"kronecker", [](Scope&, Values) { return Value(Kronecker{}); }},
+      {"levi_civita", levi_civita},
+      {"len", length, kOne},
+      {"is_same", is_same, Arity{2, 2}},
+      {"plus", plus, Arity{2, 2}},
+      {"int", conversion(Sort::Int), kOne},
+      {"real", conversion(Sort::Real), kOne},
+      {"shift", shift_by_list, Arity{2, 2}},
+      list_reduction("sum", Op::Add, kOne),
+      list_reduction("product", Op::Mul, kOne),
+      list_reduction("any", Op::Or, kOne),
+      list_reduction("all", Op::And, kOne),
+      list_reduction("min", Op::Min, {1, kAnyCount}),
+      list_reduction("max", Op::Max, {1, kAnyCount}),
+  };
+  for (const auto& row : kPointwise) {
+    const auto count = static_cast<std::size_t>(vvm::info(row.second).arity);
+    const auto run = [op = row.second](Scope& scope, Values arguments) {
+      return pointwise(scope, op, arguments);
+    };
+    builtins.push_back({row.first, run, Arity{count, count}});
+  }
+  return builtins;
+}
+
+const std::map<std::string_view, Builtin>& table() {
+  static const auto kTable = [] {
+    std::map<std::string_view, Builtin> by_name;
+    for (const auto& group : {algebra_builtins(), grid_builtins(), time_builtins(), rule_builtins(),
+                              complex_builtins(), random_builtins(), lookup_builtins(), beyond_builtins()}) {
+      for (const Builtin& builtin : group) by_name.emplace(builtin.name, builtin);
+    }
+    return by_name;
+  }();
+  return kTable;
+}
+
+}  // namespace
+
+const Builtin* find_builtin(std::string_view name) {
+  const auto found = table().find(name);
+  return found == table().end() ? nullptr : &found->second;
+}
+
+std::vector<std::string> builtin_names() {
+  std::vector<std::string> names;
+  for (const auto& entry : table()) names.emplace_back(entry.first);
+  return names;
+}
+
+Value builtin_value(Scope& scope, const Builtin& builtin) {
+  return builtin.arity ? Value(&builtin) : run_builtin(scope, builtin, {});
+}
+
+Value run_builtin(Scope& scope, const Builtin& builtin, Values arguments) {
+  if (builtin.needs == Builtin::Needs::Rule && scope.world.rule == nullptr) {
+    throw Fault({}, quote(builtin.name) + " has a meaning only in a boundary rule");
+  }
+  if (builtin.needs == Builtin::Needs::Run && scope.world.phase == Phase::Setup)
+    throw needs_a_run(builtin.name);
+  return builtin.run(scope, arguments);
+}
+
+int known_dimension(const Scope& scope) { return known(scope.expansion.grid.dimension, "dimension"); }
+
+Fault needs_a_run(std::string_view name) {
+  return {{},
+          quote(name) + " has no value before the run, and only constants and parameters can be used here",
+          "a name in 'define' can use it"};
+}
+
+}  // namespace paraiso::dsl

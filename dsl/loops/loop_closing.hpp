@@ -1,0 +1,28 @@
+// From one expanded pass of a `while` to a loop of the graph.
+#pragma once
+
+#include <vector>
+
+#include "dsl/evaluate/scope.hpp"
+
+namespace paraiso::dsl {
+
+/// All three have one sort, kind and place.
+struct LoopVariable {
+  Number variable;
+  Number first;
+  Number next;
+};
+
+struct ExpandedLoop {
+  Span span;
+  int level = 0;
+  OpenLoop traits;
+  std::vector<LoopVariable> variables;  ///< The condition first, as yet without its guards.
+  std::vector<Obligation> obligations;  ///< Of one pass.
+};
+
+/// The last value of each variable. The loop is no longer among the open ones.
+[[nodiscard]] std::vector<Number> close_loop(Scope& scope, ExpandedLoop loop);
+
+}  // namespace paraiso::dsl

@@ -1,0 +1,130 @@
+#include "dsl/program/derived_fields.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "dsl/evaluate/fields.hpp"
+#include "dsl/evaluate/lookup.hpp"
+#include "dsl/loops/guards.hpp"
+#include "dsl/program/boundary.hpp"
+#include "dsl/values/complex.hpp"
+
+namespace paraiso::dsl {
+bool DerivedFields::Named::is_all_at(Place place) const {
+  return std::ranges::all_of(numbers, [&](const Number& number) { return number.place == place; });
+}
+
+DerivedFields::Named DerivedFields::of_field(const Field& field, const Span& span) {
+  Named named{field.layout, {}, span};
+  for_each_number(read_field(observer_, field), "",
+                  [&](const Number& number, const std::string&) { named.numbers.push_back(number); });
+  return named;
+}
+
+void DerivedFields::add_value(const Value& value, const Word& name, std::vector<Named>& found) {
+  if (value.is_record()) {
+    for (std::size_t k = 0; k < value.items().size(); ++k)
+      add_value(value.items()[k], {name.text + "." + value.names()[k], name.span}, found);
+    return;
+  }
+  const Flattened rows = flatten(value, quote(name.text));
+  const std::vector<Value>& leaves = rows.leaves;
+  const auto is_number = [](const Value& leaf) { return leaf.as<Number>() || leaf.as<Complex>(); };
+  if (const auto odd = std::ranges::find_if_not(leaves, is_number); leaves.empty() || odd != leaves.end()) {
+    throw Fault({}, fmt::format("{} must be a number or a list of numbers, but holds {}", quote(name.text),
+                                describe(leaves.empty() ? value : *odd)));
+  }
+  observer_.expansion.budget.spend(value.size());
+  Named named{{name.text}, {}, name.span};
+  named.layout.shape = rows.shape;
+
+  Arithmetic& arithmetic = observer_.arithmetic();
+  named.layout.is_complex =
+      std::ranges::any_of(leaves, [](const Value& leaf) { return leaf.as<Complex>() != nullptr; });
+  if (named.layout.is_complex) named.layout.shape.push_back(2);
+  for (const Value& leaf : leaves) {
+    for_each_number(named.layout.is_complex ? Value(as_complex(arithmetic, leaf)) : leaf, "",
+                    [&](const Number& number, const std::string&) { named.numbers.push_back(number); });
+  }
+  const Sort sort = std::ranges::max(named.numbers, {}, &Number::sort).sort;
+  const Kind kind = std::max(std::ranges::max(named.numbers, {}, &Number::kind).kind, Kind::Uniform);
+  for (Number& number : named.numbers) {
+    const auto place = kind == Kind::Grid ? std::optional(number.place.value_or(kCells)) : std::nullopt;
+    number = arithmetic.widened(number, sort, {.kind = kind, .place = place});
+    check_reach(observer_.expansion, number, observer_.expansion.grid.extra(place.value_or(kCells)));
+  }
+  found.push_back(std::move(named));
+}
+
+std::vector<DerivedFields::Named> DerivedFields::find(const std::vector<Word>& names) {
+  const Expansion& expansion = observer_.expansion;
+  std::vector<Named> found;
+  for (const Field& field : names.empty() ? std::span(expansion.fields) : std::span<const Field>()) {
+    if (!field.declaration->counter) found.push_back(of_field(field, {}));
+  }
+  for (const Word& name : names) {
+    located(name.span, [&] {
+      const Declaration* declaration = expansion.names.find(observer_.file, name);
+      if (declaration == nullptr || declaration->form != Declaration::Form::Field)
+        return add_value(look_up(observer_, name), name, found);
+      found.push_back(of_field(field_named(expansion, declaration->label), name.span));
+    });
+  }
+  return found;
+}
+
+vvm::Field DerivedFields::store(vvm::Field layout, const std::vector<Number>& numbers, bool is_centred) {
+  Expansion& expansion = observer_.expansion;
+  const auto [first, is_new] =
+      first_components_.try_emplace({layout.name, is_centred}, program_.components.size());
+  if (is_new && std::ssize(program_.components) + std::ssize(numbers) > 2 * kMaxComponents)
+    throw Fault({}, fmt::format("with {}, fields and outputs have more than {} components",
+                                quote(layout.name), 2 * kMaxComponents));
+  layout.components.clear();
+  for (const Number& number : numbers) {
+    const int component = first->second + static_cast<int>(layout.components.size());
+    const Place place = number.place.value_or(kCells);
+    const vvm::Offset extra = expansion.grid.extra(place);
+    if (is_new) {
+      program_.components.push_back({.name = layout.name + (is_centred ? " at centres" : ""),
+                                     .type = expansion.graph[number.node].type,
+                                     .uniform = number.kind != Kind::Grid,
+                                     .fixed = true,
+                                     .extra = extra,
+                                     .staggered = offset_of(place),
+                                     .derived = true});
+    }
+    writes_[component] = {component, expansion.graph.inside(number.node, extra), extra};
+    layout.components.push_back(component);
+  }
+  return layout;
+}
+
+vvm::Field DerivedFields::as_it_is(const Named& value) {
+  return value.layout.components.empty() ? store(value.layout, value.numbers, false) : value.layout;
+}
+
+vvm::Field DerivedFields::centred(const Named& value) {
+  if (value.is_uniform() || value.is_all_at(kCells)) return as_it_is(value);
+  Arithmetic& arithmetic = observer_.arithmetic();
+  std::vector<Number> numbers = value.numbers;
+  for (Number& number : numbers) {
+    number = arithmetic.cast(number, Sort::Real);
+    for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
+      if (offset_of(*number.place)[axis] == 0) continue;
+      const Number sum = arithmetic.apply(
+          vvm::Op::Add, {arithmetic.shift(number, axis, -1), arithmetic.shift(number, axis, 1)});
+      number = arithmetic.times(sum, arithmetic.real(0.5));
+    }
+  }
+  return store(value.layout, numbers, true);
+}
+
+vvm::Block DerivedFields::finish_block() {
+  std::vector<vvm::Write> writes;
+  for (const auto& each : std::exchange(writes_, {})) writes.push_back(each.second);
+  return dsl::finish_block(observer_.expansion, std::move(writes), {});
+}
+
+}  // namespace paraiso::dsl

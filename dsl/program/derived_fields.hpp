@@ -1,0 +1,42 @@
+// Gives the values that a run writes out a place in memory, as components that a block fills when asked.
+#pragma once
+
+#include "dsl/evaluate/scope.hpp"
+
+namespace paraiso::dsl {
+
+class DerivedFields {
+ public:
+  /// A field, or a value in the shape of one.
+  struct Named {
+    vvm::Field layout;  ///< Without components, unless it is one of the recipe's fields.
+    std::vector<Number> numbers;
+    Span span;
+
+    [[nodiscard]] bool is_uniform() const { return numbers[0].kind != Kind::Grid; }
+    [[nodiscard]] bool is_all_at(Place place) const;
+  };
+
+  DerivedFields(Scope& observer, vvm::Program& program) : observer_(observer), program_(program) {}
+
+  /// No names mean all fields. A record gives one for each member.
+  [[nodiscard]] std::vector<Named> find(const std::vector<Word>& names);
+  [[nodiscard]] vvm::Field as_it_is(const Named& value);
+  /// The average at the cell centres.
+  [[nodiscard]] vvm::Field centred(const Named& value);
+
+  /// It fills all that have been asked for since the last.
+  [[nodiscard]] vvm::Block finish_block();
+
+ private:
+  void add_value(const Value& value, const Word& name, std::vector<Named>& found);
+  [[nodiscard]] Named of_field(const Field& field, const Span& span);
+  vvm::Field store(vvm::Field layout, const std::vector<Number>& numbers, bool is_centred);
+
+  Scope& observer_;
+  vvm::Program& program_;
+  std::map<std::pair<std::string, bool>, int> first_components_;
+  std::map<int, vvm::Write> writes_;
+};
+
+}  // namespace paraiso::dsl

@@ -1,0 +1,86 @@
+// What the library knows of its recipe, beyond the kernels: names, shapes, starting values and the tuned
+// plan.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "mysolver.h"
+#include "runtime/interface.h"
+
+namespace paraiso::library {
+
+using Index = std::int64_t;
+using Extents = std::array<Index, 3>;
+
+struct Parameter {
+  std::string name;
+  bool is_int;
+  Index bits;  ///< Of its value when the library was made.
+};
+
+/// A field, a value that the recipe's outputs show, or a diagnostic.
+struct Quantity {
+  std::string name;
+  mysolver_type type;
+  bool is_complex;
+  bool on_grid;
+  std::vector<Index> shape;
+  std::vector<int> slots;  ///< Components, or a diagnostic's results, last subscript fastest.
+  int block;               ///< That brings it up to date.
+};
+
+struct Table {
+  std::string name;
+  bool is_int;
+  std::vector<Index> shape;
+  const double* values;  ///< First subscript fastest.
+};
+
+struct StartingValues {
+  std::string name;  ///< Of the field.
+  Extents cells;     ///< Of the grid that it is for. Zero for a uniform field.
+  std::vector<Index> shape;
+  const double* values;  ///< Last subscript fastest. Null if there were too many to carry.
+};
+
+/// An `assert` or a `while`.
+struct Site {
+  std::string location;
+  std::string text;
+  bool is_loop;
+  std::array<int, 3> staggered;
+  std::vector<int> shown;  ///< For each `{}` in the text, a result of the check block.
+};
+
+struct Catalogue {
+  int axes;
+  bool shortens_last_step;
+  std::string why_single_rank;
+  int initial_block;
+  int settle_block;
+  int unsettle_block;
+  /// From the present parameters it gives each parameter, and then each axis's cell count, low end and high
+  /// end.
+  int defaults_block;
+  int check_block;
+  int check_results;
+  int asked_cell;  ///< The first of the components that choose where the check block's results are from.
+  int time_steps_block;    ///< It gives each `time_step` entry.
+  paraiso_settings tuned;  ///< The plan, and the grid and threads that it was chosen for.
+  paraiso_settings tuned_for_gpu;
+  std::vector<Parameter> parameters;
+  std::vector<Quantity> fields;
+  std::vector<Quantity> diagnostics;
+  std::vector<bool> real_diagnostics;  ///< By result.
+  std::vector<Table> tables;
+  std::vector<StartingValues> starting_values;
+  std::vector<Site> sites;
+  std::vector<std::string> time_steps;  ///< Where each entry is written.
+};
+
+const Catalogue& catalogue();
+
+}  // namespace paraiso::library

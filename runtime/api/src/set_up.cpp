@@ -1,0 +1,236 @@
+// From a caller's settings to a solver: parameters, the grid, and the tuned plan fitted to it.
+#include <omp.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <map>
+#include <thread>
+#include <utility>
+
+#include "state.hpp"
+
+namespace paraiso::library {
+namespace {
+
+/// Lower tiles would spend too much on the rows that they share.
+constexpr Extents kSmallestTile = {256, 4, 4};
+
+#ifdef PARAISO_WITH_GPU
+constexpr bool kHasCuda = true;
+#else
+constexpr bool kHasCuda = false;
+#endif
+
+const paraiso_settings& tuned_settings(bool on_gpu) {
+  return on_gpu ? catalogue().tuned_for_gpu : catalogue().tuned;
+}
+
+void create_core(mysolver_solver& solver) {
+  paraiso_solver* core = nullptr;
+  check(solver, paraiso_create(&solver.settings, &core));
+  solver.core.reset(core);
+  for (int number = 0; const Table& table : catalogue().tables)
+    check(solver, paraiso_set_table(core, number++, table.shape.data(), table.values));
+}
+
+void send_parameters(const mysolver_solver& solver) {
+  for (int number = 0; const paraiso_scalar value : solver.parameters)
+    check(solver, paraiso_set_parameter(solver.core.get(), number++, value));
+}
+
+/// By number.
+std::map<std::size_t, paraiso_scalar> read_assignments(const mysolver_settings& given,
+                                                       paraiso_settings& settings) {
+  std::map<std::size_t, paraiso_scalar> pinned;
+  for (int each = 0; each < given.parameter_count; ++each) {
+    const auto [name, value] = (&required(given.parameters))[each];
+    if (&required(name) == std::string("run.seed")) {
+      settings.seed = whole_number(value, name, 0);
+    } else if (name == std::string("run.max_passes")) {
+      settings.max_passes = whole_number(value, name, 1);
+    } else {
+      const Parameter& parameter = named(catalogue().parameters, name, "parameter");
+      pinned[&parameter - catalogue().parameters.data()] = scalar_for(parameter, value);
+    }
+  }
+  return pinned;
+}
+
+/// Runs the recipe's own expressions on a grid of one cell, until no parameter changes.
+void work_out_defaults(mysolver_solver& solver, const std::map<std::size_t, paraiso_scalar>& pinned) {
+  mysolver_solver tiny{.settings = {.cells = {1, 1, 1},
+                                    .high = {1, 1, 1},
+                                    .threads = 1,
+                                    .stages = 1,
+                                    .time_block = 1,
+                                    .max_passes = solver.settings.max_passes}};
+  create_core(tiny);
+  for (const Parameter& parameter : catalogue().parameters)
+    tiny.parameters.push_back({.integer = parameter.bits});
+  for (const auto& [number, value] : pinned) tiny.parameters[number] = value;
+  const std::size_t count = tiny.parameters.size();
+  std::vector<paraiso_scalar> results(count + 3 * catalogue().axes);
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    send_parameters(tiny);
+    check(tiny, paraiso_run_block(tiny.core.get(), catalogue().defaults_block, results.data(),
+                                  static_cast<int>(results.size())));
+    for (std::size_t number = 0; number < count; ++number) {
+      if (!pinned.contains(number))
+        has_changed |=
+            std::exchange(tiny.parameters[number], results[number]).integer != results[number].integer;
+    }
+  }
+  solver.parameters = tiny.parameters;
+  for (int axis = 0; axis < catalogue().axes; ++axis) {
+    solver.settings.cells[axis] = results[count + 3 * axis].integer;
+    solver.settings.low[axis] = results[count + 3 * axis + 1].real;
+    solver.settings.high[axis] = results[count + 3 * axis + 2].real;
+  }
+}
+
+void read_grid(const mysolver_settings& given, paraiso_settings& settings) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const bool has_domain = given.domain[axis][0] != 0 || given.domain[axis][1] != 0;
+    if (axis >= catalogue().axes && (given.cells[axis] > 1 || has_domain))
+      refuse("this library was generated for " + std::to_string(catalogue().axes) + " axes");
+    if (given.cells[axis] != 0) settings.cells[axis] = given.cells[axis];
+    if (has_domain) settings.low[axis] = given.domain[axis][0];
+    if (has_domain) settings.high[axis] = given.domain[axis][1];
+    if (settings.cells[axis] < 1) refuse("a count of cells is not positive");
+    if (!(settings.low[axis] < settings.high[axis] &&
+          std::isfinite(settings.high[axis] - settings.low[axis])))
+      refuse("the domain must be finite, with low < high");
+  }
+}
+
+int usual_threads(int ranks_on_node) {
+  const int share = std::max(static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node, 1);
+  return std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads()
+                                                   : std::min(omp_get_max_threads(), share);
+}
+
+/// The tuned one first, and then those that cut the least. Rows that are cut cost the most.
+std::vector<Extents> splits_for(const paraiso_settings& settings, Index ranks) {
+  std::vector<Extents> splits;
+  for (Index x = 1; x <= ranks; ++x) {
+    for (Index y = 1; ranks % x == 0 && y <= ranks / x; ++y) {
+      const Index z = ranks / x / y;
+      if (x * y * z == ranks && x <= settings.cells[0] && y <= settings.cells[1] && z <= settings.cells[2])
+        splits.push_back({x, y, z});
+    }
+  }
+  const paraiso_settings& tuned = tuned_settings(settings.on_gpu != 0);
+  const auto cost = [&](const Extents& split) {
+    if (std::equal(split.begin(), split.end(), tuned.split) &&
+        std::equal(tuned.cells, tuned.cells + 3, settings.cells))
+      return -1.0;
+    double area = 0;
+    for (int axis = 2; axis >= 0; --axis)
+      area += split[axis] == 1 ? 0
+                               : (4.0 - axis) * static_cast<double>(split[axis]) /
+                                     static_cast<double>(settings.cells[axis]);
+    return area;
+  };
+  std::stable_sort(splits.begin(), splits.end(),
+                   [&](const Extents& a, const Extents& b) { return cost(a) < cost(b); });
+  return splits;
+}
+
+/// On another grid, tiles keep the size that suited the cache, and are cut until each thread has one.
+void fit_tiles(paraiso_settings& settings) {
+  const paraiso_settings& tuned = catalogue().tuned;
+  std::copy_n(tuned.tile, 3, settings.tile);
+  if (std::equal(tuned.cells, tuned.cells + 3, settings.cells) &&
+      std::equal(tuned.split, tuned.split + 3, settings.split) && settings.threads == tuned.threads)
+    return;
+  const auto divide_up = [](Index a, Index b) { return (a - 1) / b + 1; };
+  const int last = catalogue().axes - 1;
+  Extents part{};
+  Extents pieces{};
+  for (int axis = 0; axis < 3; ++axis) {
+    part[axis] = divide_up(settings.cells[axis], settings.split[axis]);
+    const Index tuned_part = std::max(divide_up(tuned.cells[axis], tuned.split[axis]), kSmallestTile[axis]);
+    pieces[axis] = divide_up(part[axis], tuned.tile[axis] != 0       ? tuned.tile[axis]
+                                         : axis == 0 || axis == last ? part[axis]
+                                                                     : tuned_part);
+  }
+  for (int axis = last; axis >= 0; --axis) {
+    const auto is_uneven = [&] {
+      const double tiles =
+          static_cast<double>(pieces[0]) * static_cast<double>(pieces[1]) * static_cast<double>(pieces[2]);
+      return tiles < 8.0 * settings.threads && std::fmod(tiles, settings.threads) != 0;
+    };
+    while (is_uneven() && part[axis] / (pieces[axis] + 1) >= kSmallestTile[axis]) ++pieces[axis];
+    const Index multiple = axis == 0 ? 16 : 1;
+    settings.tile[axis] =
+        pieces[axis] == 1 ? 0 : divide_up(divide_up(part[axis], pieces[axis]), multiple) * multiple;
+  }
+}
+
+void create_on_best_split(mysolver_solver& solver, const mysolver_settings& given) {
+  if (solver.ranks > 1 && !catalogue().why_single_rank.empty()) refuse(catalogue().why_single_rank);
+  std::vector<Extents> splits = splits_for(solver.settings, solver.ranks);
+  std::erase_if(splits, [&](const Extents& split) {
+    return !std::equal(split.begin(), split.end(), given.split,
+                       [](Index count, Index wanted) { return wanted == 0 || count == wanted; });
+  });
+  std::string faults;
+  for (const Extents& split : splits) {
+    std::copy(split.begin(), split.end(), solver.settings.split);
+    if (solver.settings.on_gpu == 0) fit_tiles(solver.settings);
+    try {
+      return together(solver, [&] { create_core(solver); });
+    } catch (const Failure& failure) {
+      if (failure.status != MYSOLVER_BAD_ARGUMENT || solver.ranks == 1) throw;
+      if (faults.find(failure.message) == std::string::npos) faults += "; " + failure.message;
+    }
+  }
+  refuse("no split over " + std::to_string(solver.ranks) + " ranks fits the grid and the settings" + faults);
+}
+
+void create_on_backend(mysolver_solver& solver, const mysolver_settings& given, bool on_gpu) {
+  together(solver, [&] {
+    if (on_gpu && !kHasCuda)
+      throw Failure{
+          MYSOLVER_NO_DEVICE,
+          "this build lacks CUDA; generate the library with --backend cuda, and leave MYSOLVER_CUDA on"};
+    solver.column_major = given.column_major != 0;
+    solver.settings = tuned_settings(on_gpu);
+    solver.settings.network = solver.network.get();
+    solver.settings.threads = given.threads != 0 ? given.threads : usual_threads(solver.ranks_on_node);
+    if (given.threads < 0 || given.threads > 4096) refuse("the count of threads is out of range");
+    work_out_defaults(solver, read_assignments(given, solver.settings));
+    read_grid(given, solver.settings);
+  });
+  create_on_best_split(solver, given);
+}
+
+}  // namespace
+
+void set_up(mysolver_solver& solver, const mysolver_settings& given) {
+  const std::string backend = given.backend != nullptr ? given.backend : kHasCuda ? "cuda" : "openmp";
+  if (backend != "openmp" && backend != "cuda" && backend != "auto")
+    refuse("the back end is openmp, cuda or auto, not '" + backend + "'");
+  try {
+    create_on_backend(solver, given, backend != "openmp");
+  } catch (const Failure& failure) {
+    if (backend != "auto" || (failure.status != MYSOLVER_NO_DEVICE && failure.status != MYSOLVER_NO_MEMORY))
+      throw;
+    solver.core.reset();
+    create_on_backend(solver, given, false);
+  }
+  send_parameters(solver);
+  for (const StartingValues& start : catalogue().starting_values) {
+    const bool fits =
+        start.cells[0] == 0 || std::equal(start.cells.begin(), start.cells.end(), solver.settings.cells);
+    if (fits && start.values != nullptr) {
+      together(solver, [&] { set_starting_values(solver, start); });
+    } else if (given.defer_initial == 0) {
+      refuse("the field '" + start.name +
+             "' starts from a file, and the library has no copy of it for this grid; defer `initial`, and "
+             "set the field first");
+    }
+  }
+}
+
+}  // namespace paraiso::library

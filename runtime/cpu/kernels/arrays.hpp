@@ -1,0 +1,91 @@
+// How generated code reads and writes arrays and windows.
+#pragma once
+
+#include "runtime/cpu/kernels/lanes.hpp"
+#include "runtime/cpu/kernels/solver.hpp"
+
+namespace paraiso::runtime {
+
+template <class T>
+using LanesOf = decltype(splat(std::remove_const_t<T>{}));
+
+/// Entries of type T that lie kStride apart.
+template <class T, int kStride = 1>
+struct Row {
+  T* origin;
+
+  PARAISO_INLINE T& operator[](Index i) const { return origin[i * kStride]; }
+
+  [[nodiscard]] PARAISO_INLINE LanesOf<T> load(Index i) const {
+    LanesOf<T> lanes{};
+    if constexpr (kStride == 1) {
+      __builtin_memcpy(&lanes, origin + i, sizeof lanes);
+    } else {
+#pragma GCC unroll 16
+      for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = (*this)[i + lane];
+    }
+    return lanes;
+  }
+
+  PARAISO_INLINE void store(Index i, LanesOf<T> lanes) const {
+    if constexpr (kStride == 1) {
+      __builtin_memcpy(origin + i, &lanes, sizeof lanes);
+    } else {
+#pragma GCC unroll 16
+      for (int lane = 0; lane < kLanes; ++lane) (*this)[i + lane] = lanes[lane];
+    }
+  }
+
+  PARAISO_INLINE void prefetch(Index i) const { __builtin_prefetch(origin + i * kStride, 0, 2); }
+
+  /// Stores a whole, aligned vector past the cache, so that its line is not read first.
+  PARAISO_INLINE void stream(Index i, LanesOf<T> lanes) const {
+#ifdef PARAISO_X86
+    if constexpr (kStride == 1 && std::is_same_v<T, Real>) {
+      PARAISO_X86(stream)(origin + i, lanes);
+      return;
+    }
+#endif
+    store(i, lanes);
+  }
+
+  /// For a row's tail. It leaves the entries from `end` on alone: they belong to another tile.
+  PARAISO_INLINE void store_before(Index end, Index i, LanesOf<T> lanes) const {
+#ifdef __AVX512F__
+    if constexpr (kStride == 1 && std::is_same_v<T, Real>) {
+      PARAISO_X86(mask_storeu)(origin + i, (1U << (end - i)) - 1, lanes);
+      return;
+    }
+#endif
+#pragma GCC unroll 16
+    for (int lane = 0; lane < kLanes - 1; ++lane) {
+      if (i + lane < end) (*this)[i + lane] = lanes[lane];
+    }
+  }
+};
+
+template <class T, int kStride>
+struct Array {
+  /// Its entry 0 is entry (i, j, k) of the array.
+  [[nodiscard]] PARAISO_INLINE Row<T, kStride> row(Index i, Index j, Index k) const {
+    return {reinterpret_cast<T*>(view.row(j, k)) + i * kStride};
+  }
+  PARAISO_INLINE T& operator()(Index i, Index j, Index k) const { return row(i, j, k)[0]; }
+
+  View view;
+};
+
+/// One value in a row of a window. Ints use the first half of the room for doubles.
+template <class T>
+PARAISO_INLINE Row<T> window_row(char* row, Index pitch, int value, Index skew = 0) {
+  return {reinterpret_cast<T*>(row + value * pitch) + skew};
+}
+
+PARAISO_INLINE Row<const Real> coordinates(const Solver& solver, int axis, bool at_faces, Index first) {
+  return {static_cast<const Real*>(solver.coordinates[axis][at_faces ? 1 : 0]) + first};
+}
+
+/// Where the loop along a row starts, so that entry 0 starts a vector.
+constexpr Index first_vector(Index low) { return -((kLanes - 1 - low) / kLanes * kLanes); }
+
+}  // namespace paraiso::runtime

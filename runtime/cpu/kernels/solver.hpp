@@ -1,0 +1,142 @@
+// What a kernel or a fill is given. Every solver's source includes this, so it is small.
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/interface.h"
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): <array> would slow the compiling of every solver
+namespace paraiso::runtime {
+
+using Index = std::int64_t;
+using Region = paraiso_box;
+
+constexpr Index kCacheLine = 64;
+
+struct Table {
+  const double* wide;
+  const void* narrow;  ///< The same entries, as grid values.
+  Index shape[8];
+  Index extents[3];  ///< The third covers all further subscripts.
+
+  [[nodiscard]] Index count() const { return extents[0] * extents[1] * extents[2]; }
+};
+
+/// Failures are ordered by step, and then by site.
+constexpr int kSiteBits = 22;
+constexpr Index failure_rank(Index step_count, int site) { return (step_count << kSiteBits) + site; }
+constexpr Index kNoFailure = INT64_MAX;
+
+/// The part of a solver that generated code reads and writes.
+struct Solver {
+  Index cells[3];
+  double low[3];
+  double high[3];
+  double time;
+  double time_step;
+  Index step_count;
+  paraiso_scalar* parameters;
+  paraiso_scalar* uniform_fields;  ///< By component.
+  paraiso_scalar* results;
+  const void* coordinates[3][2];  ///< Along each axis, of cells and of faces.
+  Index seed;
+  Index max_passes;
+  const Table* tables;
+  char* const* whole_arrays;  ///< Entry (0, 0, 0) of each, for lookups.
+  Index strides[2][3];        ///< Of whole arrays of reals and of ints, in entries.
+  Index steps_at_once;        ///< For an ensemble, with the bytes from one step's uniforms to the next's.
+  Index uniform_stride;
+  mutable Index first_failure;  ///< Its rank.
+  mutable paraiso_failure failure;
+
+  /// Whether a loop that has made so many passes may make another. Once anything has failed, loops that come
+  /// later give up at once, and earlier ones finish, so the first failure is the same under every plan.
+  [[nodiscard, gnu::always_inline]] bool allows(Index passes, Index step, int site) const {
+    return passes < max_passes &&
+           failure_rank(step, site) < __atomic_load_n(&first_failure, __ATOMIC_RELAXED);
+  }
+  /// Memory of at least this size, which lasts until the same owner asks again.
+  [[nodiscard]] void* scratch(const void* owner, Index bytes);
+  /// Keeps the first failure. Any thread may call these.
+  [[gnu::cold]] void fail(Index step, int site) const;
+  [[gnu::cold]] void fail(Index step, int site, Index i, Index j, Index k) const;
+};
+
+/// Where an array's rows are. Tables and not strides, so that the same code serves a whole array, and
+/// the few rows and planes of one that a tile holds between fused stages.
+struct View {
+  char* origin;
+  const Index* rows;    ///< In bytes, by j.
+  const Index* planes;  ///< In bytes, by k.
+
+  [[nodiscard]] char* row(Index j, Index k) const { return origin + rows[j] + planes[k]; }
+};
+
+/// A ring of rows. A row that is written takes the place of one that has just been read for the last
+/// time, so it is already in the cache.
+struct Window {
+  char* first;
+  char* newest;
+  Index row_bytes;
+  Index bytes;
+
+  void advance() {
+    newest += row_bytes;
+    if (newest == first + bytes) newest = first;
+  }
+  /// Entry 0 of the first value in the row that was visited `rows` rows ago.
+  [[nodiscard]] char* back(Index rows) const {
+    const Index position = newest - first - rows * row_bytes;
+    return first + (position < 0 ? position + bytes : position);
+  }
+};
+
+/// Fetches what the next plane will need from memory, a little after each row loop. Without it, memory
+/// idles while most row loops compute, and the processor idles while the first one loads.
+struct Prefetcher {
+  struct Span {
+    const char* begin;
+    const char* end;
+  };
+
+  void advance() {
+    for (Index left = quota; left > 0 && next != last;) {
+      const char* line = next->begin;
+      const char* stop = next->end - line < left ? next->end : line + left;
+      left -= stop - line;
+      for (; line < stop; line += kCacheLine) __builtin_prefetch(line, 0, 2);
+      next->begin = line;
+      if (line >= next->end) ++next;
+    }
+  }
+
+  Span* next;
+  Span* last;
+  Index quota;  ///< In bytes.
+};
+
+struct EntryRange {
+  Index first;
+  Index count;
+
+  [[nodiscard]] bool holds(Index i) const {
+    return static_cast<std::uint64_t>(i - first) < static_cast<std::uint64_t>(count);
+  }
+};
+
+/// A box of the grid that one thread sweeps with one kernel.
+struct Tile {
+  Region region;         ///< Along the last axis it has only a beginning: the sweep is told how far to go.
+  const View* views;     ///< Of the arrays that the kernel reads, and then of those that it writes.
+  Index rows_per_plane;  ///< Those before the tile included.
+  Index pitch;           ///< Bytes from one value to the next in a row of a window.
+  Index skew;  ///< Entries by which a skewed loop's window is moved, so that its vectors are aligned.
+  Window* windows;
+  void* totals;
+  Prefetcher* prefetcher;
+  Index ahead;          ///< Entries from a row to the one that its loop fetches.
+  EntryRange streamed;  ///< Of each row: the entries that are stored past the cache.
+};
+
+}  // namespace paraiso::runtime
+// NOLINTEND(modernize-avoid-c-arrays)

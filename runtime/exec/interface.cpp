@@ -1,0 +1,200 @@
+#include "runtime/interface.h"
+
+#include <cmath>
+#include <cstdio>
+#include <new>
+
+#include "runtime/exec/engine.hpp"
+#include "runtime/math/subnormals.hpp"
+
+namespace paraiso::runtime {
+namespace {
+
+thread_local std::array<char, 600> message;
+
+paraiso_status fail(paraiso_status status, const char* text) {
+  std::snprintf(message.data(), message.size(), "%s", text);
+  return status;
+}
+
+const Description& description_of(const paraiso_solver* solver) {
+  return solver->decomposition().description();
+}
+
+bool is_component(const paraiso_solver* solver, int component) {
+  return component >= 0 && component < description_of(solver).components.size();
+}
+
+Region own_box(const paraiso_solver* solver, int component) {
+  const ComponentInfo& info = description_of(solver).components[component];
+  const Subdomain& part = solver->decomposition().subdomain();
+  Region box{{}, {1, 1, 1}};
+  for (int axis = 0; axis < 3 && !info.uniform; ++axis) {
+    const Interval own = part.own(axis);
+    box.begin[axis] = own.begin;
+    box.end[axis] = own.end + (own.end == part.split().cells[axis] ? info.extra[axis] : 0);
+  }
+  return box;
+}
+
+void require_box(const paraiso_solver* solver, int component, const Region& box) {
+  const Refusal refusal{PARAISO_BAD_ARGUMENT, "no such component, or a box outside it"};
+  if (!is_component(solver, component)) throw Refusal(refusal);
+  const Region own = own_box(solver, component);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.begin[axis] < own.begin[axis] || box.begin[axis] > box.end[axis] || box.end[axis] > own.end[axis])
+      throw Refusal(refusal);
+  }
+}
+
+Table table_of_shape(const paraiso_solver* solver, int number, const Index* shape) {
+  const Refusal refusal{PARAISO_BAD_ARGUMENT, "no such table, or a shape that is empty or too large"};
+  if (number < 0 || number >= description_of(solver).tables.size()) throw Refusal(refusal);
+  Table table{.extents = {1, 1, 1}};
+  for (int subscript = 0; subscript < description_of(solver).tables[number].rank; ++subscript) {
+    const Index length = table.shape[subscript] = shape[subscript];
+    if (length < 1 || length > INT32_MAX / table.count()) throw Refusal(refusal);
+    table.extents[std::min(subscript, 2)] *= length;
+  }
+  return table;
+}
+
+std::unique_ptr<paraiso_solver> make_engine(const paraiso_settings& settings) {
+#ifndef PARAISO_WITHOUT_CPU
+  if (settings.on_gpu == 0) return make_cpu_engine(settings);
+#endif
+#ifdef PARAISO_WITH_GPU
+  if (settings.on_gpu != 0) return make_gpu_engine(settings);
+#endif
+  throw Refusal{PARAISO_NO_DEVICE, settings.on_gpu != 0 ? "this solver was built without CUDA"
+                                                        : "this solver was built without OpenMP"};
+}
+
+/// Turns what `work` throws into a status.
+template <class Work>
+paraiso_status guarded(const Work& work) {
+  try {
+    work();
+    return PARAISO_OK;
+  } catch (const Refusal& refusal) {
+    return fail(refusal.status, refusal.message.c_str());
+  } catch (const OutOfMemory& lack) {
+    const char* format = lack.available > 0 ? "the grid needs %.1f GB of memory, and this machine has %.1f GB"
+                                            : "the system refused another %.1f GB of memory";
+    std::snprintf(message.data(), message.size(), format, lack.wanted / 1e9, lack.available / 1e9);
+    return PARAISO_NO_MEMORY;
+  } catch (const TooThin& thin) {
+    std::snprintf(message.data(), message.size(), "along %c, each rank needs at least %d cells for its halo",
+                  'x' + thin.axis, thin.least);
+    return PARAISO_BAD_ARGUMENT;
+  } catch (const std::bad_alloc&) {
+    return fail(PARAISO_NO_MEMORY, "out of memory");
+  }
+}
+
+/// The same for work that runs the recipe's code, which has its own floating-point mode and may fail.
+template <class Work>
+paraiso_status checked(const paraiso_solver* solver, const Work& work) {
+  const math::SubnormalMode mode(description_of(solver).flush_subnormals);
+  const paraiso_status status = guarded(work);
+  if (!solver->last_failure()) return status;
+  return fail(PARAISO_FAILED, "an assertion is false, or a loop took too many passes");
+}
+
+}  // namespace
+}  // namespace paraiso::runtime
+
+using namespace paraiso::runtime;  // NOLINT(google-build-using-namespace): C functions cannot be in it
+
+const char* paraiso_message() { return message.data(); }
+
+paraiso_status paraiso_create(const paraiso_settings* settings, paraiso_solver** solver) {
+  *solver = nullptr;
+  return guarded([&] {
+    std::unique_ptr<paraiso_solver> made = make_engine(*settings);
+    const std::array<Index, 8> ones = {1, 1, 1, 1, 1, 1, 1, 1};
+    const double zero = 0;
+    for (int number = 0; number < description_of(made.get()).tables.size(); ++number)
+      made->set_table(number, table_of_shape(made.get(), number, ones.data()), &zero);
+    *solver = made.release();
+  });
+}
+
+void paraiso_destroy(paraiso_solver* solver) { delete solver; }
+
+paraiso_status paraiso_set_parameter(paraiso_solver* solver, int number, paraiso_scalar value) {
+  if (number < 0 || number >= description_of(solver).parameter_count)
+    return fail(PARAISO_BAD_ARGUMENT, "no such parameter");
+  return guarded([&] { solver->set_parameter(number, value); });
+}
+
+paraiso_status paraiso_set_table(paraiso_solver* solver, int number, const int64_t* shape,
+                                 const double* values) {
+  const paraiso::math::SubnormalMode mode(description_of(solver).flush_subnormals);
+  return guarded([&] { solver->set_table(number, table_of_shape(solver, number, shape), values); });
+}
+
+paraiso_status paraiso_own_box(const paraiso_solver* solver, int component, paraiso_box* box) {
+  if (!is_component(solver, component)) return fail(PARAISO_BAD_ARGUMENT, "no such component");
+  *box = own_box(solver, component);
+  return PARAISO_OK;
+}
+
+paraiso_status paraiso_get_box(paraiso_solver* solver, int component, const paraiso_box* box,
+                               paraiso_scalar* values) {
+  return guarded([&] {
+    require_box(solver, component, *box);
+    solver->get_box(component, *box, values);
+  });
+}
+
+paraiso_status paraiso_set_box(paraiso_solver* solver, int component, const paraiso_box* box,
+                               const paraiso_scalar* values) {
+  return guarded([&] {
+    require_box(solver, component, *box);
+    solver->set_box(component, *box, values);
+  });
+}
+
+paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* answer) {
+  if (!is_component(solver, component)) return fail(PARAISO_BAD_ARGUMENT, "no such component");
+  return guarded([&] {
+    const ComponentInfo& info = description_of(solver).components[component];
+    paraiso_scalar value{};
+    if (info.uniform) solver->get_box(component, own_box(solver, component), &value);
+    *answer = static_cast<int>(!info.is_real ||
+                               (info.uniform ? std::isfinite(value.real)
+                                             : solver->is_finite(component, own_box(solver, component))));
+  });
+}
+
+paraiso_clock paraiso_get_clock(const paraiso_solver* solver) { return solver->clock(); }
+
+void paraiso_set_clock(paraiso_solver* solver, paraiso_clock clock) { solver->set_clock(clock); }
+
+paraiso_status paraiso_run_block(paraiso_solver* solver, int block, paraiso_scalar* results, int count) {
+  const Description& description = description_of(solver);
+  if (block < 0 || block + 1 >= description.routines.size() || block == description.step_block ||
+      count != description.routines[block].result_count) {
+    return fail(PARAISO_BAD_ARGUMENT, "no such block, or the wrong number of results");
+  }
+  return checked(solver, [&] { solver->run_block(block, results); });
+}
+
+paraiso_status paraiso_step(paraiso_solver* solver, int64_t steps, double until, int land, double pause) {
+  solver->timer().start();
+  return checked(solver, [&] {
+    if (!solver->step(steps, until, land != 0, pause))
+      throw Refusal{PARAISO_BAD_TIME_STEP, "the time step is not positive and finite"};
+  });
+}
+
+double paraiso_device_seconds(const paraiso_solver* solver) { return solver->device_seconds(); }
+
+int paraiso_part_count(paraiso_solver* solver) { return solver->timer().parts(); }
+
+void paraiso_time_parts(paraiso_solver* solver, double* seconds) { solver->timer().add_to(seconds); }
+
+paraiso_failure paraiso_get_failure(const paraiso_solver* solver) {
+  return solver->last_failure().value_or(paraiso_failure{});
+}

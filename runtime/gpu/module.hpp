@@ -1,0 +1,219 @@
+// What a GPU's kernels are given, and the tables in which generated code offers them to the host.
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <type_traits>
+
+#include "runtime/gpu/tiles.hpp"
+#include "runtime/math/anywhere.hpp"
+#include "runtime/plan/description.hpp"
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): device code cannot call the members of std::array
+namespace paraiso::device {
+
+using runtime::Description;
+using runtime::FillInfo;
+using runtime::KernelInfo;
+using runtime::List;
+using runtime::Margins;
+using runtime::Pool;
+using runtime::Region;
+using runtime::RoutineInfo;
+using runtime::Table;
+using runtime::Task;
+
+using Word = unsigned long long;  // as CUDA's atomics spell it
+
+/// A box of entries to be copied. Strides are in bytes.
+struct Transfer {
+  const char* from;
+  char* to;
+  Index extents[3];
+  Index from_strides[3];
+  Index to_strides[3];
+  Index entry_bytes;
+
+  [[nodiscard]] PARAISO_ANYWHERE Index count() const { return extents[0] * extents[1] * extents[2]; }
+};
+
+/// A row or plane of a field, copied so that the field can change in place.
+struct Slice {
+  const void* owner;
+  Transfer transfer;
+  bool is_due;
+};
+
+/// Where an axis's entries are held. Those beyond a periodic seam come just before or after the rank's own.
+struct Placing {
+  Index first;
+  Index period;
+  Index count;
+
+  [[nodiscard]] PARAISO_ANYWHERE Index place(Index entry) const {
+    return entry - first + (entry < first ? period : 0);
+  }
+};
+
+/// A failure's cell is kept for each site and each step of a time block, as its place in a wider grid.
+constexpr int kFailureSteps = 64;
+constexpr Index kFailureMargin = 1024;
+
+/// All that is uniform. It lives on the device, and the host has a copy between calls.
+struct Solver {
+  Index cells[3];
+  double low[3];
+  double high[3];
+  double time;
+  double time_step;
+  Index step_count;
+  paraiso_scalar* parameters;
+  paraiso_scalar* uniform_fields;
+  paraiso_scalar* results;
+  std::uintptr_t coordinates[3][2];
+  Placing placings[3];
+  Index seed;
+  Index max_passes;
+  const Table* tables;
+  char** whole_arrays;  ///< Entry (0, 0, 0) of each, for lookups.
+  Index strides[2][3];  ///< Of arrays of reals and of ints, in entries.
+  Slice* slices;
+  int slice_count;
+  void* totals;  ///< Zero between reductions.
+
+  // The host queues steps before it knows whether they are due. Once one is not, all queued work does
+  // nothing.
+  int halted;
+  bool guessed_wrong;
+  bool has_arrived;  ///< What is left until `until` is too little for a step.
+  bool lands;
+  bool knows_next_time_step;
+  double next_time_step;
+  double until;
+  double pause;
+  double end_of_step;
+  int found_non_finite;
+
+  mutable Word first_failure;  ///< Its rank.
+  Word* failed_cells;
+
+  /// As runtime::Solver's.
+  [[nodiscard]] __device__ inline bool allows(Index passes, Index step, int site) const;
+  __device__ inline void fail(Index step, int site) const;
+  __device__ inline void fail(Index step, int site, Index i, Index j, Index k) const;
+};
+
+struct Cell {
+  int x, y, z;
+};
+
+/// One of the boxes that a march covers.
+struct Piece {
+  Index end_block;
+  Cell begin;
+  Cell size;
+  Cell tile;
+  Cell tiles;
+  Index corner[2];  ///< Of `begin` in arrays of reals and of ints, in entries.
+};
+
+struct Launch {
+  static constexpr int kMostPieces = 8;
+
+  const Solver* solver;
+  const char* uniforms;
+  Index uniform_stride;
+  Index blocks;
+  Index strides[2][3];
+  Cell own_begin;
+  Cell own_end;
+  Cell is_last;  ///< 1 along each axis whose end is this rank's.
+  Piece pieces[kMostPieces];
+
+  [[nodiscard]] __device__ bool owns(Cell at, Cell extra) const {
+    return at.x >= own_begin.x && at.x < own_end.x + is_last.x * extra.x && at.y >= own_begin.y &&
+           at.y < own_end.y + is_last.y * extra.y && at.z >= own_begin.z &&
+           at.z < own_end.z + is_last.z * extra.z;
+  }
+};
+
+struct MarchInfo {
+  /// `origins` are those of `reads` and then of `writes`.
+  cudaError_t (*launch)(const Launch&, char* const* origins, unsigned blocks, int shared_bytes, cudaStream_t);
+  /// Asks for its shared memory, and says how many of its blocks a multiprocessor holds.
+  cudaError_t (*prepare)(int shared_bytes, int* resident);
+  int shared_bytes;
+  TileLimits limits;
+  List<int> reads;
+  List<int> writes;
+  int conclusion;  ///< The scalar task that hands over its totals.
+  int kernels;     ///< In each of its steps.
+  int steps;
+  int rim[3];
+  const MarchInfo* fused;  ///< That starts with the same kernel.
+};
+
+/// Uniform work. A number that is not negative is that of a generated function.
+struct ScalarTask {
+  enum : int { StopIfOver = -7, TakeTimeStep, BeginStep, JudgeGuess, EndStep, Fail, MoveArray };
+  /// Bits of EndStep's argument.
+  static constexpr int kGivesTimeStep = 1;
+  static constexpr int kStandsApart = 2;
+
+  int number;
+  int argument;
+  char* pointer;
+};
+
+template <class Item, int kMost>
+struct Batch {
+  static constexpr int kCapacity = kMost;
+
+  int count;
+  Item items[kMost];
+};
+
+struct View {
+  char* origin;  ///< Of entry (0, 0, 0).
+  Index row;     ///< These two are in entries.
+  Index plane;
+};
+
+/// A fill's rules on one box.
+struct RuleJob {
+  int rules;
+  int axis;
+  int first_view;
+  const void* uniforms;
+  Region region;
+};
+
+using ScalarTasks = Batch<ScalarTask, 96>;
+using Transfers = Batch<Transfer, 24>;
+using RuleJobs = Batch<RuleJob, 16>;
+using Views = Batch<View, 112>;
+
+struct Module {
+  const Description* description;
+  int sites;
+  int slices;
+  bool looks_up_arrays;
+  void (*run_scalar_tasks)(Solver*, ScalarTasks);
+  void (*apply_rules)(const Solver*, RuleJobs, Views);
+  void (*transfer)(const Solver*, Transfers);
+  void (*copy_slices)(const Solver*);
+  void (*look_for_non_finite)(Solver*, Transfer);
+};
+
+/// Defined by generated code.
+extern const Module kModule;
+
+template <class... Parameters>
+cudaError_t launch_kernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, int shared_bytes,
+                          cudaStream_t stream, const std::type_identity_t<Parameters>&... arguments) {
+  void* addresses[] = {const_cast<Parameters*>(&arguments)...};
+  return cudaLaunchKernel(kernel, blocks, threads, addresses, shared_bytes, stream);
+}
+
+}  // namespace paraiso::device
+// NOLINTEND(modernize-avoid-c-arrays)

@@ -1,0 +1,131 @@
+#include "runtime/gpu/storage.hpp"
+
+#include <utility>
+
+namespace paraiso::device {
+namespace {
+
+constexpr Index kRowAlignment = 32;
+
+Placing placing_for(const runtime::Decomposition& decomposition, int axis) {
+  const Margins& margins = decomposition.description().margins;
+  const Index guard = std::max(-margins.low[axis], margins.high[axis]);
+  const runtime::Interval all{-guard, decomposition.subdomain().split().cells[axis] + guard};
+  runtime::Intervals runs;
+  for (const runtime::Interval& held : decomposition.held()[axis])
+    add(runs, runtime::Interval{held.begin - guard, held.end + guard}.within(all));
+  if (runs.size() == 2) return {runs[1].begin, all.size(), all.size() - (runs[1].begin - runs[0].end)};
+  return {runs.front().begin, all.size(), runs.back().end - runs.front().begin};
+}
+
+}  // namespace
+
+Storage::Storage(const runtime::Decomposition& decomposition, Index pad, cudaStream_t stream)
+    : description_(decomposition.description()) {
+  for (int axis = 0; axis < 3; ++axis) placings_[axis] = placing_for(decomposition, axis);
+  const Index own = placings_[0].place(decomposition.subdomain().own(0).begin);
+  lead_ = runtime::round_up(own, kRowAlignment) - own;
+  pitch_ = runtime::round_up(lead_ + placings_[0].count, kRowAlignment) + pad;
+  for (const runtime::ArrayInfo& info : description_.arrays) {
+    const int pool = static_cast<int>(info.pool);
+    positions_[pool] =
+        std::max<int>(positions_[pool], runtime::round_up(info.position + 1, description_.interleaved[pool]));
+  }
+  require_device_memory(allocation_bytes(Pool::Real) * positions_[0] / description_.interleaved[0] +
+                        allocation_bytes(Pool::Int) * positions_[1] / description_.interleaved[1]);
+  for (int pool = 0; pool < 2; ++pool) {
+    const Index sharers = description_.interleaved[pool];
+    strides_[pool] = {description_.layout == runtime::Layout::Aos ? sharers : 1, sharers * pitch_,
+                      sharers * pitch_ * placings_[1].count};
+  }
+  for (const runtime::ArrayInfo& info : description_.arrays) {
+    add(info.pool, info.position);
+    if (info.position < 0 || std::ssize(origins) > description_.components.size()) continue;
+    const int pool = static_cast<int>(info.pool);
+    check(cudaMemsetAsync(allocations_[pool][info.position / description_.interleaved[pool]].get(), 0,
+                          static_cast<std::size_t>(allocation_bytes(info.pool)), stream));
+  }
+}
+
+/// A double, so that nothing overflows before a refusal.
+double Storage::allocation_bytes(Pool pool) const {
+  return static_cast<double>(entry_bytes(pool) * description_.interleaved[static_cast<int>(pool)] * pitch_) *
+         static_cast<double>(placings_[1].count) * static_cast<double>(placings_[2].count);
+}
+
+void Storage::add(Pool pool, int position) {
+  char* origin = nullptr;
+  if (position >= 0) {
+    const int sharers = description_.interleaved[static_cast<int>(pool)];
+    std::vector<DeviceMemory>& allocations = allocations_[static_cast<int>(pool)];
+    allocations.resize(std::max<std::size_t>(allocations.size(), position / sharers + 1));
+    DeviceMemory& allocation = allocations[position / sharers];
+    if (!allocation) {
+      require_device_memory(allocation_bytes(pool));
+      allocation = device_memory(static_cast<Index>(allocation_bytes(pool)));
+    }
+    const Index lane = description_.layout == runtime::Layout::Aos ? 1 : pitch_;
+    origin = allocation.get() + (position % sharers * lane + lead_ * strides(pool)[0]) * entry_bytes(pool);
+  }
+  infos_.push_back({pool, position});
+  origins.push_back(origin);
+}
+
+Index Storage::offset(Pool pool, const Index* entry) const {
+  Index sum = 0;
+  for (int axis = 0; axis < 3; ++axis) sum += placings_[axis].place(entry[axis]) * strides(pool)[axis];
+  return sum;
+}
+
+View Storage::view(int array, const Index* entry) const {
+  const std::array<Index, 3>& steps = strides(pool(array));
+  const Index shift =
+      offset(pool(array), entry) - entry[0] * steps[0] - entry[1] * steps[1] - entry[2] * steps[2];
+  return {origins[array] + shift * entry_bytes(pool(array)), steps[1], steps[2]};
+}
+
+Transfer Storage::packing(int array, const Region& box, char* buffer) const {
+  const Index bytes = entry_bytes(pool(array));
+  Transfer job{
+      .from = origins[array] + offset(pool(array), box.begin) * bytes, .to = buffer, .entry_bytes = bytes};
+  for (int axis = 0; axis < 3; ++axis) {
+    job.extents[axis] = box.end[axis] - box.begin[axis];
+    job.from_strides[axis] = strides(pool(array))[axis] * bytes;
+    job.to_strides[axis] = axis == 0 ? bytes : job.to_strides[axis - 1] * job.extents[axis - 1];
+  }
+  return job;
+}
+
+Transfer Storage::unpacking(int array, const Region& box, const char* buffer) const {
+  Transfer job = packing(array, box, nullptr);
+  job.to = const_cast<char*>(std::exchange(job.from, buffer));
+  std::swap(job.from_strides, job.to_strides);
+  return job;
+}
+
+Transfer Storage::copying(int from, const Index* source, int to, const Region& box) const {
+  Transfer job = unpacking(to, box, origins[from] + offset(pool(from), source) * entry_bytes(pool(from)));
+  std::copy_n(job.to_strides, 3, job.from_strides);
+  return job;
+}
+
+std::vector<int> Storage::spares_for(const List<int>& arrays) {
+  std::vector<int> chosen;
+  std::array<std::size_t, 2> used{};
+  for (const int array : arrays) {
+    const int kind = static_cast<int>(pool(array));
+    if (used[kind] == spares_[kind].size()) {
+      add(pool(array), positions_[kind]++);
+      spares_[kind].push_back(static_cast<int>(origins.size()) - 1);
+    }
+    chosen.push_back(spares_[kind][used[kind]++]);
+  }
+  return chosen;
+}
+
+void Storage::rename(const List<int>& renaming) {
+  const std::vector<char*> before = origins;
+  for (int array = 0; array < renaming.size(); ++array) origins[array] = before[renaming[array]];
+}
+
+}  // namespace paraiso::device

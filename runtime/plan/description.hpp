@@ -1,0 +1,190 @@
+// The tables in which generated code describes its schedule to the runtime.
+#pragma once
+
+#include <new>
+
+#include "runtime/cpu/kernels/solver.hpp"
+
+namespace paraiso::device {
+struct MarchInfo;
+}
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): <array> and <span> would slow the compiling of every solver
+namespace paraiso::runtime {
+
+template <class T>
+class List {
+ public:
+  constexpr List() = default;
+  template <int kSize>
+  constexpr List(const T (&items)[kSize]) : items_(items), size_(kSize) {}
+
+  [[nodiscard]] const T* begin() const { return items_; }
+  [[nodiscard]] const T* end() const { return items_ + size_; }
+  [[nodiscard]] int size() const { return size_; }
+  const T& operator[](int position) const { return items_[position]; }
+
+ private:
+  const T* items_ = nullptr;
+  int size_ = 0;
+};
+
+/// The entries from `low` to `n - 1 + high` along each axis.
+struct Margins {
+  int low[3];
+  int high[3];
+
+  bool operator==(const Margins&) const = default;
+};
+
+struct WindowShape {
+  int values;
+  int rows_back;
+  int planes_back;
+};
+
+struct ArrayRead {
+  int array;
+  Margins footprint;    ///< Beyond the box that the kernel computes.
+  Margins offsets;      ///< From the row that the sweep has reached.
+  List<Margins> reach;  ///< The parts of the footprint on which its results depend.
+};
+
+/// How to handle a kernel's accumulators, of which each thread has a set.
+struct TotalsInfo {
+  Index bytes;
+  void (*start)(void* totals);
+  void (*merge)(void* into, const void* from);
+  void (*conclude)(const void* totals, void* uniforms);
+};
+
+template <class Totals, class Uniforms>
+constexpr TotalsInfo kTotalsOf = {
+    sizeof(Totals), [](void* totals) { new (totals) Totals; },
+    [](void* into, const void* from) {
+      static_cast<Totals*>(into)->merge(*static_cast<const Totals*>(from));
+    },
+    [](const void* totals, void* uniforms) {
+      static_cast<const Totals*>(totals)->conclude(*static_cast<Uniforms*>(uniforms));
+    }};
+
+struct KernelInfo {
+  /// Visits the planes (rows, with fewer than three axes) from `begin` up to `end`.
+  void (*sweep)(const Solver&, const void* uniforms, const Tile&, Index begin, Index end);
+  int extra[3];
+  int block[3];   ///< The rows and planes that one row loop covers.
+  Margins reach;  ///< Of its row loops, beyond the tile.
+  bool ends_stage;
+  bool may_fail;  ///< If so, it must see each of a tile's own cells, and no entry that holds rubbish.
+  List<WindowShape> windows;
+  List<ArrayRead> reads;
+  List<int> writes;
+  const TotalsInfo* totals;        ///< Null if it reduces nothing.
+  const device::MarchInfo* march;  ///< On a GPU, in place of `sweep`.
+};
+
+enum class Bound : int { Wrap, Wall, Ghost };
+
+struct FillInfo {
+  /// Along its axis, it acts on what the region holds of the ghosts or of the entries on the walls.
+  void (*run)(const Solver&, const void* uniforms, const View*, const Region&);
+  Bound bound;
+  int axis;
+  int extra;
+  int depth;  ///< Its rules read no more than this many entries in from a wall.
+  Margins box;
+  bool timeless;      ///< On the same array, it would always give the same.
+  bool follows_rows;  ///< It may act on each row as soon as the kernel before it has written it.
+  List<int> arrays;   ///< Its own, and then any others that its rules read.
+  int rules;          ///< On a GPU, the number of its rules in place of `run`.
+};
+
+struct RoutineInfo;
+
+struct RepeatInfo {
+  const RoutineInfo* body;
+  int condition;  ///< Which of the uniform fields.
+  int site;
+  List<int> arrays;
+};
+
+/// It is the first of these that it has: uniform work, a kernel, a fill, a loop, or else a copy.
+struct Task {
+  void (*evaluate)(Solver&, void* uniforms) = nullptr;
+  const KernelInfo* kernel = nullptr;
+  const FillInfo* fill = nullptr;
+  const RepeatInfo* repeat = nullptr;
+  int from = 0;
+  int to = 0;
+  int scalar_task = -1;  ///< On a GPU, uniform work has a number in place of a function.
+
+  [[nodiscard]] bool evaluates() const { return evaluate != nullptr || scalar_task >= 0; }
+};
+
+struct RoutineInfo {
+  List<Task> tasks;    ///< The last hands over uniform fields and results.
+  List<int> renaming;  ///< At the end, array a becomes what array `renaming[a]` was.
+  Index uniform_bytes;
+  int result_count;
+  bool changes_fields;
+  bool fuses;                   ///< Whether a pass may take more than one of its kernels.
+  bool may_fail;                ///< In a kernel or a fill.
+  Margins extra;                ///< The most that any of its components has.
+  const RoutineInfo* ensemble;  ///< If not null, its one kernel takes `Solver::steps_at_once` steps in place.
+  /// If not null, this step only guesses that no rare condition holds, and keeps the components' arrays until
+  /// its renaming. Its last result is not 0 if the guess was wrong, and that routine must then take the step.
+  const RoutineInfo* in_full;
+};
+
+/// Arrays of reals, and arrays of ints and bools. Those of one pool have equal strides, so they can swap.
+enum class Pool : int { Real, Int };
+
+enum class Layout : int { Soa, Aos, Aosoa };
+
+struct ComponentInfo {
+  bool uniform;
+  bool is_real;
+  int extra[3];
+};
+
+struct ArrayInfo {
+  Pool pool;
+  int position;  ///< In its pool, where neighbours are interleaved. Negative for an array that is unused.
+};
+
+struct TableInfo {
+  Pool pool;
+  int rank;
+};
+
+struct Description {
+  int axes;
+  int real_bytes;
+  bool flush_subnormals;
+  Layout layout;
+  int interleaved[2];  ///< Arrays per allocation, by pool.
+  Margins margins;
+  bool periodic[3];
+  int parameter_count;
+  int uniform_field_count;  ///< One for each component, and for each of the loops' bodies'.
+  List<ComponentInfo> components;
+  List<TableInfo> tables;
+  List<ArrayInfo> arrays;
+  /// One for each block, and last the one that fills the ghosts that a step expects from the step before.
+  List<RoutineInfo> routines;
+  int step_block;
+  int time_step_block;
+  bool time_step_stands_apart;  ///< Whether its block must run before every step.
+
+  [[nodiscard]] const RoutineInfo& step_routine() const { return routines[step_block]; }
+  [[nodiscard]] bool is_step(const RoutineInfo& routine) const {
+    return &routine == &step_routine() || &routine == step_routine().in_full;
+  }
+  [[nodiscard]] const RoutineInfo& refill_routine() const { return routines[routines.size() - 1]; }
+};
+
+/// Defined by generated code.
+extern const Description kDescription;
+
+}  // namespace paraiso::runtime
+// NOLINTEND(modernize-avoid-c-arrays)

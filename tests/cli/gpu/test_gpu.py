@@ -1,0 +1,158 @@
+"""The CUDA back end from outside: on the emulator, and on a machine whose GPU is missing or unfit."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from conftest import FULL, PROGRAM
+from outputs.test_restart import NOISY, results
+
+EMULATED = "--backend=cuda-emulated"
+HAS_DRIVER = Path("/proc/driver/nvidia").exists()
+needs_nvcc = pytest.mark.skipif(
+    not (shutil.which("nvcc") or Path("/usr/local/cuda/bin/nvcc").exists()), reason="no nvcc"
+)
+
+
+def paper_gpu(major):
+    return {"LD_LIBRARY_PATH": str(PROGRAM.parent / "tests/driver"), "SHIM_MAJOR": str(major)}
+
+
+def counts(paraiso, *words, **environment):
+    paraiso("run", EMULATED, *words, PARAISO_EMULATOR_COUNTS="counts.json", **environment)
+    return json.loads((paraiso.folder / "counts.json").read_text())
+
+
+def bytes_per_cell_and_step(paraiso, recipe, cells):
+    """Of global loads and stores, under the plan that is estimated for the recipe's own grid on an H100."""
+    shown = paraiso("show", recipe, "--stage=plan", "--gpu=h100").stdout
+    knobs = dict(knob.split("=") for knob in shown.splitlines()[0].split(": ")[1].split())
+    words = [recipe, f"--cells={cells}x{cells}x{cells}", *(f"--with={knob}={value}" for knob, value in knobs.items())]
+    steps = int(knobs.get("time_block", 1))
+    before, after = (counts(paraiso, *words, f"--steps={count}") for count in (steps, 2 * steps))
+    moved = sum(after[kind] - before[kind] for kind in ("loaded", "stored")) / steps / cells**3
+    print(recipe, "moves", moved)
+    return moved
+
+
+def test_blast_moves_at_most_twice_its_compulsory_bytes(paraiso):
+    # Each stage reads five doubles and writes five, and the second reads the step's start too.
+    compulsory = 8 * (5 + 5 + 10 + 5)
+    assert compulsory < bytes_per_cell_and_step(paraiso, "blast", 128 if FULL else 48) <= 2 * compulsory
+
+
+def test_heat_moves_less_than_a_read_and_a_write_per_step(paraiso):
+    assert 0 < bytes_per_cell_and_step(paraiso, "heat", 128) < 16
+
+
+def test_a_run_restarts_on_the_other_back_end(paraiso):
+    recipe = paraiso.recipe(NOISY)
+    paraiso("run", recipe, "--out=whole")
+    paraiso("run", recipe, "--out=gpu", EMULATED)
+    assert results(paraiso.folder / "gpu") == results(paraiso.folder / "whole")
+    paraiso("run", recipe, "--out=mixed", "--steps=10")
+    paraiso("run", recipe, "--out=mixed", "--steps=25", "--restart", EMULATED, "--ranks=2")
+    paraiso("run", recipe, "--out=mixed", "--restart")
+    mixed, whole = (results(paraiso.folder / name) for name in ("mixed", "whole"))
+    assert all(mixed[name] == whole[name] for name in ("u", "flow[0]", "flow[1]", "hits", "level"))
+
+
+@pytest.mark.parametrize("aware", "01")
+def test_ranks_take_a_gpu_each_with_or_without_staging(paraiso, aware):
+    words = ["life", "--cells=70x40", "--steps=9"]
+    paraiso("run", *words, "--backend=reference", "--save=wanted")
+    knobs = ["--with=overlap=true", "--with=time_block=2", "--with=split=2x2"]
+    paraiso(
+        "run",
+        *words,
+        EMULATED,
+        "--ranks=4",
+        *knobs,
+        "--save=got",
+        PARAISO_CUDA_AWARE_MPI=aware,
+        PARAISO_EMULATOR_GPUS="2",
+    )
+    assert (paraiso.folder / "got/alive.npy").read_bytes() == (paraiso.folder / "wanted/alive.npy").read_bytes()
+
+
+def test_tune_checks_trials_and_races_back_ends(paraiso):
+    words = ["life", "--cells=64x48"]
+    tuning = paraiso.json("tune", *words, "--backend=openmp,cuda-emulated", "--budget=8s")
+    assert [each["backend"] for each in tuning["candidates"]] == ["openmp", "cuda-emulated"]
+    assert all(each["best"]["verdict"] == "correct" for each in tuning["candidates"])
+    run = paraiso.json("run", *words, "--steps=3", EMULATED)
+    assert (run["plan_origin"], run["plan"]) == ("tuned", tuning["candidates"][1]["best"]["plan"])
+
+
+def test_compare_takes_blocks_and_ranks(paraiso):
+    rows = paraiso.json(
+        "compare", "life", "--cells=64x48", EMULATED, "--vary=block=32,64", "--vary=ranks=1,2", "--rounds=1"
+    )["trials"]
+    assert [(row["plan"]["block"], row["verdict"]) for row in rows] == [
+        (f"{n}x1x1", "correct") for n in (32, 32, 64, 64)
+    ]
+
+
+@needs_nvcc
+@pytest.mark.parametrize("gpu", ["h100", "a100", "rtx4090"] if FULL else ["rtx4090"])
+def test_an_estimate_takes_registers_from_ptxas(paraiso, gpu):
+    answer = paraiso.json("tune", "life", "--estimate", "--gpu", gpu)
+    assert answer["estimated"] and answer["backend"] == "cuda" and "Cuda" in answer["compiler"]
+    speeds = [trial["cell_updates_per_second"] for trial in answer["trials"]]
+    assert len(speeds) > 1 and speeds == sorted(speeds, reverse=True)
+    assert all(0 < trial["registers"] <= 255 and 0 < trial["occupancy"] <= 1 for trial in answer["trials"])
+    assert "__global__" in paraiso("show", "life", "--stage=code", "--plan=life.out/estimated-plan.yaml").stdout
+
+
+def test_an_estimate_needs_no_toolkit(paraiso):
+    done = paraiso("tune", "life", "--estimate", "--gpu=a100", PARAISO_NVCC="/nonexistent")
+    assert "only guessed" in done.stderr and "nothing was measured" in done.stdout
+
+
+@pytest.mark.parametrize(
+    ("backend", "environment", "words"),
+    [
+        pytest.param("cuda", {}, "no NVIDIA driver", marks=pytest.mark.skipif(HAS_DRIVER, reason="there is one")),
+        ("cuda", paper_gpu(0), "finds no GPU"),
+        ("cuda", paper_gpu(6), "sm_60, and solvers need sm_75"),
+        ("cuda", {**paper_gpu(9), "PARAISO_NVCC": "/nonexistent"}, "Install the CUDA toolkit"),
+        ("cuda-emulated", {"PARAISO_EMULATOR_GPUS": "0"}, "there is no NVIDIA GPU"),
+        ("cuda-emulated", {"PARAISO_EMULATOR_BYTES": "1e6"}, "GB of the GPU's memory"),
+    ],
+)
+def test_a_lack_is_named(paraiso, backend, environment, words):
+    assert words in paraiso("run", "life", "--backend", backend, status=3, **environment).stderr
+
+
+@needs_nvcc
+def test_plain_tune_tries_a_gpu_and_survives_its_failure(paraiso):
+    done = paraiso("tune", "life", "--cells=64x48", "--budget=1s", "--json", **paper_gpu(9))
+    assert "on one Paper GPU" in done.stderr and "leaving out the GPU" in done.stderr
+    assert json.loads(done.stdout)["backend"] == "openmp"
+
+
+def test_run_follows_a_gpu_that_has_won(cold):
+    words = ["life", "--cells=64x48"]
+    cold("tune", *words, "--budget=0.1s", "--backend=openmp")
+    (plan,) = (cold.folder / "cache/plans").glob("*.yaml")
+    plan.with_suffix(".gpu").write_text("Paper GPU")
+    assert "on the Paper GPU" in cold("show", *words, "--stage=plan", **paper_gpu(9)).stdout
+    assert " block=" not in cold("show", *words, "--stage=plan", **paper_gpu(0)).stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "reason"),
+    [
+        ("--with=block=48", "a multiple of 32"),
+        ("--with=block=64x32", "at most 1024"),
+        ("--with=block=32x2 --with=unroll=1x1x1 --with=time_block=2", "cells of halo"),
+        ("--with=block=32x32 --with=unroll=8x8x1 --with=time_block=2", "shared memory"),
+        ("--gpu=h100 --with=cut=100", "cut cannot apply on a GPU"),
+        ("--gpu=h100 --with=order=morton", "order cannot apply"),
+        ("--gpu=h100 --backend=openmp", "--gpu cannot apply"),
+        ("--gpu=voodoo", "h100, a100, rtx4090"),
+    ],
+)
+def test_what_cannot_apply_is_refused(paraiso, words, reason):
+    assert reason in paraiso("show", "heat", "--stage=plan", *words.split(), status=2).stderr

@@ -1,0 +1,43 @@
+"""The conformance suite. Each case runs on one seeded plan, or under PARAISO_FULL on every layout and fusion."""
+
+import itertools
+import random
+import re
+
+import pytest
+from conftest import FULL, ROOT
+
+SUITE = ROOT / "tests/conformance"
+FOLDERS = ("core", "walls", "time", "use", "extended", "failing")
+RUNNABLE = sorted(case for folder in FOLDERS for case in SUITE.glob(f"{folder}/*.yaml"))
+
+
+def each(cases):
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.stem)
+
+
+def plans(case):
+    dice = random.Random(case.stem)
+    pairs = list(itertools.product(["soa", "aos", "aosoa"], ["window", "inline", "store"]))
+    for layout, fusion in pairs if FULL else [dice.choice(pairs)]:
+        tile = "x".join(str(dice.choice([0, 1, 2, 3, 4])) for _ in range(3))
+        yield [f"--with={knob}" for knob in (f"layout={layout}", f"fusion={fusion}", f"tile={tile}")]
+
+
+@each(RUNNABLE)
+@pytest.mark.parametrize("arithmetic", [[], ["--set", "arithmetic=strict"]], ids=["own", "strict"])
+def test_on_the_reference(paraiso, case, arithmetic):
+    paraiso("check", case)
+    paraiso("test", case, "--backend", "reference", *arithmetic, status=int(case.parent.name == "failing"))
+
+
+@each(RUNNABLE)
+def test_on_openmp(paraiso, case):
+    for plan in [*plans(case), *([["--set", "arithmetic=strict"]] if FULL else [])]:
+        paraiso("test", case, *plan, status=int(case.parent.name == "failing"))
+
+
+@each(sorted(SUITE.glob("errors/*/*.yaml")))
+def test_is_refused_at_its_line(paraiso, case):
+    line, word = re.match(r"# error: line (\d+), mentions (.+)", case.read_text()).groups()
+    assert re.search(rf"{case.name}:{line}:\d+: error: .*{re.escape(word)}", paraiso("check", case, status=2).stderr)

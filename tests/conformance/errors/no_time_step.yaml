@@ -1,8 +1,0 @@
-# error: line 8, mentions time_step
-use:
-  - ../core/modules/forward_euler.yaml
-grid:
-  cells: [7]
-fields:
-  heat: real
-equations: d_dt(heat) = -heat

@@ -1,0 +1,223 @@
+#include "toolchain/compiler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <iterator>
+#include <sstream>
+
+#include "base/errors.hpp"
+#include "base/files.hpp"
+#include "toolchain/cache.hpp"
+#include "toolchain/machine.hpp"
+#include "toolchain/runtime_files.hpp"
+
+namespace paraiso::toolchain {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+constexpr std::size_t kLongestComplaint = 3000;
+
+Words words_of(const std::string& text) {
+  std::istringstream stream(text);
+  return {std::istream_iterator<std::string>(stream), {}};
+}
+
+Words chosen_compiler(Backend backend) {
+  for (const std::string& name :
+       backend == Backend::Cuda ? Words{"PARAISO_NVCC"} : Words{"PARAISO_CXX", "CXX"}) {
+    const std::string chosen = base::environment(name.c_str());
+    std::error_code ignored;
+    if (fs::is_regular_file(chosen, ignored)) return {chosen};  // a path may hold spaces
+    if (Words words = words_of(chosen); !words.empty()) return words;
+  }
+  if (backend != Backend::Cuda) return {"g++"};
+  // NVIDIA's installers put it here, and not on the path.
+  const std::string usual = "/usr/local/cuda/bin/nvcc";
+  std::error_code ignored;
+  return {fs::exists(usual, ignored) && base::Process(Words{"nvcc", "--version"}).wait()->status != 0
+              ? usual
+              : "nvcc"};
+}
+
+// Left to itself, g++ keeps row pointers in vector registers, which takes the ports that kernels need.
+#ifdef __x86_64__
+constexpr std::string_view kTarget = "-march=native";
+constexpr std::string_view kGccTuning =
+    "-mtune=generic -mtune-ctrl=^inter_unit_moves_from_vec,^inter_unit_moves_to_vec";
+#else
+constexpr std::string_view kTarget = "-mcpu=native";
+constexpr std::string_view kGccTuning;
+#endif
+
+Words chosen_flags(const std::string& version, const Words& extra) {
+  const bool is_gcc = version.find("Free Software Foundation") != std::string::npos;
+  Words flags = words_of(fmt::format("{} {} -std=c++20 -O2 -fopenmp -fPIC -fvisibility=hidden -pipe -w {} {}",
+                                     kTarget, is_gcc ? kGccTuning : "", PARAISO_SOLVER_FLAGS,
+                                     base::environment("PARAISO_CXXFLAGS")));
+  flags.insert(flags.end(), extra.begin(), extra.end());
+  // Last, so that nothing undoes them: the same bits from every plan depend on it.
+  flags.insert(flags.end(), {"-fno-fast-math", "-ffp-contract=off", "-fno-math-errno"});
+  return flags;
+}
+
+Words flags_for_nvcc(const Gpu& gpu, const Words& extra) {
+  Words flags = words_of(fmt::format(
+      "-arch=sm_{} -std=c++20 -O2 -Werror=cross-execution-space-call -diag-suppress=111,128,177,550 "
+      "-Xcompiler=-w,-fPIC,-fvisibility=hidden,-ffp-contract=off {}",
+      gpu.architecture, base::environment("PARAISO_NVCCFLAGS")));
+  flags.insert(flags.end(), extra.begin(), extra.end());
+  flags.insert(flags.end(), {"--fmad=false", "--prec-div=true", "--prec-sqrt=true", "--ftz=false"});
+  return flags;
+}
+
+/// Writes the runtime's files, and returns a source that includes those to be compiled.
+std::string unpack_runtime(const fs::path& folder, Backend backend) {
+  std::string whole =
+      backend == Backend::OpenMp ? "" : "#define PARAISO_WITHOUT_CPU\n#define PARAISO_WITH_GPU\n";
+  Words parts = {"plan", "exec", backend == Backend::OpenMp ? "cpu" : "gpu"};
+  if (backend == Backend::EmulatedCuda) parts.emplace_back("emulator");
+  for (const SourceFile& file : runtime_files()) {
+    if (!file.path.starts_with("runtime/api/")) base::publish(folder / file.path, file.text);
+    if (file.path.ends_with(".cpp") &&
+        std::ranges::count(parts, fs::path(file.path).parent_path().filename().string()) > 0)
+      whole += fmt::format("#include \"{}\"\n", file.path);
+  }
+  return whole;
+}
+
+/// g++ starts the line with the name that it was called by.
+bool is_same_release(std::string_view version, std::string_view other) {
+  const auto release = [](std::string_view line) {
+    return line.substr(std::min(line.find(' '), line.size()));
+  };
+  return release(version) == release(other);
+}
+
+}  // namespace
+
+Compiler::Compiler(const Target& target, const Words& extra_flags)
+    : backend_(target.backend), program_(chosen_compiler(backend_)) {
+  const bool is_nvcc = backend_ == Backend::Cuda;
+  Words query = program_;
+  query.emplace_back("--version");
+  const auto answer = base::Process(query).wait();
+  if (!answer || answer->status != 0) {
+    throw EnvironmentError(
+        fmt::format("cannot run the {} compiler '{}'. {}", is_nvcc ? "CUDA" : "C++", fmt::join(program_, " "),
+                    is_nvcc ? "Install the CUDA toolkit, or name its nvcc in PARAISO_NVCC"
+                            : "Install g++, name another in PARAISO_CXX, or use --backend reference"));
+  }
+  version_ = answer->output;
+  flags_ = is_nvcc ? flags_for_nvcc(target.gpu, extra_flags) : chosen_flags(version_, extra_flags);
+  identity_ = fmt::format("{}\n{}\n{}\n{}", fmt::join(command({}), " "), version_, this_machine().processor,
+                          this_machine().features);
+}
+
+std::string Compiler::version() const {
+  const std::size_t release = version_.find("Cuda compilation tools");
+  const std::string rest = version_.substr(release == std::string::npos ? 0 : release);
+  return rest.substr(0, rest.find('\n'));
+}
+
+bool Compiler::succeeds(base::Process& process, base::Deadline deadline, std::string* output) const {
+  const auto ending = process.wait(deadline);
+  if (ending && ending->status != 0) {
+    throw EnvironmentError(
+        fmt::format("the {}. It said:\n{}",
+                    backend_ == Backend::Cuda ? "CUDA compiler failed. A solver needs CUDA 12.1 or later, "
+                                                "and one that knows the GPU's architecture"
+                    : backend_ == Backend::OpenMp
+                        ? "C++ compiler failed. A solver needs C++20 and OpenMP, as in g++ 12 or clang 14"
+                        : "C++ compiler failed. The emulator needs C++20 and Boost.Context (on Debian, "
+                          "libboost-context-dev)",
+                    ending->output.substr(0, kLongestComplaint)));
+  }
+  if (ending && output != nullptr) *output = ending->output;
+  return ending.has_value();
+}
+
+bool Compiler::suits_prebuilt_runtime() const {
+  const bool has_own_flags = program_.size() > 1 || !base::environment("PARAISO_CXXFLAGS").empty();
+  return backend_ == Backend::OpenMp && !has_own_flags && !prebuilt_runtime().bytes.empty() &&
+         is_same_release(version(), prebuilt_runtime().compiler);
+}
+
+std::string Compiler::ingredients() const {
+  std::string all = identity_ + std::string(Target{backend_}.name());
+  for (const SourceFile& file : runtime_files()) all += file.text;
+  return all;
+}
+
+Words Compiler::command(const Words& arguments) const {
+  Words words = program_;
+  words.insert(words.end(), flags_.begin(), flags_.end());
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
+}
+
+std::optional<fs::path> Compiler::build_before(base::Deadline deadline, const std::string& source) const {
+  const std::string all = ingredients();
+  const std::string runtime_name = base::digest(all) + ".o";
+  const std::string library_name = base::digest(all + source) + ".so";
+  if (auto library = find_code(library_name)) return library;
+
+  const base::ScratchFolder scratch(cache_folder(CacheSection::Code));
+  const fs::path& folder = scratch.path();
+  const bool emulates = backend_ == Backend::EmulatedCuda;
+  const auto compiling = [&](const fs::path& name, const std::string& text) {
+    base::publish(folder / name, text);
+    Words words = command({"-I", folder, "-c", folder / name, "-o", (folder / name).replace_extension(".o")});
+    if (emulates) words.insert(words.end(), {"-I", folder / "runtime/emulator"});
+    return words;
+  };
+  const std::string runtime_source = unpack_runtime(folder, backend_);
+  Words compiling_solver = compiling(backend_ == Backend::Cuda ? "solver.cu" : "solver.cpp", source);
+  // The emulator checks each access in the sanitizer's place.
+  if (emulates)
+    compiling_solver.insert(compiling_solver.end(), {"-O1", "-fno-sanitize=address", "-fsanitize=thread"});
+  base::Process solver(compiling_solver);
+  // A copy, since the entry may be removed while the solver compiles.
+  const std::optional<fs::path> runtime = find_code(runtime_name);
+  std::error_code ignored;
+  if (suits_prebuilt_runtime()) {
+    base::publish(folder / "runtime.o", prebuilt_runtime().bytes);
+  } else if (!runtime || !fs::copy_file(*runtime, folder / "runtime.o", ignored)) {
+    // It plans and dispatches, which is quick however it is compiled, and a first run waits for it.
+    Words quickly = compiling("runtime.cpp", runtime_source);
+    if (backend_ == Backend::OpenMp && std::ranges::count(flags_, "-O0") == 0) quickly.emplace_back("-O1");
+    base::Process once(quickly);
+    if (!succeeds(once, deadline)) return std::nullopt;
+    store_code(runtime_name, base::contents(folder / "runtime.o"));
+  }
+  if (!succeeds(solver, deadline)) return std::nullopt;
+  Words linking = command({"-shared", folder / "solver.o", folder / "runtime.o", "-o", folder / "solver.so"});
+  if (emulates) linking.emplace_back("-lboost_context");
+  base::Process linker(linking);
+  if (!succeeds(linker, deadline)) return std::nullopt;
+  return store_code(library_name, base::contents(folder / "solver.so"));
+}
+
+fs::path Compiler::build(const std::string& source) const {
+  return build_before(base::kNoDeadline, source).value_or("");
+}
+
+std::string Compiler::kernel_report(const std::string& source) const {
+  const std::string name = base::digest(ingredients() + source) + ".txt";
+  if (const auto entry = find_code(name)) return base::contents(*entry);
+  const base::ScratchFolder scratch(cache_folder(CacheSection::Code));
+  const fs::path& folder = scratch.path();
+  std::ignore = unpack_runtime(folder, backend_);
+  base::publish(folder / "solver.cu", source);
+  base::Process assembler(
+      command({"-I", folder, "-cubin", "-Xptxas=-v", folder / "solver.cu", "-o", folder / "solver.cubin"}));
+  std::string report;
+  if (!succeeds(assembler, base::kNoDeadline, &report)) return "";
+  store_code(name, report);
+  return report;
+}
+
+}  // namespace paraiso::toolchain

@@ -1,0 +1,48 @@
+// Turns a solver's source into a shared library, through the cache.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/process.hpp"
+#include "toolchain/target.hpp"
+
+namespace paraiso::toolchain {
+
+class Compiler {
+ public:
+  /// `$PARAISO_CXX`, else `$CXX`, else g++, with `$PARAISO_CXXFLAGS` and then `extra_flags` after our own.
+  /// For CUDA it is `$PARAISO_NVCC`, else nvcc, with `$PARAISO_NVCCFLAGS`. Throws EnvironmentError if it does
+  /// not run.
+  explicit Compiler(const Target& target = {}, const std::vector<std::string>& extra_flags = {});
+
+  /// One line of what it says of itself.
+  [[nodiscard]] std::string version() const;
+  /// Changes whenever the same source could give other machine code.
+  [[nodiscard]] const std::string& identity() const { return identity_; }
+
+  /// The library for this source, compiled if the cache lacks it. Nothing if the deadline comes first.
+  [[nodiscard]] std::optional<std::filesystem::path> build_before(base::Deadline deadline,
+                                                                  const std::string& source) const;
+  [[nodiscard]] std::filesystem::path build(const std::string& source) const;
+
+  /// For CUDA: what `ptxas` says of each kernel, through the cache.
+  [[nodiscard]] std::string kernel_report(const std::string& source) const;
+
+ private:
+  [[nodiscard]] std::vector<std::string> command(const std::vector<std::string>& arguments) const;
+  [[nodiscard]] bool suits_prebuilt_runtime() const;
+  [[nodiscard]] std::string ingredients() const;
+  [[nodiscard]] bool succeeds(base::Process& process, base::Deadline deadline,
+                              std::string* output = nullptr) const;
+
+  Backend backend_;
+  std::vector<std::string> program_;
+  std::vector<std::string> flags_;
+  std::string version_;
+  std::string identity_;
+};
+
+}  // namespace paraiso::toolchain

@@ -1,0 +1,96 @@
+#include "toolchain/target.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "base/errors.hpp"
+#include "base/process.hpp"
+
+namespace paraiso::toolchain {
+namespace {
+
+constexpr int kOldestArchitecture = 75;
+constexpr std::string_view kGpuMark = "gpu: ";
+
+/// The driver's own numbers for them.
+enum class Attribute {
+  Kilohertz = 13,
+  Multiprocessors = 16,
+  MemoryKilohertz = 36,
+  BusBits = 37,
+  Threads = 39,
+  Major = 75,
+  Minor = 76,
+  SharedBytes = 81
+};
+
+template <class... Arguments>
+bool driver_call(void* driver, const char* name, Arguments... arguments) {
+  const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name));
+  return function != nullptr && function(arguments...) == 0;
+}
+
+/// Paraiso does not link CUDA, so it runs without.
+int describe_first_gpu(void* driver) {
+  int gpu = 0;
+  std::size_t bytes = 0;
+  std::array<char, 100> name{};
+  bool is_whole = driver_call(driver, "cuInit", 0U) && driver_call(driver, "cuDeviceGet", &gpu, 0) &&
+                  driver_call(driver, "cuDeviceTotalMem_v2", &bytes, gpu) &&
+                  driver_call(driver, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), gpu);
+  const auto get = [&](Attribute attribute) {
+    int value = 0;
+    is_whole = is_whole && driver_call(driver, "cuDeviceGetAttribute", &value, attribute, gpu);
+    return value;
+  };
+  const std::string facts =
+      fmt::format("{} {} {} {} {} {} {} {}", 10 * get(Attribute::Major) + get(Attribute::Minor),
+                  get(Attribute::Multiprocessors), 1e3 * get(Attribute::Kilohertz), bytes,
+                  2e3 * get(Attribute::MemoryKilohertz) * get(Attribute::BusBits) / 8,
+                  get(Attribute::Threads), get(Attribute::SharedBytes), name.data());
+  if (is_whole) fmt::print("{}{}\n", kGpuMark, facts);
+  return std::fflush(stdout);
+}
+
+}  // namespace
+
+Gpu known_gpu(std::string_view name) {
+  // From NVIDIA's data sheets, at the boost clock.
+  if (name == "h100") return {"H100 SXM", 90, 132, 1.98e9, 80e9, 3.35e12, 2048, 228 << 10};
+  if (name == "a100") return {"A100 SXM 80 GB", 80, 108, 1.41e9, 80e9, 2.039e12, 2048, 164 << 10};
+  if (name == "rtx4090") return {"GeForce RTX 4090", 89, 128, 2.52e9, 24e9, 1.008e12, 1536, 100 << 10};
+  throw InputError(fmt::format("--gpu is one of {}, not '{}'", kKnownGpus, name));
+}
+
+Gpu this_gpu() {
+  static void* const kDriver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL);
+  const std::string_view advice =
+      "Without a GPU, --backend cuda-emulated checks the code, and 'tune --estimate --gpu h100' ranks plans";
+  if (kDriver == nullptr)
+    throw EnvironmentError(fmt::format("there is no NVIDIA driver on this machine. {}", advice));
+  // In a child, since a process that has started CUDA cannot fork trials that use it.
+  static const std::string kAnswer = base::Process([] { return describe_first_gpu(kDriver); }).wait()->output;
+  const std::size_t mark = kAnswer.find(kGpuMark);
+  if (mark == std::string::npos)
+    throw EnvironmentError(fmt::format("the NVIDIA driver finds no GPU. {}", advice));
+  Gpu gpu;
+  std::istringstream facts(kAnswer.substr(mark + kGpuMark.size()));
+  facts >> gpu.architecture >> gpu.multiprocessors >> gpu.hertz >> gpu.memory_bytes >> gpu.bandwidth >>
+      gpu.threads >> gpu.shared_bytes >> std::ws;
+  std::getline(facts, gpu.name);
+  if (gpu.architecture >= kOldestArchitecture) return gpu;
+  throw EnvironmentError(fmt::format("the {} has the architecture sm_{}, and solvers need sm_{} or later",
+                                     gpu.name, gpu.architecture, kOldestArchitecture));
+}
+
+std::optional<Gpu> find_gpu() {
+  try {
+    return this_gpu();
+  } catch (const EnvironmentError&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace paraiso::toolchain

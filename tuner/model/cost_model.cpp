@@ -1,0 +1,340 @@
+#include "tuner/model/cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <span>
+
+#include "backends/common/ports.hpp"
+#include "toolchain/machine.hpp"
+#include "tuner/model/chains.hpp"
+#include "vvm/schedule/work.hpp"
+
+namespace paraiso::tuner {
+namespace {
+
+// Fitted to the benchmarks' recipes. Costs are in vector operations unless they say otherwise.
+constexpr double kVectorBytes = 64;
+constexpr double kArithmeticEfficiency = 0.6;  // real loops wait on latencies, which the probe does not
+constexpr double kRowCost = 50;
+constexpr double kRowCostPerPointer = 3;
+constexpr double kPlaneCostInRows = 2.5;  // the first rows of a tile's plane find nothing fetched
+constexpr double kRowFillCost = 25;
+constexpr double kGatherCost = 5;  // times a plain load or store
+constexpr int kInstructionCacheLoop = 2500;
+constexpr double kUsableCache = 0.7;
+constexpr double kMissSteepness = 1.2;  // the share of misses, per size by which a working set exceeds that
+constexpr double kRowReuseReach =
+    1.5;  // in first caches: beyond it, a row is gone before the next loop reads it
+/// Of the third cache's bandwidth, what many streams at once get, and of its size, what a core can count on.
+constexpr double kThirdCacheEfficiency = 0.75;
+constexpr double kThirdCacheShare = 0.25;
+constexpr double kMostCacheSharers = 16;
+/// Row pointers that fit the registers, rows that the first cache follows well, and planes that the processor
+/// prefetches.
+constexpr double kPointerRegisters = 12;
+constexpr double kFollowedRows = 20;
+constexpr double kFollowedPlanes = 6;
+constexpr double kPrefetchBurstCost = 1.1;  // with one loop per row, a whole row is asked for at once
+constexpr double kBarrierSeconds = 3e-6;
+/// How much of the lesser of two costs still shows, though the processor overlaps them.
+constexpr double kCoreOverlapLoss = 0.35;
+constexpr double kPrefetchedOverlapLoss = 0.3;
+constexpr double kUnfetchedOverlapLoss = 0.8;
+
+double overlapped(double a, double b, double loss) { return std::max(a, b) + loss * std::min(a, b); }
+
+/// The loops that do nearly all of a kernel's rows.
+std::span<const vvm::RowLoop> loops_of(const vvm::Kernel& kernel) {
+  return kernel.blocked ? std::span(&*kernel.blocked, 1) : std::span(kernel.row_loops);
+}
+
+/// Seconds of one core per cell.
+struct CoreCost {
+  double arithmetic = 0;
+  double divider = 0;
+  double access = 0;
+  double cache = 0;
+  double total = 0;
+};
+
+class Model {
+ public:
+  Model(const Workload& workload, const vvm::Schedule& schedule, const vvm::Plan& plan,
+        const Calibration& rates)
+      : workload_(workload),
+        schedule_(schedule),
+        plan_(plan),
+        rates_(rates),
+        step_(schedule.routine(vvm::BlockId::Step)) {
+    const auto add = [&](const vvm::Routine& owner, const vvm::Kernel& kernel) {
+      kernels_.push_back(&kernel);
+      graphs_[&kernel] = &owner.block.graph;
+    };
+    step_.ensemble&& plan.time_block > 1 ? add(step_, *step_.ensemble) : for_each_kernel(step_, add);
+    double share = 1;
+    for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
+      tile_[axis] = static_cast<double>(tile_size(workload, plan, axis));
+      tiles_ *= static_cast<double>(divide_up(workload.problem.cells[axis], tile_size(workload, plan, axis)));
+      share *= tile_[axis] / static_cast<double>(workload.problem.cells[axis]);
+    }
+    const double rounds = std::ceil(tiles_ / workload.threads);
+    cores_ = std::min(1 / (rounds * share), static_cast<double>(workload.threads));
+    // Where cells loop alone, tiles differ in cost, and the last one may keep the other threads waiting.
+    if (std::ranges::any_of(kernels_, [&](const vvm::Kernel* kernel) { return diverges(*kernel); }))
+      cores_ = std::max(1.0, cores_ / (1 + 1 / rounds));
+  }
+
+  Estimate run() {
+    for (std::size_t first = 0; first < kernels_.size();) {
+      std::size_t last = first;
+      for (std::int64_t stages = 1;
+           plan_.stages > 1 && last + 1 < kernels_.size() && !reduces(*kernels_[last]); ++last) {
+        if (kernels_[last]->ends_stage && ++stages > plan_.stages) break;
+      }
+      if (plan_.time_block > 1) last = kernels_.size() - 1;
+      add_pass(std::span(kernels_).subspan(first, last + 1 - first));
+      first = last + 1;
+    }
+    double seconds = 0;
+    for (const KernelEstimate& kernel : result_.kernels) seconds += kernel.seconds_per_cell;
+    result_.cell_updates_per_second = seconds > 0 ? 1 / seconds : 0;
+    return result_;
+  }
+
+ private:
+  using Pass = std::span<const vvm::Kernel* const>;
+
+  [[nodiscard]] bool diverges(const vvm::Kernel& kernel) const {
+    return std::ranges::any_of(kernel.row_loops, [&](const vvm::RowLoop& row_loop) {
+      return chain_cost(*graphs_.at(&kernel), kernel, row_loop).diverges;
+    });
+  }
+
+  /// Cells computed per cell owned, by a loop that is `own` larger than the tile, in a kernel that later ones
+  /// need on `fused` more. Along an axis that the tile spans, ghosts are filled and not recomputed.
+  [[nodiscard]] double redundancy(const vvm::Offset& fused, const vvm::Offset& own = {}) const {
+    double factor = 1;
+    for (int axis = 0; axis < workload_.program.axes; ++axis) {
+      const bool spans =
+          plan_.split[axis] == 1 && tile_[axis] == static_cast<double>(workload_.problem.cells[axis]);
+      double length = tile_[axis] + own[axis] + (spans ? 0 : fused[axis]);
+      if (axis == 0) length = (std::ceil(length / lanes_) + (spans || fused[0] == 0 ? 0 : 1)) * lanes_;
+      factor *= length / tile_[axis];
+    }
+    return factor;
+  }
+
+  [[nodiscard]] static vvm::Offset reach_of(const vvm::Kernel& kernel) {
+    vvm::Box box;
+    for (const backends::ArrayRead& read : backends::KernelPorts(kernel).reads)
+      box = box.joined(read.footprint);
+    return box.high - box.low;
+  }
+
+  /// Slabs of one tile that the kernel comes back to, or has just written.
+  [[nodiscard]] double slabs_held(const vvm::Kernel& kernel) const {
+    const backends::KernelPorts ports(kernel);
+    double slabs = 0;
+    for (const vvm::RowLoop& row_loop : kernel.row_loops)
+      slabs += row_loop.window_values * row_loop.window_depth[slab_axis_];
+    for (const backends::ArrayRead& read : ports.reads) {
+      slabs += read.offsets.high[slab_axis_] - read.offsets.low[slab_axis_] + kernel.block[slab_axis_];
+    }
+    return slabs;
+  }
+
+  /// Rows that must come from beyond the first cache for each row of results.
+  [[nodiscard]] double rows_fetched(const vvm::Kernel& kernel) const {
+    std::set<std::tuple<vvm::Storage, int, int, int>> planes;
+    std::set<std::tuple<vvm::Storage, int, int, int, int>> rows;
+    for (const vvm::RowLoop& row_loop : loops_of(kernel)) {
+      for (const vvm::Instruction& load : row_loop.body) {
+        const vvm::Location& from = load.from;
+        if (from.storage == vvm::Storage::None || load.is_rare) continue;
+        rows.insert({from.storage, from.index, from.row, load.offset[1], load.offset[2]});
+        if (from.storage == vvm::Storage::Array || load.offset[2] != 0)
+          planes.insert({from.storage, from.index, from.row, load.offset[2]});
+      }
+    }
+    const double block = kernel.block[1] * kernel.block[2];
+    const double written = 2.0 * static_cast<double>(kernel.row_loops.back().outputs.size());
+    const bool rows_fit = static_cast<double>(rows.size()) * tile_[0] * bytes_ <
+                          kRowReuseReach * static_cast<double>(machine_.first_cache_bytes);
+    return written + (rows_fit ? static_cast<double>(planes.size()) / kernel.block[2]
+                               : static_cast<double>(rows.size()) / block);
+  }
+
+  /// The bandwidth that a core gets for a working set of this size.
+  [[nodiscard]] double cache_bandwidth(double bytes) const {
+    const auto missing = [&](double size) {
+      return std::clamp((bytes / (kUsableCache * size) - 1) * kMissSteepness, 0.0, 1.0);
+    };
+    const double past_second = missing(static_cast<double>(machine_.core_cache_bytes));
+    const double past_third =
+        missing(static_cast<double>(machine_.shared_cache_bytes) *
+                std::min(kThirdCacheShare, 1 / std::min(cores_ * sharers_, kMostCacheSharers)));
+    return 1 / ((1 - past_second) / rates_.cache_bandwidth[1] +
+                (past_second - past_third) / (kThirdCacheEfficiency * rates_.cache_bandwidth[2]) +
+                past_third / (memory_bandwidth() / cores_));
+  }
+
+  [[nodiscard]] double memory_bandwidth() const {
+    return std::min(rates_.memory_bandwidth / sharers_, cores_ * rates_.core_memory_bandwidth);
+  }
+
+  [[nodiscard]] CoreCost core_cost(const vvm::Kernel& kernel, const vvm::Offset& fused,
+                                   double working_set) const {
+    const double operation = bytes_ / sizeof(double) / rates_.operations;
+    const double access = bytes_ / rates_.cache_bandwidth[0] *
+                          (plan_.layout == vvm::Layout::Aos && interleaves_ ? kGatherCost : 1);
+    const double visits =
+        kernel.repeats ? 1 / static_cast<double>(plan_.time_block) : 1;  // of a cell, per step
+    CoreCost cost;
+    for (const vvm::RowLoop& row_loop : loops_of(kernel)) {
+      const vvm::Work work = work_of(*graphs_.at(&kernel), row_loop);
+      const double times =
+          redundancy(fused, row_loop.box.high - row_loop.box.low) / (kernel.block[1] * kernel.block[2]);
+      const double crowding =
+          std::max(1.0, std::sqrt(static_cast<double>(std::ssize(row_loop.body) - work.rare) *
+                                  kernel.block[0] / kInstructionCacheLoop));
+      const ChainCost chain = chain_cost(*graphs_.at(&kernel), kernel, row_loop);
+      const double operations =
+          (work.operations + vvm::kTranscendentalCost * work.transcendentals) / kArithmeticEfficiency;
+      const double arithmetic = times * crowding * operation * chain.passes *
+                                overlapped(operations, chain.latency, kCoreOverlapLoss);
+      const double divider = times * chain.passes * bytes_ / sizeof(double) *
+                             (work.divisions / rates_.divisions + work.square_roots / rates_.square_roots);
+      const double rows = work.loads - work.unaligned_loads + work.stores;
+      const double fetches = kernel.looks_ahead && row_loop.window_values == 0 ? 2.0 * work.stores : 0;
+      const double accesses = visits * times * access *
+                              (kernel.blocked ? std::max(1.0, std::sqrt(rows / kFollowedRows)) : 1) *
+                              (work.loads + work.unaligned_loads + work.stores + fetches +
+                               std::max(rows - kPointerRegisters, 0.0) / 2);
+      const double row =
+          visits * times * operation * lanes_ / tile_[0] * (kRowCost + kRowCostPerPointer * rows);
+      cost.arithmetic += arithmetic;
+      cost.divider += divider;
+      cost.access += accesses;
+      cost.total += overlapped(std::max(arithmetic, divider), accesses, kCoreOverlapLoss) + row;
+    }
+    const double fills = static_cast<double>(kernel.row_fills.size()) * kRowFillCost * operation * lanes_;
+    cost.cache = visits * redundancy(fused) * rows_fetched(kernel) * bytes_ / cache_bandwidth(working_set);
+    const bool followed =
+        kernel.looks_ahead || kernel.row_loops.size() > 1 || slabs_held(kernel) <= kFollowedPlanes;
+    const double starts = slab_axis_ == 2 ? 1 + kPlaneCostInRows / tile_[1] : 1;
+    cost.total =
+        starts * overlapped(cost.total, cost.cache, followed ? kCoreOverlapLoss : kUnfetchedOverlapLoss) +
+        redundancy(fused) * fills / static_cast<double>(workload_.problem.cells[0]);
+    return cost;
+  }
+
+  /// The bytes per cell of the pass's whole arrays, and the seconds that it waits for them, with all threads.
+  [[nodiscard]] std::pair<double, double> memory_cost(Pass pass, const vvm::Offset& reach) const {
+    std::set<vvm::ArrayId> read;
+    std::set<vvm::ArrayId> written;
+    for (const vvm::Kernel* kernel : pass) {
+      const backends::KernelPorts ports(*kernel);
+      for (const backends::ArrayRead& each : ports.reads) {
+        if (!written.contains(each.array)) read.insert(each.array);
+      }
+      written.insert(ports.writes.begin(), ports.writes.end());
+    }
+    const bool fused = pass.size() > 1 || (plan_.time_block > 1 && !pass[0]->repeats);
+    const backends::KernelPorts last(*pass.back());
+    const bool in_place = !fused && std::any_of(last.writes.begin(), last.writes.end(),
+                                                [&](vvm::ArrayId array) { return read.contains(array); });
+    const auto results = static_cast<double>(plan_.time_block > 1 ? changing_ : last.writes.size());
+    const bool streams = plan_.stream && !in_place;
+    double arrays = results * (streams || in_place ? 1 : 2);
+    if (fused) {
+      arrays += static_cast<double>(read.size()) * redundancy(reach);
+    } else {
+      // A lone kernel reads only the rim that each array's own stencil reaches.
+      for (const backends::ArrayRead& each : last.reads)
+        arrays += redundancy(each.footprint.high - each.footprint.low);
+    }
+    const bool cached = sharers_ * memory_bytes(workload_.program, schedule_, workload_.problem.cells) <
+                        kUsableCache * static_cast<double>(machine_.shared_cache_bytes);
+    if (!cached) return {arrays * bytes_, arrays * bytes_ / memory_bandwidth()};
+    return {arrays * bytes_, arrays * bytes_ / (cores_ * rates_.cache_bandwidth[2]) +
+                                 (streams ? 2 * results * bytes_ / memory_bandwidth() : 0)};
+  }
+
+  void add_pass(Pass pass) {
+    const auto steps = static_cast<int>(plan_.time_block);
+    vvm::Offset step_reach;
+    double slabs = 0;
+    for (const vvm::Kernel* kernel : pass) {
+      step_reach = step_reach + reach_of(*kernel);
+      slabs += (kernel->repeats ? 1 : steps) * slabs_held(*kernel);
+    }
+    const auto times = [&](double count) {
+      return vvm::Offset{{static_cast<int>(count * step_reach[0]), static_cast<int>(count * step_reach[1]),
+                          static_cast<int>(count * step_reach[2])}};
+    };
+    vvm::Offset across = times((steps + 1) / 2.0);
+    across[slab_axis_] = 0;
+    slabs += static_cast<double>(pass.back()->row_loops.back().outputs.size()) * (plan_.prefetch ? 3 : 1);
+    const double working_set =
+        slabs * bytes_ * tile_[0] * (slab_axis_ == 2 ? tile_[1] : 1) * redundancy(across);
+
+    std::vector<CoreCost> costs;
+    double core = 0;
+    vvm::Offset ahead = step_reach + times((steps - 1) / 2.0);  // on average, over the steps of a block
+    for (const vvm::Kernel* kernel : pass) {
+      ahead = ahead - reach_of(*kernel);
+      core += costs.emplace_back(core_cost(*kernel, ahead, working_set)).total / cores_;
+    }
+    const auto [bytes, memory_seconds] = memory_cost(pass, times(steps));
+    const double memory = memory_seconds / steps;
+    result_.bytes_per_cell += bytes / steps;
+    // Fetching rows ahead keeps memory busy only during the loops that read it.
+    const bool one_loop =
+        (steps == 1 || pass[0]->repeats) && pass.size() == 1 && pass[0]->row_loops.size() == 1;
+    const bool fetched =
+        one_loop ? plan_.lookahead > 0 || slabs_held(*pass[0]) <= kFollowedPlanes : plan_.prefetch;
+    double seconds = overlapped(core * (plan_.prefetch && one_loop ? kPrefetchBurstCost : 1), memory,
+                                fetched ? kPrefetchedOverlapLoss : kUnfetchedOverlapLoss);
+    seconds += (tiles_ > 1 && workload_.threads > 1 ? kBarrierSeconds : 0) / steps /
+               static_cast<double>(workload_.problem.cell_count());
+
+    for (const CoreCost& cost : costs) {
+      const std::map<double, std::string> limits = {{cost.arithmetic, "arithmetic"},
+                                                    {cost.divider, "the divider"},
+                                                    {cost.access, "loads and stores"},
+                                                    {cost.cache, "cache bandwidth"}};
+      result_.kernels.push_back({seconds * cost.total / cores_ / core,
+                                 memory > core ? "memory bandwidth" : limits.rbegin()->second});
+    }
+  }
+
+  const Workload& workload_;
+  const vvm::Schedule& schedule_;
+  const vvm::Plan& plan_;
+  const Calibration& rates_;
+  const vvm::Routine& step_;
+  const toolchain::Machine& machine_ = toolchain::this_machine();
+  const double sharers_ = workload_.cluster.ranks_per_node;
+  const int slab_axis_ = workload_.program.axes == 3 ? 2 : 1;
+  const double bytes_ = vvm::byte_size(workload_.program.real);
+  const double lanes_ = kVectorBytes / bytes_;
+  const std::size_t changing_ = step_.block.writes.size();
+  const bool interleaves_ = changing_ > 1;
+  std::vector<const vvm::Kernel*> kernels_;
+  std::map<const vvm::Kernel*, const vvm::Graph*> graphs_;
+  std::array<double, vvm::kMaxAxes> tile_{};
+  double tiles_ = 1;
+  double cores_ = 1;  ///< How many are busy, on average.
+  Estimate result_;
+};
+
+}  // namespace
+
+Estimate estimate_alone(const Workload& workload, const vvm::Schedule& schedule, const vvm::Plan& plan,
+                        const Calibration& rates) {
+  return Model(workload, schedule, plan, rates).run();
+}
+
+}  // namespace paraiso::tuner

@@ -1,0 +1,34 @@
+// Contestants timed in turns, which is the only fair way on a machine whose speed drifts.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tuner/measure/trial_runner.hpp"
+
+namespace paraiso::tuner {
+
+struct Trial {
+  vvm::Plan plan;
+  Verdict verdict = Verdict::Correct;
+  std::string fault;
+  /// In cell updates per second, with the machine's drift taken out.
+  std::vector<double> speeds;
+  bool finalist = false;          ///< Its speeds are from the last race, with the other finalists.
+  bool tied = false;              ///< With the winner: the difference is within the spread.
+  std::vector<double> parts;      ///< Of its latest measurement.
+  std::optional<double> seconds;  ///< Into the search, when it was first measured.
+
+  [[nodiscard]] double speed() const;
+  /// How uncertain that is, as a share of it.
+  [[nodiscard]] double spread() const;
+  [[nodiscard]] bool beats(const Trial& other) const;
+};
+
+/// Gives each correct trial `rounds` new speeds, or as many whole rounds as there is time for, and returns
+/// how many. `measure(n)` times trial n once. With no round, the speeds stay as they were.
+int race(const std::vector<Trial*>& trials, int rounds,
+         const std::function<Measurement(std::size_t)>& measure);
+
+}  // namespace paraiso::tuner

@@ -1,0 +1,316 @@
+#include "tuner/space/plan_space.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "backends/common/host.hpp"
+#include "base/errors.hpp"
+#include "vvm/schedule/work.hpp"
+
+namespace paraiso::tuner {
+namespace {
+
+using vvm::Plan;
+using Values = std::vector<std::string>;
+
+constexpr std::int64_t kWidestVector = 16;
+/// Shorter rows spend too much on their ends, and lower tiles on the rows that they share.
+constexpr vvm::Extents kSmallestTile = {64, 4, 4};
+constexpr int kLongLoop = 300;
+constexpr int kShortLoop = 40;
+constexpr std::size_t kKeptSchedules = 48;
+/// The model must promise this much before the untuned plan gives up a plainer choice.
+constexpr double kWorthChanging = 1.01;
+
+constexpr std::size_t kGpuShortlist = 6;
+constexpr std::size_t kSeeds = 6;
+
+constexpr std::size_t kParents = 6;
+constexpr int kLitter = 4;
+constexpr int kMostBirths = 400;
+/// The model is wrong by about this much, so it should not always have its way.
+constexpr double kModelDoubt = 0.15;
+/// A plan that needs compiling takes the time of several that do not.
+constexpr double kCompilePenalty = 0.92;
+
+bool is_depth(const std::string& knob) { return knob == "stages" || knob == "time_block"; }
+
+/// The tile sizes that cut an axis about evenly, from the whole of it down.
+Values tile_sizes(const Workload& workload, const Plan& plan, int axis) {
+  const std::int64_t cells = divide_up(workload.problem.cells[axis], plan.split[axis]);
+  const std::int64_t multiple = axis == 0 ? kWidestVector : 1;
+  std::set<std::int64_t, std::greater<>> sizes;
+  for (std::int64_t power = 1; cells / power >= kSmallestTile[axis]; power *= 2) {
+    for (const std::int64_t parts : {2 * power, 3 * power, 5 * power, workload.threads * power}) {
+      const std::int64_t size = divide_up(divide_up(cells, parts), multiple) * multiple;
+      if (size >= kSmallestTile[axis] && size < cells) sizes.insert(size);
+    }
+  }
+  Values values = {"0"};
+  for (const std::int64_t size : sizes) values.push_back(std::to_string(size));
+  return values;
+}
+
+}  // namespace
+
+PlanSpace::PlanSpace(const Workload& workload, vvm::Knobs pinned)
+    : workload_(workload), pinned_(std::move(pinned)), base_(vvm::with_knobs({}, pinned_)) {
+  if (workload.target.is_gpu() && !base_.on_gpu()) base_.block = {vvm::kWarpThreads, 1, 1};
+  if (base_.on_gpu() != workload.target.is_gpu())
+    throw InputError("block cannot apply: it is a knob of --backend cuda");
+  const bool unrolls_rows = !base_.on_gpu() && base_.unroll[1] * base_.unroll[2] > 1;
+  if (unrolls_rows && !pinned_.contains("fusion") && !limits_of(schedule_of(base_)).blocks_rows)
+    base_.fusion = vvm::Placement::Inline;
+  const vvm::Schedule schedule = schedule_of(base_);
+  limits_ = limits_of(schedule);
+  may_inline_ = !schedule.groups.empty() && !pinned_.contains("fusion") &&
+                limits_.longest_loop <= kShortLoop && limits_.longest_uncuttable == 0;
+  base_ = normalised(base_);
+  if (base_.on_gpu()) base_ = with_fitting_blocks(base_);
+  if (const auto reason = why_illegal(base_)) throw InputError(*reason);
+  splits_ = fitting_splits();
+  base_.split = splits_[0];
+  add_genes(schedule);
+}
+
+void PlanSpace::add_gene(Gene gene) {
+  if (!pinned_.contains(gene.knob) && gene.values.size() > 1) genes_.push_back(std::move(gene));
+}
+
+void PlanSpace::add_genes(const vvm::Schedule& schedule) {
+  const vvm::Program& program = workload_.program;
+  Values stages;
+  for (int count = 1; count <= limits_.fusable_stages; ++count) stages.push_back(std::to_string(count));
+  for (int axis = program.axes - 1; axis >= 0 && !base_.on_gpu(); --axis)
+    add_gene({"tile", axis, tile_sizes(workload_, base_, axis)});
+  add_gene({"stages", -1, stages});
+  const Plan blocked = normalised(vvm::with_knobs(base_, {{"time_block", "2"}}));
+  if (limits_.stages > 0 && holds(base_.on_gpu() ? with_fitting_blocks(blocked) : blocked)) {
+    const bool is_ensemble = base_.on_gpu() ? schedule.margin == vvm::Box{}
+                                            : schedule.routine(vvm::BlockId::Step).ensemble.has_value();
+    add_gene({"time_block", -1,
+              is_ensemble      ? Values{"1", "4", "16", "32", "64"}
+              : base_.on_gpu() ? Values{"1", "2", "3", "4", "6", "8"}
+                               : Values{"1", "2", "3", "4", "6", "8", "12", "16", "24"}});
+  }
+  if (workload_.cluster.ranks > 1) {
+    Values splits;
+    for (const vvm::Extents& split : splits_) splits.push_back(vvm::to_text(split, program.axes));
+    add_gene({"halo", -1, {"1", "2", "3", "4", "6", "8", "12", "16", "24", "32", "48", "64"}});
+    add_gene({"split", -1, splits});
+    add_gene({"overlap", -1, {"false", "true"}, false});
+  }
+  base_.on_gpu() ? add_gpu_genes() : add_processor_genes();
+  if (!schedule.groups.empty()) add_gene({"fusion", -1, {"inline", "window", "store"}});
+  for (const std::string& group : schedule.groups.size() > 1 ? schedule.groups : std::set<std::string>{}) {
+    add_gene({std::string(vvm::kPlacePrefix) + group, -1, {"inline", "window", "store"}, false});
+  }
+  add_gene({"skip", -1, useful_skips(), false});
+  if (backends::interleaving(program, vvm::Layout::Aos) != std::array{1, 1})
+    add_gene({"layout", -1, {"soa", "aosoa", "aos"}, false});
+}
+
+/// Those that differ for this step.
+Values PlanSpace::useful_skips() {
+  const auto branches = [&](vvm::Skip skip) {
+    Plan plan = base_;
+    plan.skip = skip;
+    return limits_of(schedule_of(plan)).branches;
+  };
+  const int rare = branches(vvm::Skip::Rare);
+  Values values = {"rare"};
+  if (rare > 0) values.insert(values.begin(), "none");
+  if (branches(vvm::Skip::Costly) != rare) values.emplace_back("costly");
+  return values;
+}
+
+void PlanSpace::add_processor_genes() {
+  const vvm::Program& program = workload_.program;
+  add_gene({"lookahead", -1, {"0", "1", "2", "4"}});
+  add_gene({"stream", -1, {"false", "true"}});
+  for (int axis = 0; axis < program.axes; ++axis) {
+    if (axis == 0 && limits_.chains) add_gene({"unroll", axis, {"1", "2", "3", "4", "6", "8"}});
+    if (axis == 0 && !limits_.chains) add_gene({"unroll", axis, {"1", "2"}, false});
+    if (axis > 0 && (limits_.blocks_rows || may_inline_))
+      add_gene({"unroll", axis, {"1", "2", "4"}, !limits_.chains});
+  }
+  if (limits_.longest_loop > kLongLoop) add_gene({"cut", -1, {"0", "2000", "1000", "500", "250", "125"}});
+  if (program.axes == 1) return;
+  const int line = 64 / vvm::byte_size(program.real);
+  add_gene({"prefetch", -1, {"false", "true"}});
+  add_gene({"pad", -1, {"0", std::to_string(line), std::to_string(2 * line)}, false});
+  add_gene({"order", -1, {"rows", "morton"}, false});
+}
+
+const vvm::Schedule& PlanSpace::schedule_of(const Plan& plan) {
+  Plan key = plan.code_knobs();
+  key.layout = {};
+  if (plan.on_gpu())
+    key = {.fusion = plan.fusion, .places = plan.places, .skip = plan.skip, .block = {1, 1, 1}};
+  for (const auto& known : schedules_) {
+    if (known.first == key) return known.second;
+  }
+  if (schedules_.size() == kKeptSchedules) schedules_.pop_front();
+  return schedules_.emplace_back(key, make_schedule(workload_.program, key)).second;
+}
+
+Plan PlanSpace::normalised(Plan plan) const {
+  if (plan.time_block > 1 && !pinned_.contains("stages")) plan.stages = std::max(limits_.stages, 1);
+  if (workload_.cluster.ranks > 1 && !pinned_.contains("halo")) {
+    const std::int64_t fused = stages_per_pass(plan);
+    plan.halo = std::max(plan.halo / fused * fused, fused);
+  }
+  std::erase_if(plan.places, [&](const auto& place) {
+    return place.second == plan.fusion && !pinned_.contains(std::string(vvm::kPlacePrefix) + place.first);
+  });
+  if (!pinned_.contains("stream") && !plan.on_gpu() && !has_plain_rows(workload_.program, plan))
+    plan.stream = false;
+  const auto cut_axes =
+      std::count_if(plan.tile.begin(), plan.tile.end(), [](std::int64_t size) { return size != 0; });
+  if (cut_axes < 2 && !pinned_.contains("order")) plan.order = {};
+  return plan;
+}
+
+bool PlanSpace::holds(const Plan& plan) {
+  // Whole passes fit between exchanges, so any other time block would narrow a halo that was asked for.
+  const bool keeps_halo = plan.ranks() == 1 || plan.halo % stages_per_pass(plan) == 0 ||
+                          pinned_.contains("time_block") || pinned_.contains("stages");
+  return with_knobs(plan, pinned_) == plan && keeps_halo && plan.on_gpu() == base_.on_gpu() &&
+         !why_illegal(plan) && !why_illegal_on_ranks(plan);
+}
+
+Estimate PlanSpace::estimate(const Plan& plan, const toolchain::Usages& usages, const Calibration& rates) {
+  const toolchain::Traffic& traffic = traffic_of(plan);
+  return tuner::estimate(workload_, schedule_of(plan), plan, traffic, rates, usages);
+}
+
+std::string PlanSpace::value_of(const Plan& plan, const Gene& gene) const {
+  if (gene.axis >= 0) return std::to_string((gene.knob == "tile" ? plan.tile : plan.unroll)[gene.axis]);
+  const vvm::Knobs knobs = knobs_of(plan, workload_.program.axes);
+  return knobs.at(knobs.contains(gene.knob) ? gene.knob : "fusion");
+}
+
+Plan PlanSpace::with_value(Plan plan, const Gene& gene, const std::string& value) const {
+  if (gene.axis < 0) return normalised(with_knobs(plan, {{gene.knob, value}}));
+  (gene.knob == "tile" ? plan.tile : plan.unroll)[gene.axis] = std::stoll(value);
+  return normalised(plan);
+}
+
+PlanSpace::Rated PlanSpace::climb(Plan plan, const Calibration& rates, std::vector<Rated>& met) {
+  double speed = estimate(plan, {}, rates).cell_updates_per_second;
+  for (Plan before{.pad = -1}; before != plan;) {
+    before = plan;
+    for (const Gene& gene : genes_) {
+      if (!gene.modelled || is_depth(gene.knob)) continue;
+      const double needed = speed * kWorthChanging;
+      for (const Plan from = plan; const std::string& value : gene.values) {
+        const Plan other = with_value(from, gene, value);
+        if (!holds(other)) continue;
+        met.push_back({estimate(other, {}, rates).cell_updates_per_second, other});
+        if (met.back().speed > std::max(speed, needed))
+          std::tie(speed, plan) = std::pair(met.back().speed, other);
+      }
+    }
+  }
+  return {speed, plan};
+}
+
+std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
+  // The best tile depends much on how many steps and stages a pass takes, so each of those gets its own
+  // climb.
+  std::vector<Plan> starts = {base_};
+  for (const Gene& gene : genes_) {
+    for (std::size_t value = 1; is_depth(gene.knob) && value < gene.values.size(); ++value)
+      starts.push_back(with_value(base_, gene, gene.values[value]));
+  }
+  for (std::size_t start = 0, count = starts.size(); may_inline_ && start < count; ++start)
+    starts.push_back(normalised(with_knobs(starts[start], {{"fusion", "inline"}})));
+  std::vector<Rated> peaks;
+  std::vector<Rated> met;
+  for (Plan plan : starts) {
+    if (plan.on_gpu() && plan != base_) plan = with_fitting_blocks(plan);
+    if (holds(plan) && std::ranges::count(peaks, plan, &Rated::plan) == 0)
+      peaks.push_back(climb(plan, rates, met));
+  }
+  std::ranges::stable_sort(peaks, std::greater(), &Rated::speed);
+  std::vector<Plan> plans;
+  for (const Rated& peak : peaks) {
+    if (std::ranges::count(plans, peak.plan) == 0) plans.push_back(peak.plan);
+  }
+  // Registers are only guessed, so a GPU's runners-up in other shapes are worth compiling.
+  std::ranges::stable_sort(met, std::greater(), &Rated::speed);
+  for (auto each = met.begin(); base_.on_gpu() && each != met.end() && plans.size() < kGpuShortlist; ++each) {
+    const auto is_alike = [&](const Plan& plan) {
+      return plan.block == each->plan.block && plan.unroll == each->plan.unroll;
+    };
+    if (std::ranges::none_of(plans, is_alike)) plans.push_back(each->plan);
+  }
+  return plans;
+}
+
+std::vector<Plan> PlanSpace::seeds(const Calibration& rates) {
+  std::vector<Plan> plans = by_model(rates);
+  // Other programs, or other virtual machines, may crowd the shared cache. The best plan that does not count
+  // on it can be far from these, and the model would steer breeding away from it.
+  Calibration crowded = rates;
+  crowded.cache_bandwidth[2] = std::min(rates.cache_bandwidth[2], rates.core_memory_bandwidth);
+  if (const Plan hedge = by_model(crowded).front(); hedge != plans.front()) {
+    std::erase(plans, hedge);
+    plans.insert(plans.begin() + 1, hedge);
+  }
+  plans.resize(std::min(plans.size(), kSeeds));
+  return plans;
+}
+
+Plan PlanSpace::mutated(const Plan& plan) {
+  const Gene& gene = genes_[random_() % genes_.size()];
+  const auto size = std::ssize(gene.values);
+  const auto position =
+      std::find(gene.values.begin(), gene.values.end(), value_of(plan, gene)) - gene.values.begin();
+  const int stride = (1 + std::geometric_distribution<int>(0.5)(random_)) * (random_() % 2 == 0 ? 1 : -1);
+  const bool jumps = position == size || position + stride < 0 || position + stride >= size;
+  return with_value(plan, gene, gene.values[jumps ? random_() % size : position + stride]);
+}
+
+std::optional<Plan> PlanSpace::breed(const std::vector<Trial>& trials) {
+  const auto parent = [&]() -> const Plan& {
+    const std::size_t place = std::geometric_distribution<std::size_t>(0.5)(random_);
+    return trials[place % std::min(kParents, trials.size())].plan;
+  };
+  // Passes of another depth want other tiles, so the best of each depth gets a chance to improve.
+  const auto niche_leader = [&]() -> const Plan& {
+    const Plan& member = trials[random_() % trials.size()].plan;
+    const auto is_alike = [&](const Trial& each) {
+      return each.plan.time_block == member.time_block && each.plan.stages == member.stages;
+    };
+    return std::find_if(trials.begin(), trials.end(), is_alike)->plan;
+  };
+  const auto any_trial = [&](const auto& test) { return std::any_of(trials.begin(), trials.end(), test); };
+  std::optional<Plan> best;
+  double best_promise = 0;
+  for (int birth = 0, born = 0; !genes_.empty() && birth < kMostBirths && born < kLitter; ++birth) {
+    const Plan& mother = random_() % 4 == 0 ? niche_leader() : parent();
+    Plan child = mother;
+    if (random_() % 4 == 0) {
+      const Plan& father = parent();
+      for (const Gene& gene : genes_)
+        child = random_() % 2 == 0 ? child : with_value(child, gene, value_of(father, gene));
+    } else {
+      for (int changes = 1 + std::geometric_distribution<int>(0.6)(random_); changes > 0; --changes)
+        child = mutated(child);
+    }
+    if (any_trial([&](const Trial& trial) { return trial.plan == child; }) || !holds(child)) continue;
+    ++born;
+    const bool compiled =
+        any_trial([&](const Trial& trial) { return trial.plan.code_knobs() == child.code_knobs(); });
+    // The model judges only the change, since the mother's own speed is known better.
+    const double gain =
+        (estimate(child).cell_updates_per_second + 1) / (estimate(mother).cell_updates_per_second + 1);
+    const double promise = gain * (compiled ? 1 : kCompilePenalty) *
+                           std::lognormal_distribution<double>(0, kModelDoubt)(random_);
+    if (promise > best_promise) std::tie(best_promise, best) = std::pair(promise, child);
+  }
+  return best;
+}
+
+}  // namespace paraiso::tuner

@@ -1,0 +1,88 @@
+// The plans that can apply to a workload, and ways to move among them.
+#pragma once
+
+#include <deque>
+#include <optional>
+#include <random>
+#include <vector>
+
+#include "tuner/model/cost_model.hpp"
+#include "tuner/search/race.hpp"
+
+namespace paraiso::tuner {
+
+class PlanSpace {
+ public:
+  /// The knobs that are not pinned adapt to those that are. Throws InputError if those cannot apply.
+  explicit PlanSpace(const Workload& workload, vvm::Knobs pinned = {});
+
+  /// Whether the plan has the pinned knobs, and can apply.
+  [[nodiscard]] bool holds(const vvm::Plan& plan);
+  [[nodiscard]] Estimate estimate(const vvm::Plan& plan, const toolchain::Usages& usages = {},
+                                  const Calibration& rates = calibration());
+  /// It lasts until that of another plan is asked for.
+  [[nodiscard]] const vvm::Schedule& schedule_of(const vvm::Plan& plan);
+  [[nodiscard]] const toolchain::Traffic& traffic_of(const vvm::Plan& plan);
+
+  /// The best that the cost model finds. The first is the fastest, and the untuned plan.
+  [[nodiscard]] std::vector<vvm::Plan> by_model(const Calibration& rates = calibration());
+  /// The plans that a search tries first. They start with the untuned plan.
+  [[nodiscard]] std::vector<vvm::Plan> seeds(const Calibration& rates = calibration());
+
+  /// A new plan, by mutating and recombining the first few trials. Of several children, the model picks one.
+  [[nodiscard]] std::optional<vvm::Plan> breed(const std::vector<Trial>& trials);
+
+ private:
+  /// One knob, or one axis of it, and the values worth trying, with similar ones side by side.
+  struct Gene {
+    std::string knob;
+    int axis = -1;
+    std::vector<std::string> values;
+    bool modelled = true;  ///< Whether the model's opinion is worth following untuned.
+  };
+
+  struct Rated {
+    double speed;
+    vvm::Plan plan;
+  };
+
+  void add_genes(const vvm::Schedule& schedule);
+  void add_processor_genes();
+  void add_gpu_genes();
+  void add_gene(Gene gene);
+  [[nodiscard]] std::vector<std::string> useful_skips();
+  /// The plan with the blocks that the model likes best, and another fusion if no block holds its own. If
+  /// nothing helps, it has the largest block.
+  [[nodiscard]] vvm::Plan with_fitting_blocks(const vvm::Plan& plan);
+  /// On one rank.
+  [[nodiscard]] std::optional<std::string> why_illegal(const vvm::Plan& plan);
+  /// Follows the model from a plan, one gene at a time, and notes each that it meets.
+  [[nodiscard]] Rated climb(vvm::Plan plan, const Calibration& rates, std::vector<Rated>& met);
+  /// The splits that the base plan fits, the best first. Throws InputError if there is none.
+  [[nodiscard]] std::vector<vvm::Extents> fitting_splits();
+  [[nodiscard]] std::optional<std::string> why_illegal_on_ranks(const vvm::Plan& plan);
+  [[nodiscard]] std::int64_t stages_per_pass(const vvm::Plan& plan) const;
+  [[nodiscard]] std::string value_of(const vvm::Plan& plan, const Gene& gene) const;
+  [[nodiscard]] vvm::Plan with_value(vvm::Plan plan, const Gene& gene, const std::string& value) const;
+  /// Adapts `stages` to `time_block` and `halo` to both, and drops what makes no difference.
+  [[nodiscard]] vvm::Plan normalised(vvm::Plan plan) const;
+  [[nodiscard]] vvm::Plan mutated(const vvm::Plan& plan);
+
+  Workload workload_;
+  vvm::Knobs pinned_;
+  vvm::Plan base_;
+  vvm::PlanLimits limits_;
+  bool may_inline_ =
+      false;  ///< Whether its loops are short enough to try without windows, several rows at once.
+  std::vector<Gene> genes_;
+  std::deque<std::pair<vvm::Plan, vvm::Schedule>> schedules_;  ///< By code knobs; the latest few.
+  std::map<std::string, toolchain::Traffic> traffics_;
+  std::vector<vvm::Extents> splits_;
+  std::mt19937 random_{std::random_device{}()};
+};
+
+[[nodiscard]] inline vvm::Plan default_plan(const Workload& workload, const vvm::Knobs& pinned = {}) {
+  return PlanSpace(workload, pinned).by_model().front();
+}
+
+}  // namespace paraiso::tuner

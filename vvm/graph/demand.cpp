@@ -1,0 +1,46 @@
+#include "vvm/graph/demand.hpp"
+
+namespace paraiso::vvm {
+
+void widen(std::optional<Box>& demand, const Box& by) { demand = demand ? demand->joined(by) : by; }
+
+bool is_read_across(const Node& bound, const Box& box) {
+  return box.low[bound.axis] < 0 || box.high[bound.axis] > bound.extra[bound.axis];
+}
+
+std::optional<Box> operand_box(const Node& node, int slot, const Box& box) {
+  if (node.kind() == OpKind::Pointwise) return box;
+  if (node.kind() == OpKind::Reduction || node.kind() == OpKind::Whole) return Box{{}, node.extra};
+
+  const int axis = node.axis;
+  Box inside = box;
+  inside.low[axis] = 0;
+  inside.high[axis] = node.extra[axis];
+  if (slot == 0 || node.op == Op::Wall) return inside;
+  const bool crosses = slot == 1 ? box.low[axis] < 0 : box.high[axis] > node.extra[axis];
+  return crosses ? std::optional(box) : std::nullopt;
+}
+
+Demands demanded_boxes(const Block& block, const std::function<bool(NodeId, int)>& counts) {
+  const Graph& graph = block.graph;
+  Demands demands(graph.size());
+  const auto demand = [&](const Value& value, const Box& box) {
+    widen(demands[value.node], graph[value].uniform ? Box{} : box.shifted(value.offset));
+  };
+  for (const Write& write : block.writes) demand(write.value, write.ghosts.joined({{}, write.extra}));
+  for (const Value& result : block.results) demand(result, {});
+  for (const Value& check : block.checks) demand(check, {});
+
+  for (NodeId id = graph.size() - 1; id >= 0; --id) {
+    const std::optional<Box> needed = demands[id];
+    if (!needed) continue;
+    const Node& node = graph[id];
+    for (int slot = 0; slot < info(node.op).arity; ++slot) {
+      if (counts && !counts(id, slot)) continue;
+      if (const auto box = operand_box(node, slot, *needed)) demand(node.inputs[slot], *box);
+    }
+  }
+  return demands;
+}
+
+}  // namespace paraiso::vvm

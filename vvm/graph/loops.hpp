@@ -1,0 +1,63 @@
+// Run-time loops in the graph.
+//
+// A loop's body is ordinary nodes that depend on its Variable leaves, so passes need not know about loops,
+// and what does not depend on them is outside the loop already. A loop is tested at its end: its first
+// variable says whether another pass is due. It is closed in one of two ways.
+//
+// If its body is pointwise, each cell runs it alone. A chain of Carry nodes lists the variables, the Loop
+// node binds them, and a Result is a variable's last value. All three are pointwise, so they shift.
+//
+// Otherwise its body becomes a block of its own. A chain of Argument nodes lists that block's starting
+// values, the Repeat node runs it, and an Outcome is a variable's last value, inside the grid.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "vvm/graph/program.hpp"
+
+namespace paraiso::vvm {
+
+struct Carried {
+  Value variable;
+  Value first;
+  Value next;
+};
+
+/// `position` tells the variables of one loop apart. `extra` matters only if whole-grid work reads it.
+Value variable(Graph& graph, int level, int position, Type type, bool uniform, const Offset& extra = {});
+
+/// The Result of each variable. Uniform ones have theirs only if all are uniform.
+[[nodiscard]] std::vector<Value> close_cell_loop(Graph& graph, std::span<const Carried> variables, int site);
+
+/// The variables of a Loop, as seen from where it is read.
+[[nodiscard]] std::vector<Carried> variables_of(const Graph& graph, const Value& loop);
+
+/// What a Loop reads, at any depth, that is the same in all its passes.
+[[nodiscard]] std::vector<Value> invariants_of(const Graph& graph, const Value& loop);
+
+/// Values within a pass, without the bounds on what the loop changes.
+struct Unbounded {
+  std::vector<Value> values;
+  bool lost_ghosts = false;  ///< A field that the loop leaves alone had a rule that reads what it changes.
+};
+/// Nothing if they still need whole-grid work. A wall counts as such unless `drops_walls`.
+[[nodiscard]] std::optional<Unbounded> without_bounds(Graph& graph, std::span<const Value> values, int level,
+                                                      bool drops_walls);
+
+/// Adds the body to `loops`, and gives the Outcome of each variable. `fields` are those of the graph.
+[[nodiscard]] std::vector<Value> close_grid_loop(Graph& graph, Components fields,
+                                                 std::span<const Carried> variables,
+                                                 std::span<const Value> checks, int site,
+                                                 std::vector<LoopBody>& loops);
+
+/// The starting value of each component of a Repeat's body.
+[[nodiscard]] std::vector<Value> arguments_of(const Graph& graph, const Node& repeat);
+
+/// Empties the bodies that no block repeats.
+void drop_unused_loops(Program& program);
+
+[[nodiscard]] bool has_op(const Graph& graph, Op op);
+
+}  // namespace paraiso::vvm

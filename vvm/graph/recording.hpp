@@ -1,0 +1,56 @@
+// What a run writes down, and when.
+#pragma once
+
+#include "vvm/graph/program.hpp"
+
+namespace paraiso::vvm {
+
+/// Every so many steps, or so much simulated time. With neither, never.
+struct Cadence {
+  std::int64_t steps = 0;
+  double interval = 0;
+
+  [[nodiscard]] bool is_periodic() const { return steps > 0 || interval > 0; }
+};
+
+using Point = std::array<double, kMaxAxes>;
+
+struct Recording {
+  enum class Format : std::uint8_t { VtkHdf, Npy, Png, Csv };
+  static constexpr std::array<std::string_view, 4> kFormats = {"vtkhdf", "npy", "png", "csv"};
+
+  struct Output {
+    Format format = Format::VtkHdf;
+    std::string name;  ///< For its files. It may be empty.
+    /// Where the format cannot show a value at its own place, that is averaged to the cell centres here, and
+    /// VTKHDF also keeps it as it is in `staggered`.
+    std::vector<Field> values;
+    std::vector<Field> staggered;
+    Cadence cadence;
+    std::array<std::optional<std::int64_t>, kMaxAxes> slice;  ///< The one cell to show along an axis.
+    std::string colormap;
+    std::optional<std::array<double, 2>> range;
+  };
+
+  struct Probes {
+    std::vector<Field> values;
+    std::vector<Point> points;
+    Cadence cadence;
+  };
+
+  struct Checkpoints {
+    std::int64_t steps = 0;
+    double minutes = 0;
+  };
+
+  std::vector<Output> outputs;
+  std::optional<Probes> probes;
+  std::optional<Checkpoints> checkpoints;
+  Cadence log;  ///< Of diagnostics.
+
+  [[nodiscard]] bool is_asked_for() const {
+    return !outputs.empty() || probes || checkpoints || log.is_periodic();
+  }
+};
+
+}  // namespace paraiso::vvm

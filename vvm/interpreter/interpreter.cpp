@@ -1,0 +1,354 @@
+#include "vvm/interpreter/interpreter.hpp"
+
+#include <map>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "runtime/math/arithmetic.hpp"
+#include "runtime/math/exact_sum.hpp"
+#include "runtime/math/grid.hpp"
+#include "vvm/graph/demand.hpp"
+#include "vvm/graph/loops.hpp"
+#include "vvm/graph/rewrite.hpp"
+#include "vvm/schedule/kernels/body.hpp"
+
+namespace paraiso::vvm {
+namespace {
+
+using Point = std::array<std::int64_t, kMaxAxes>;
+
+/// A node's entries on a box of the grid; one entry for a uniform.
+struct Patch {
+  Point first{};
+  Point stride{};
+  std::vector<Scalar> values;
+
+  [[nodiscard]] std::int64_t position(const Point& point, const Offset& offset) const {
+    std::int64_t sum = 0;
+    for (int axis = 0; axis < kMaxAxes; ++axis)
+      sum += (point[axis] + offset[axis] - first[axis]) * stride[axis];
+    return sum;
+  }
+};
+
+class Interpreter {
+ public:
+  Interpreter(const Program& program, const Block& block, const Problem& problem, State& state)
+      : program_(program), graph_(block.graph), problem_(problem), state_(state), patches_(graph_.size()) {
+    const Demands demands = demanded_boxes(block);
+    std::vector<int> uses = count_uses(graph_, roots_of(block));
+    for (NodeId id = 0; id < graph_.size(); ++id) {
+      const Node& node = graph_[id];
+      // The parts of a loop wait for the node that runs it, and so do their operands.
+      if (!demands[id] || node.scope != 0 || node.op == Op::Argument) continue;
+      compute(id, *demands[id]);
+      for (const Value& operand : node.operands()) {
+        if (node.op != Op::Slice && --uses[operand.node] == 0) patches_[operand.node] = {};
+      }
+    }
+  }
+
+  [[nodiscard]] Scalar at(const Value& value, const Point& point = {}) const {
+    const Patch& patch = patches_[value.node];
+    return patch.values.at(patch.position(point, value.offset));
+  }
+
+  [[nodiscard]] std::vector<Scalar> inside(const Value& value, const Offset& extra) const {
+    return tabulate({{}, extra}, [&](const Point& point) { return at(value, point); }).values;
+  }
+
+ private:
+  template <class Function>
+  [[nodiscard]] Patch tabulate(const Box& box, const Function& entry) const {
+    const Point first = {box.low[0], box.low[1], box.low[2]};
+    const Extents size = entries(problem_.cells, box.high - box.low);
+    Patch patch{first, {1, size[0], size[0] * size[1]}, {}};
+    patch.values.reserve(size[0] * size[1] * size[2]);
+    for (std::int64_t k = first[2]; k < first[2] + size[2]; ++k) {
+      for (std::int64_t j = first[1]; j < first[1] + size[1]; ++j) {
+        for (std::int64_t i = first[0]; i < first[0] + size[0]; ++i)
+          patch.values.push_back(entry(Point{i, j, k}));
+      }
+    }
+    return patch;
+  }
+
+  void compute(NodeId id, const Box& box) {
+    const Node& node = graph_[id];
+    Patch& patch = patches_[id];
+    patch = {.values = {Scalar{}}};  // of the nodes that have no value
+    switch (node.op) {
+      case Op::Table: break;
+      case Op::Source: patch.values = inside(node.inputs[0], node.extra); break;
+      case Op::Slice: break;  // Its lookups read its source.
+      case Op::Check: check(node); break;
+      case Op::Loop: results_[id] = run_in_each_cell(id, box); break;
+      case Op::Repeat: results_[id] = repeat(node); break;
+      case Op::Result:
+      case Op::Outcome: patch = std::move(results_.at(node.inputs[0].node).at(node.payload)); break;
+      default: patch = node.uniform ? Patch{.values = {uniform(node)}} : grid(node, box);
+    }
+  }
+
+  [[nodiscard]] bool has_failed_by(int site) const { return state_.failure && state_.failure->site <= site; }
+
+  void fail(int site, std::optional<Point> cell) {
+    if (!has_failed_by(site)) state_.failure = {site, state_.step_count, cell};
+  }
+
+  void check(const Node& node) {
+    const Value& holds = node.inputs[0];
+    std::ignore = tabulate({{}, node.extra}, [&](const Point& point) {
+      if (at(holds, point).integer() == 0)
+        fail(static_cast<int>(node.payload), graph_[holds].uniform ? std::nullopt : std::optional(point));
+      return Scalar{};
+    });
+  }
+
+  /// Whether a loop that has made so many passes, and wants another, may have it.
+  bool may_go_on(int site, std::int64_t passes, std::optional<Point> cell) {
+    if (passes == problem_.max_passes) fail(site, cell);
+    return !has_failed_by(site);
+  }
+
+  std::vector<Patch> repeat(const Node& node) {
+    const LoopBody& loop = program_.loops[node.payload];
+    const std::vector<Value> arguments = arguments_of(graph_, node);
+    State inner{{}, loop.components, state_.time, state_.time_step, state_.step_count};
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      inner.components.push_back(loop.components[k].uniform ? std::vector{at(arguments[k])}
+                                                            : inside(arguments[k], loop.components[k].extra));
+    }
+    for (std::int64_t passes = 0; inner.components[0][0].integer() != 0 && may_go_on(loop.site, passes, {});
+         ++passes) {
+      interpret(program_, loop.block, problem_, inner);
+      if (inner.failure) fail(inner.failure->site, inner.failure->cell);
+    }
+    std::vector<Patch> outcomes;
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      const Extents size = entries(problem_.cells, loop.components[k].extra);
+      const Point stride = loop.components[k].uniform ? Point{} : Point{1, size[0], size[0] * size[1]};
+      outcomes.push_back({{}, stride, std::move(inner.components[k])});
+    }
+    return outcomes;
+  }
+
+  /// Runs a flattened loop, and those in it, at one point.
+  void run_at(const Body& body, const Point& point, std::vector<Scalar>& values) {
+    const auto value_of = [&](const Operand& operand) {
+      return operand.instruction >= 0 ? values[operand.instruction]
+             : operand.uniform >= 0   ? at({operand.uniform})
+                                      : Scalar{};
+    };
+    for (int position = 0; position < std::ssize(body); ++position) {
+      const Instruction& instruction = body[position];
+      const Node& node = graph_[instruction.node];
+      std::array<Scalar, kMaxOperands> in{};
+      std::ranges::transform(instruction.operands, in.begin(), value_of);
+      Scalar& value = values[position];
+      if (instruction.from.storage != Storage::None) {
+        value = at({instruction.node, instruction.offset}, point);
+      } else if (instruction.role == Role::Open) {  // Its value counts the passes.
+        const Instruction& start = body[instruction.operands[0].instruction];
+        const auto cell =
+            graph_[start.node].uniform ? std::nullopt : std::optional(entries(point, start.offset));
+        if (in[0].integer() != 0 && may_go_on(static_cast<int>(node.payload), value.bits++, cell)) continue;
+        value = {};
+        const int open = position;
+        while (body[position].role != Role::Close || body[position].operands[0].instruction != open)
+          ++position;
+      } else if (instruction.role == Role::Close) {
+        for (int update = position - 1; body[update].role == Role::Update; --update)
+          values[body[update].operands[0].instruction] = values[update];
+        position = instruction.operands[0].instruction - 1;
+      } else {
+        value = instruction.role == Role::Update                           ? in[1]
+                : instruction.role == Role::Start || node.op == Op::Result ? in[0]
+                                                                           : apply(node, in);
+      }
+    }
+  }
+
+  std::vector<Patch> run_in_each_cell(NodeId loop, const Box& box) {
+    const auto home_of = [&](NodeId id) {
+      return graph_[id].scope == 0 && id != loop ? std::optional(Home{{Storage::Array}}) : std::nullopt;
+    };
+    BodyBuilder builder(graph_, home_of, {loop});
+    const int first = builder.add({loop}).instruction;
+    const Body body = builder.take();
+    std::vector<Scalar> values(body.size());
+    std::vector<std::vector<Scalar>> last_values(variables_of(graph_, {loop}).size());
+    const auto run = [&](const Point& point) {
+      run_at(body, point, values);
+      for (std::size_t k = 0; k < last_values.size(); ++k) last_values[k].push_back(values[first + k]);
+      return Scalar{};
+    };
+    const Patch shape = graph_[loop].uniform ? Patch{.values = {run({})}} : tabulate(box, run);
+    std::vector<Patch> results;
+    for (std::vector<Scalar>& each : last_values)
+      results.push_back({shape.first, shape.stride, std::move(each)});
+    return results;
+  }
+
+  [[nodiscard]] Scalar look_up(NodeId id, const Scalar* indices) const {
+    const bool is_slice = graph_[id].op == Op::Slice;
+    const Node& source = is_slice ? graph_[graph_[id].inputs[0]] : graph_[id];
+    const TableData* table = source.op == Op::Table ? problem_.tables.at(source.payload).get() : nullptr;
+    const Extents size =
+        table != nullptr ? folded_extents(table->shape) : entries(problem_.cells, source.extra);
+    std::int64_t position = 0;
+    for (int axis = kMaxAxes - 1; axis >= 0; --axis) {
+      const bool periodic = table == nullptr && (source.payload >> axis & 1) != 0;
+      const Scalar index =
+          is_slice && (graph_[id].payload >> axis & 1) != 0 ? at(graph_[id].inputs[1 + axis]) : indices[axis];
+      position = position * size[axis] + math::confined(index.integer(), size[axis], periodic);
+    }
+    if (table == nullptr) return patches_[is_slice ? graph_[id].inputs[0].node : id].values.at(position);
+    return convert(Scalar::of_real(table->values.at(position)), Type::Float64, source.type);
+  }
+
+  [[nodiscard]] Scalar apply(const Node& node, const std::array<Scalar, kMaxOperands>& operands) const {
+    if (node.op == Op::Lookup) return look_up(node.inputs[0].node, &operands[1]);
+    return evaluate(node.op, graph_[node.operands().back()].type, node.type, operands.data());
+  }
+
+  [[nodiscard]] Scalar pointwise(const Node& node, const Point& point) const {
+    std::array<Scalar, kMaxOperands> values{};
+    std::ranges::transform(node.operands(), values.begin(),
+                           [&](const Value& operand) { return at(operand, point); });
+    return apply(node, values);
+  }
+
+  [[nodiscard]] Scalar uniform(const Node& node) const {
+    switch (node.op) {
+      case Op::Constant: return {node.payload};
+      case Op::Parameter: return problem_.parameters.at(node.payload);
+      case Op::Field: return state_.components.at(node.payload).at(0);
+      case Op::Time: return Scalar::of_real(state_.time);
+      case Op::TimeStep: return Scalar::of_real(state_.time_step);
+      case Op::StepCount: return Scalar::of_integer(state_.step_count);
+      case Op::Seed: return Scalar::of_integer(problem_.seed);
+      case Op::TableExtent: return Scalar::of_integer(problem_.tables.at(node.payload)->shape.at(node.axis));
+      case Op::Cells: return Scalar::of_integer(problem_.cells[node.axis]);
+      case Op::DomainLow: return Scalar::of_real(problem_.low[node.axis]);
+      case Op::DomainHigh: return Scalar::of_real(problem_.high[node.axis]);
+      default: return node.kind() == OpKind::Reduction ? reduction(node) : pointwise(node, {});
+    }
+  }
+
+  [[nodiscard]] Scalar reduction(const Node& node) const {
+    const std::vector<Scalar> values = inside(node.inputs[0], node.extra);
+    const auto extreme = [&](auto a, auto b) {
+      return node.op == Op::GridMin ? math::sticky_min(a, b) : math::sticky_max(a, b);
+    };
+    if (node.type == Type::Int64) {
+      std::int64_t result = node.op == Op::GridSum ? 0 : values[0].integer();
+      for (const Scalar value : values) {
+        result = node.op == Op::GridSum ? math::wrapping_add(result, value.integer())
+                                        : extreme(result, value.integer());
+      }
+      return Scalar::of_integer(result);
+    }
+    if (node.op == Op::GridSum) {
+      math::ExactSum sum{};
+      for (const Scalar value : values) sum.add(value.real());
+      return Scalar::of_real(sum.value());
+    }
+    double result = values[0].real();
+    for (const Scalar value : values) result = extreme(result, value.real());
+    return Scalar::of_real(result + 0.0);  // -0 becomes +0
+  }
+
+  [[nodiscard]] Patch grid(const Node& node, const Box& box) const {
+    if (node.op == Op::Lookup)
+      return tabulate(box, [&](const Point& point) { return pointwise(node, point); });
+    if (node.kind() == OpKind::Pointwise) return pointwise_rows(node, box);
+    if (node.kind() == OpKind::Leaf)
+      return tabulate(box, [&](const Point& point) { return leaf(node, point); });
+    return tabulate(box, [&](const Point& point) { return at_border(node, point); });
+  }
+
+  /// Nearly all of the time goes here, so operands are found once per row.
+  [[nodiscard]] Patch pointwise_rows(const Node& node, const Box& box) const {
+    const auto operands = node.operands();
+    const Type from = graph_[operands.back()].type;
+    std::array<const Scalar*, kMaxOperands> next{};
+    std::array<std::int64_t, kMaxOperands> stride{};
+    return tabulate(box, [&](const Point& point) {
+      std::array<Scalar, kMaxOperands> values{};
+      for (std::size_t slot = 0; slot < operands.size(); ++slot) {
+        if (point[0] == box.low[0]) {
+          const Patch& patch = patches_[operands[slot].node];
+          next[slot] = &patch.values.at(patch.position(point, operands[slot].offset));
+          stride[slot] = patch.stride[0];
+        }
+        values[slot] = *next[slot];
+        next[slot] += stride[slot];
+      }
+      return evaluate(node.op, from, node.type, values.data());
+    });
+  }
+
+  [[nodiscard]] Scalar leaf(const Node& node, const Point& point) const {
+    const int axis = node.axis;
+    if (node.op == Op::Index) return convert(Scalar::of_integer(point[axis]), Type::Int64, node.type);
+    if (node.op == Op::Coordinate) {
+      const double position = math::coordinate(problem_.low[axis], problem_.high[axis], problem_.cells[axis],
+                                               point[axis], node.payload != 0);
+      return convert(Scalar::of_real(position), Type::Float64, node.type);
+    }
+    const Extents size = entries(problem_.cells, state_.declared.at(node.payload).extra);
+    return state_.components[node.payload].at(point[0] + size[0] * (point[1] + size[1] * point[2]));
+  }
+
+  [[nodiscard]] Scalar at_border(const Node& node, Point point) const {
+    std::int64_t& entry = point[node.axis];
+    const std::int64_t cells = problem_.cells[node.axis];
+    const int extra = node.extra[node.axis];
+    const bool high = node.side == Side::High;
+    int slot = 0;
+    switch (node.op) {
+      case Op::Wrap: entry = math::wrapped(entry, cells); break;
+      case Op::Mirror: entry = math::mirrored(entry, cells, extra, high); break;
+      case Op::Inner: entry = math::inward(node.payload, cells, extra, high); break;
+      case Op::Wall: slot = entry == 0 ? 1 : entry == cells ? 2 : 0; break;
+      case Op::Ghost: slot = entry < 0 ? 1 : entry >= cells + extra ? 2 : 0; break;
+      default: throw InternalError("the interpreter met an unknown operation");
+    }
+    return at(node.inputs[slot], point);
+  }
+
+  const Program& program_;
+  const Graph& graph_;
+  const Problem& problem_;
+  State& state_;
+  std::vector<Patch> patches_;
+  std::map<NodeId, std::vector<Patch>> results_;  ///< Of each Loop and Repeat, by variable.
+};
+
+}  // namespace
+
+State zero_state(const Program& program, const Problem& problem) {
+  State state{.declared = program.components};
+  for (const Component& component : program.components) {
+    const Extents size = entries(problem.cells, component.extra);
+    state.components.emplace_back(component.uniform ? 1 : size[0] * size[1] * size[2]);
+  }
+  return state;
+}
+
+std::vector<Scalar> interpret(const Program& program, const Block& block, const Problem& problem,
+                              State& state) {
+  const Interpreter interpreter(program, block, problem, state);
+  for (const Write& write : block.writes) {
+    state.components[write.component] = state.declared[write.component].uniform
+                                            ? std::vector{interpreter.at(write.value)}
+                                            : interpreter.inside(write.value, write.extra);
+  }
+  std::vector<Scalar> results;
+  results.reserve(block.results.size());
+  for (const Value& result : block.results) results.push_back(interpreter.at(result));
+  return results;
+}
+
+}  // namespace paraiso::vvm

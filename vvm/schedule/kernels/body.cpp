@@ -1,0 +1,92 @@
+#include "vvm/schedule/kernels/body.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "vvm/graph/loops.hpp"
+
+namespace paraiso::vvm {
+
+constexpr std::size_t kLongestBody = 1'000'000;
+
+std::optional<Operand> BodyBuilder::find(const Value& value) const {
+  const Node& node = graph_[value];
+  if (node.uniform && node.scope == 0 && !own_.contains(value.node)) return Operand{.uniform = value.node};
+  const auto found = positions_.find(value);
+  return found == positions_.end() ? std::nullopt : std::optional(Operand{.instruction = found->second});
+}
+
+std::vector<Value> BodyBuilder::needs_of(const Value& value) const {
+  if (graph_[value].op == Op::Loop) return invariants_of(graph_, value);
+  std::vector<Value> needs;
+  for (const Value& operand : graph_[value].operands())
+    needs.push_back(graph_.shifted(operand, value.offset));
+  return needs;
+}
+
+Operand BodyBuilder::append(const Instruction& instruction) {
+  if (body_.size() == kLongestBody) {
+    throw InputError(fmt::format(
+        "one loop would have more than {} instructions; keep values that are read at many offsets in fields",
+        kLongestBody));
+  }
+  body_.push_back(instruction);
+  return {static_cast<int>(body_.size()) - 1};
+}
+
+void BodyBuilder::append_plain(const Value& value) {
+  const Node& node = graph_[value];
+  Instruction instruction{.node = value.node, .offset = value.offset};
+  std::ranges::transform(needs_of(value), instruction.operands.begin(),
+                         [&](const Value& need) { return *find(need); });
+  if (node.op == Op::Result) instruction.operands[0].instruction += static_cast<int>(node.payload);
+  if ((node.op == Op::Lookup || node.op == Op::Slice) && graph_[node.inputs[0]].op == Op::Source)
+    instruction.source = home_of_(node.inputs[0].node)->location.index;
+  positions_[value] = append(instruction).instruction;
+}
+
+void BodyBuilder::append_loop(const Value& loop) {
+  const std::vector<Carried> variables = variables_of(graph_, loop);
+  const int first = static_cast<int>(body_.size());
+  for (const Carried& each : variables) {
+    positions_[each.variable] = append({.node = each.variable.node,
+                                        .offset = each.variable.offset,
+                                        .operands = {*find(each.first)},
+                                        .role = Role::Start})
+                                    .instruction;
+  }
+  const Operand open =
+      append({.node = loop.node, .offset = loop.offset, .operands = {Operand{first}}, .role = Role::Open});
+  std::vector<Operand> next_values;
+  for (const Carried& each : variables) next_values.push_back(add(each.next));
+  for (int k = 0; k < std::ssize(variables); ++k) {
+    append({.node = variables[k].variable.node,
+            .operands = {Operand{first + k}, next_values[k]},
+            .role = Role::Update});
+  }
+  append({.node = loop.node, .offset = loop.offset, .operands = {open}, .role = Role::Close});
+  std::erase_if(positions_, [&](const auto& known) { return known.second >= first; });
+  positions_[loop] = first;
+}
+
+Operand BodyBuilder::add(const Value& root) {
+  for (std::vector<Value> open = {root}; !open.empty();) {
+    const Value value = open.back();
+    const std::size_t depth = open.size();
+    if (find(value)) {
+      open.pop_back();
+    } else if (const auto home = home_of_(value.node)) {
+      positions_[value] = append({value.node, home->location, value.offset - home->origin}).instruction;
+    } else {
+      const std::vector<Value> needs = needs_of(value);
+      std::copy_if(needs.rbegin(), needs.rend(), std::back_inserter(open),
+                   [&](const Value& need) { return !find(need); });
+      if (open.size() == depth) graph_[value].op == Op::Loop ? append_loop(value) : append_plain(value);
+    }
+  }
+  return *find(root);
+}
+
+}  // namespace paraiso::vvm

@@ -1,0 +1,320 @@
+// Finds which kernels a march takes, and follows their values from array to array.
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "vvm/graph/demand.hpp"
+#include "vvm/schedule/marches/march.hpp"
+#include "vvm/schedule/work.hpp"
+
+namespace paraiso::vvm {
+namespace {
+
+/// Beyond these, an array is better read through the cache than kept in a plane queue.
+constexpr int kLongestLoadedQueue = 16;
+constexpr int kMostLoadedBytes = 48 << 10;
+
+BlockShape shape_of(const Extents& block, const Extents& unroll, int axes) {
+  BlockShape shape{.axis = axes == 3 ? 2 : 1, .threads = {{1, 1, 1}}, .columns = {{1, 1, 1}}};
+  for (int axis = 0; axis < kMaxAxes; ++axis) {
+    (axis < shape.axis ? shape.threads[axis] : shape.tiles) *= static_cast<int>(block[axis]);
+    if (axis < axes)
+      (axis < shape.axis ? shape.columns[axis] : shape.unrolled) = static_cast<int>(unroll[axis]);
+  }
+  return shape;
+}
+
+/// For rims, which are thin, and for work outside the step.
+BlockShape small_shape(int axes) {
+  return shape_of(axes == 3 ? Extents{16, 16, 1} : Extents{32, 4, 1}, {1, 1, 1}, axes);
+}
+
+class Tracer {
+ public:
+  Tracer(const Schedule& schedule, const Graph& graph, int axes)
+      : types_(schedule.arrays), graph_(graph), axes_(axes) {
+    for (ArrayId array = 0; array < std::ssize(types_); ++array) contents_.push_back({.input = array});
+  }
+
+  void add(const Kernel& kernel, int step) {
+    if (march_.first_kernel == nullptr) march_.first_kernel = &kernel;
+    std::map<std::pair<int, int>, int> windows;
+    for (const RowLoop& row_loop : kernel.row_loops) {
+      Layer layer{.row_loop = &row_loop, .step = step};
+      for (int position = 0; position < std::ssize(row_loop.body); ++position) {
+        const Instruction& load = row_loop.body[position];
+        if (load.from.storage == Storage::Array)
+          layer.loads[position] = load_of(contents_[load.from.index], load.offset);
+        if (load.from.storage == Storage::Window)
+          layer.loads[position] = {.queue = windows.at({load.from.index, load.from.row}),
+                                   .offset = load.offset};
+      }
+      for (const auto& [value, to, offset] : row_loop.outputs) {
+        if (to.storage == Storage::Reduction || to.storage == Storage::Check) {
+          layer.sinks.push_back({value, to.storage, to.index});
+          continue;
+        }
+        const NodeId node = value.instruction >= 0 ? row_loop.body[value.instruction].node : value.uniform;
+        const int queue = add_queue(
+            layer, value, to.storage == Storage::Array ? types_[to.index] : stored_type(graph_[node].type));
+        if (to.storage == Storage::Window) windows[{to.index, to.row}] = queue;
+        if (to.storage == Storage::Array) contents_[to.index] = {.queue = queue};
+      }
+      covers_tile_.push_back(&row_loop == &kernel.row_loops.back());
+      march_.layers.push_back(std::move(layer));
+    }
+    for (int axis = 0; axis < axes_; ++axis)
+      ends_[axis] = std::max(ends_[axis], std::min(kernel.extra[axis], 1));
+    for (const Fill& fill : kernel.row_fills) add(fill);
+  }
+
+  void add(const Fill& fill) { ends_[graph_[fill.bound].axis] = 1; }
+
+  void add(const Copy& copy) {
+    contents_[copy.to] = contents_[copy.from];
+    contents_[copy.to].is_copy = true;
+    std::fill_n(ends_.along.begin(), axes_, 1);
+  }
+
+  void rename(const std::vector<ArrayId>& renaming) {
+    const std::vector<Contents> before = contents_;
+    for (std::size_t array = 0; array < renaming.size(); ++array) contents_[array] = before[renaming[array]];
+  }
+
+  /// Has the march write those of these arrays that it has changed.
+  void keep(const std::set<ArrayId>& arrays) {
+    for (const ArrayId array : arrays) {
+      Contents& contents = contents_[array];
+      if (contents.queue < 0 && !contents.is_copy) continue;
+      if (contents.queue < 0) {
+        Layer copier{.loads = {{0, load_of(contents, {})}}};
+        contents.queue = add_queue(copier, {}, types_[array]);
+        covers_tile_.push_back(true);
+        march_.layers.push_back(std::move(copier));
+      }
+      std::vector<Sink>& sinks = march_.layers[march_.queues[contents.queue].layer].sinks;
+      const auto made = std::ranges::find_if(sinks, [&](const Sink& sink) {
+        return sink.storage == Storage::Window && sink.index == contents.queue;
+      });
+      sinks.push_back({made->value, Storage::Array, static_cast<int>(march_.writes.size())});
+      march_.writes.push_back(array);
+    }
+  }
+
+  /// With `loads_queues`, an array that a layer reads at several offsets is loaded once, if there is room.
+  [[nodiscard]] March march(const BlockShape& shape, const Plan& plan, bool loads_queues) const {
+    March result = march_;
+    result.shape = shape;
+    result.streams = plan.stream;
+    const std::vector<Box> footprints = measure(result);
+    Box all;
+    for (const Box& box : footprints) all = all.joined(box);
+    for (const Layer& layer : result.layers) all = all.joined(layer.box);
+    result.rim = greatest(-all.low, all.high) + ends_;
+    if (loads_queues) add_loaders(result, footprints);
+    lay_out_march(result, all, plan.prefetch);
+    int loaded_bytes = 0;
+    for (const PlaneQueue& queue : std::span(result.queues).subspan(march_.queues.size()))
+      loaded_bytes +=
+          queue.shared_planes * shape.thread_count() * shape.column_count() * byte_size(queue.type);
+    return loaded_bytes > kMostLoadedBytes ? march(shape, plan, false) : result;
+  }
+
+ private:
+  /// What an array holds: a plane queue, or else what an array held at the start.
+  struct Contents {
+    int queue = -1;
+    ArrayId input = kNoArray;
+    bool is_copy = false;
+  };
+
+  int add_queue(Layer& layer, const Operand& value, Type type) {
+    layer.sinks.push_back({value, Storage::Window, static_cast<int>(march_.queues.size())});
+    march_.queues.push_back({type, static_cast<int>(march_.layers.size())});
+    return layer.sinks.back().index;
+  }
+
+  Load load_of(const Contents& contents, const Offset& offset) {
+    if (contents.queue >= 0) return {.queue = contents.queue, .offset = offset};
+    const auto port = std::ranges::find(march_.reads, contents.input) - march_.reads.begin();
+    if (port == std::ssize(march_.reads)) {
+      march_.reads.push_back(contents.input);
+      march_.read_types.push_back(types_[contents.input]);
+    }
+    return {.port = static_cast<int>(port), .offset = offset};
+  }
+
+  /// Gives each layer the box that its readers need, and returns those of the arrays.
+  std::vector<Box> measure(March& march) const {
+    std::vector<std::optional<Box>> boxes(march.layers.size());
+    std::vector<std::optional<Box>> arrays(march.reads.size());
+    for (auto index = std::ssize(march.layers) - 1; index >= 0; --index) {
+      if (covers_tile_[index]) widen(boxes[index], {});
+      Layer& layer = march.layers[index];
+      layer.box = boxes[index].value_or(Box{});
+      for (const auto& [position, read] : layer.loads)
+        widen(read.queue >= 0 ? boxes[march.queues[read.queue].layer] : arrays[read.port],
+              layer.box.shifted(read.offset));
+    }
+    std::vector<Box> footprints;
+    for (const std::optional<Box>& box : arrays) footprints.push_back(*box);
+    return footprints;
+  }
+
+  static bool is_worth_loading(const March& march, int port, const Box& footprint) {
+    Offset room = {{march.shape.width(0) / 2, march.shape.width(1) / 2, 0}};
+    room[march.shape.axis] = kLongestLoadedQueue;
+    bool is_shifted = false;
+    for (const Layer& layer : march.layers) {
+      room = greatest(room, layer.box.high - layer.box.low);
+      is_shifted =
+          is_shifted || std::ranges::count_if(layer.loads, [&](const auto& read) {
+                          return read.second.port == port &&
+                                 !(layer.row_loop != nullptr && layer.row_loop->body[read.first].is_rare);
+                        }) > 1;
+    }
+    return is_shifted && greatest(room, footprint.high - footprint.low) == room;
+  }
+
+  static void add_loaders(March& march, const std::vector<Box>& footprints) {
+    std::vector<Layer> loaders;
+    const auto made = std::ssize(march.queues);
+    for (int port = 0; port < std::ssize(march.reads); ++port) {
+      if (!is_worth_loading(march, port, footprints[port])) continue;
+      const int queue = static_cast<int>(march.queues.size());
+      march.queues.push_back({march.read_types[port], static_cast<int>(loaders.size())});
+      loaders.push_back(
+          {.box = footprints[port], .loads = {{0, {.port = port}}}, .sinks = {{{}, Storage::Window, queue}}});
+      for (Layer& layer : march.layers) {
+        for (auto& [position, read] : layer.loads) {
+          if (read.port == port) read = {.queue = queue, .offset = read.offset};
+        }
+      }
+    }
+    for (PlaneQueue& queue : std::span(march.queues).first(made))
+      queue.layer += static_cast<int>(loaders.size());
+    march.layers.insert(march.layers.begin(), loaders.begin(), loaders.end());
+  }
+
+  const std::vector<Type>& types_;
+  const Graph& graph_;
+  int axes_;
+  March march_;
+  std::vector<Contents> contents_;
+  std::vector<bool> covers_tile_;  ///< By layer.
+  Offset ends_;                    ///< 1 along each axis at whose ends anything special happens.
+};
+
+/// The arrays that anything needs once the kernel at `last` has run.
+std::set<ArrayId> live_after(const Routine& routine, int last) {
+  std::set<ArrayId> live(routine.renaming.begin(), routine.renaming.begin() + std::ssize(routine.components));
+  const auto walk_back = [&](Task task) {
+    std::set<ArrayId> read;
+    for_each_array(task, [&](ArrayId& array, Access access) {
+      if (access == Access::Write) live.erase(array);
+      if (access != Access::Write) read.insert(array);
+    });
+    live.merge(read);
+  };
+  for (int index = static_cast<int>(routine.tasks.size()) - 1; index >= last; --index) {
+    Task task = routine.tasks[index];
+    if (auto* kernel = std::get_if<Kernel>(&task))
+      std::ranges::for_each(std::exchange(kernel->row_fills, {}), walk_back);
+    if (index > last) walk_back(std::move(task));
+  }
+  return live;
+}
+
+/// The kernels of each pass over memory, as positions among the tasks. A solver cuts its passes alike.
+std::vector<std::vector<int>> cut_into_passes(const Routine& routine, std::int64_t stages) {
+  std::vector<std::vector<int>> passes;
+  std::int64_t stages_left = 0;
+  for (int index = 0; index < std::ssize(routine.tasks); ++index) {
+    const auto* kernel = std::get_if<Kernel>(&routine.tasks[index]);
+    if (kernel == nullptr) continue;
+    if (stages_left == 0) {
+      passes.emplace_back();
+      stages_left = stages;
+    }
+    passes.back().push_back(index);
+    stages_left = stages == 1 || reduces(*kernel) ? 0 : stages_left - (kernel->ends_stage ? 1 : 0);
+  }
+  return passes;
+}
+
+March fused_march(Tracer tracer, const Routine& routine, const std::vector<int>& pass, int steps,
+                  const BlockShape& shape, const Plan& plan) {
+  for (int step = 0; step < steps; ++step) {
+    if (step > 0) tracer.rename(routine.renaming);
+    const int end = step + 1 == steps ? pass.back() + 1 : static_cast<int>(routine.tasks.size());
+    for (int index = step == 0 ? pass.front() : 0; index < end; ++index) {
+      const Task& task = routine.tasks[index];
+      if (const auto* kernel = std::get_if<Kernel>(&task)) tracer.add(*kernel, step);
+      if (const auto* fill = std::get_if<Fill>(&task)) tracer.add(*fill);
+      if (const auto* copy = std::get_if<Copy>(&task)) tracer.add(*copy);
+    }
+  }
+  tracer.keep(live_after(routine, pass.back()));
+  March march = tracer.march(shape, plan, true);
+  march.kernels = static_cast<int>(pass.size());
+  march.steps = steps;
+  return march;
+}
+
+March plain_march(Tracer tracer, const Kernel& kernel, const BlockShape& shape, const Plan& plan) {
+  tracer.add(kernel, 0);
+  std::set<ArrayId> written;
+  for (const Output& output : kernel.row_loops.back().outputs) {
+    if (output.to.storage == Storage::Array) written.insert(output.to.index);
+  }
+  tracer.keep(written);
+  return tracer.march(shape, plan, plan.fusion == Placement::Window);
+}
+
+bool is_mostly_halo(const March& march) {
+  return 2 * march.capacity[0] < march.shape.width(0) || 2 * march.capacity[1] < march.shape.width(1);
+}
+
+}  // namespace
+
+Marches marches_of(const Program& program, const Schedule& schedule, const Routine& routine, const Plan& plan,
+                   bool in_step) {
+  const Tracer tracer(schedule, routine.block.graph, program.axes);
+  const BlockShape small = small_shape(program.axes);
+  const BlockShape shape = in_step ? shape_of(plan.block, plan.unroll, program.axes) : small;
+  const Routine& step = schedule.routine(BlockId::Step);
+  const bool fuses = (&routine == &step || &routine == step.in_full.data()) && !barrier_in(routine);
+  const bool blocks =
+      fuses && plan.time_block > 1 && !schedule.time_step_stands_apart && !limits_of(schedule).reduces;
+  const int steps = blocks ? static_cast<int>(plan.time_block) : 1;
+  Marches marches;
+  for (const std::vector<int>& pass : cut_into_passes(routine, blocks  ? INT64_MAX
+                                                               : fuses ? plan.stages
+                                                                       : 1)) {
+    const bool is_fused = pass.size() * steps > 1;
+    if (is_fused) marches.fused.push_back(fused_march(tracer, routine, pass, steps, shape, plan));
+    for (const int index : pass) {
+      const auto& kernel = std::get<Kernel>(routine.tasks[index]);
+      const Plan knobs = in_step ? plan : Plan{.fusion = Placement::Inline};
+      March march = plain_march(tracer, kernel, is_fused ? small : shape, knobs);
+      marches.plain.push_back(is_fused && is_mostly_halo(march) ? plain_march(tracer, kernel, shape, knobs)
+                                                                : std::move(march));
+    }
+  }
+  return marches;
+}
+
+void for_step_marches(const Program& program, const Schedule& schedule, const Plan& plan,
+                      const std::function<void(const Routine&, const Marches&)>& visit) {
+  for (std::vector<const Routine*> open = {&schedule.routine(BlockId::Step)}; !open.empty();) {
+    const Routine& routine = *open.back();
+    open.pop_back();
+    visit(routine, marches_of(program, schedule, routine, plan, true));
+    for (const Routine& whole : routine.in_full) open.push_back(&whole);
+    for (const Task& task : routine.tasks) {
+      if (const auto* repeat = std::get_if<Repeat>(&task)) open.push_back(repeat->body.data());
+    }
+  }
+}
+
+}  // namespace paraiso::vvm
