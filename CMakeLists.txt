@@ -56,7 +56,8 @@ paraiso_layer(runner LINKS PUBLIC paraiso_toolchain paraiso_data Threads::Thread
 paraiso_layer(tuner WHOLE LINKS PUBLIC paraiso_runner PRIVATE yaml-cpp Threads::Threads)
 paraiso_layer(pages LINKS PUBLIC paraiso_runner PRIVATE Boost::headers Threads::Threads)
 embed(pages page.hpp web_files pages/web/*)
-paraiso_layer(cli LINKS PUBLIC paraiso_dsl paraiso_pages paraiso_tuner Boost::program_options)
+paraiso_layer(driver LINKS PUBLIC paraiso_base PRIVATE paraiso_dsl paraiso_pages paraiso_tuner Boost::headers)
+paraiso_layer(cli LINKS PUBLIC paraiso_driver Boost::program_options)
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 include(cmake/runtime.cmake)
 include(cmake/prebuilt_runtime.cmake)
@@ -66,7 +67,7 @@ set_source_files_properties(tuner/model/calibration.cpp PROPERTIES COMPILE_OPTIO
 
 include(GNUInstallDirs)
 file(RELATIVE_PATH installed_recipes ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/paraiso/recipes)
-target_compile_definitions(paraiso_cli PRIVATE PARAISO_VERSION="${PROJECT_VERSION}"
+target_compile_definitions(paraiso_driver PRIVATE PARAISO_VERSION="${PROJECT_VERSION}"
   PARAISO_RECIPES="${PROJECT_SOURCE_DIR}/recipes" PARAISO_INSTALLED_RECIPES="${installed_recipes}")
 add_executable(paraiso cli/main.cpp)
 target_link_libraries(paraiso PRIVATE paraiso_cli)

@@ -3,14 +3,18 @@
 
 #include <unistd.h>
 
+#include <random>
+
+#include "base/errors.hpp"
 #include "base/open_file.hpp"
 
 namespace paraiso::base {
 
-/// `.NAME.PID.partial`
+/// `.NAME.N.partial`, where N differs between processes, even those on other nodes.
 [[nodiscard]] inline std::filesystem::path draft_beside(const std::filesystem::path& place) {
-  return place.parent_path() /
-         ("." + place.filename().string() + "." + std::to_string(getpid()) + ".partial");
+  static const unsigned kRandom = std::random_device()();
+  const std::string number = std::to_string(kRandom + getpid());  // a forked child has the same kRandom
+  return place.parent_path() / ("." + place.filename().string() + "." + number + ".partial");
 }
 
 [[nodiscard]] inline bool is_draft(const std::filesystem::path& name) {
@@ -39,7 +43,9 @@ class Draft {
 
   void publish() {
     close();
-    std::filesystem::rename(path_, place_);
+    std::error_code error;
+    std::filesystem::rename(path_, place_, error);
+    if (error) throw EnvironmentError("cannot write " + place_.string() + ": " + error.message());
   }
 
  private:

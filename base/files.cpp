@@ -10,6 +10,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "base/draft.hpp"
 #include "base/errors.hpp"
 
 namespace paraiso::base {
@@ -35,14 +36,10 @@ void make_folder(const fs::path& folder) {
 }
 
 void publish(const fs::path& file, std::string_view text) {
-  const ScratchFolder scratch(fs::absolute(file).parent_path());
-  const fs::path draft = scratch.path() / "draft";
-  std::ofstream stream(draft, std::ios::binary);
-  stream << text;
-  stream.close();
-  std::error_code error(stream ? 0 : errno, std::generic_category());
-  if (!error) fs::rename(draft, file, error);
-  if (error) throw EnvironmentError(fmt::format("cannot write {}: {}", file.string(), error.message()));
+  make_folder(fs::absolute(file).parent_path());
+  Draft draft(file);
+  draft.append(text);
+  draft.publish();
 }
 
 std::string contents(const fs::path& file) {

@@ -25,6 +25,7 @@ constexpr int kNotFound = 127;
 constexpr int kPollMilliseconds = 20;
 
 volatile std::sig_atomic_t interrupted = 0;
+bool is_catching = false;
 
 std::function<int()> executing(const std::vector<std::string>& command) {
   std::vector<char*> arguments;
@@ -45,7 +46,10 @@ int status_of(int raw) { return WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMS
 
 }  // namespace
 
+bool catches_interrupts() { return is_catching; }
+
 void catch_interrupts() {
+  is_catching = true;
   std::signal(SIGINT, [](int) { interrupted = 1; });
 }
 

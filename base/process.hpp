@@ -24,6 +24,7 @@ constexpr Deadline kNoDeadline = Deadline::max();
 
 /// From now on, Ctrl-C does not end the program. It makes every deadline count as passed.
 void catch_interrupts();
+[[nodiscard]] bool catches_interrupts();
 [[nodiscard]] bool is_interrupted();
 [[nodiscard]] inline bool has_passed(Deadline deadline) {
   return is_interrupted() || Clock::now() >= deadline;

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <boost/algorithm/string.hpp>
 #include <charconv>
 #include <cmath>
 #include <map>
@@ -35,8 +36,8 @@ std::optional<std::string> Arguments::text(const std::string& name) const {
   return given;
 }
 
-std::vector<std::pair<std::string, std::string>> Arguments::assignments(const std::string& name) const {
-  std::vector<std::pair<std::string, std::string>> pairs;
+driver::Assignments Arguments::assignments(const std::string& name) const {
+  driver::Assignments pairs;
   if (!has(name)) return pairs;
   for (const std::string& given : options[name].as<std::vector<std::string>>()) {
     const std::size_t equals = given.find('=');
@@ -47,16 +48,25 @@ std::vector<std::pair<std::string, std::string>> Arguments::assignments(const st
   return pairs;
 }
 
-std::optional<std::int64_t> Arguments::count(const std::string& name, std::int64_t least,
-                                             std::int64_t most) const {
-  const auto given = text(name);
-  if (!given) return std::nullopt;
-  const auto [number, rest] = leading<std::int64_t>(*given);
-  if (number && rest.empty() && *number >= least && *number <= most) return number;
+std::int64_t count_in(const std::string& name, const std::string& given, std::int64_t least,
+                      std::int64_t most) {
+  const auto [number, rest] = leading<std::int64_t>(given);
+  if (number && rest.empty() && *number >= least && *number <= most) return *number;
   throw InputError(fmt::format(
       "--{} takes a whole number {}, not '{}'", name,
       most == INT64_MAX ? fmt::format("of at least {}", least) : fmt::format("from {} to {}", least, most),
-      *given));
+      given));
+}
+
+std::vector<std::string> items_in(const std::string& list) {
+  std::vector<std::string> items;
+  return boost::split(items, list, boost::is_any_of(","));
+}
+
+std::optional<std::int64_t> Arguments::count(const std::string& name, std::int64_t least,
+                                             std::int64_t most) const {
+  const auto given = text(name);
+  return given ? std::optional(count_in(name, *given, least, most)) : std::nullopt;
 }
 
 std::optional<double> Arguments::number(const std::string& name) const {
@@ -92,10 +102,8 @@ std::optional<double> Arguments::rate(const std::string& name) const {
       fmt::format("--{} takes a rate such as 12GB/s, 500MB/s or 100Gb/s, not '{}'", name, *given));
 }
 
-Arguments Arguments::with(const std::string& name, const std::string& text) const {
-  Arguments changed = *this;
-  static_cast<std::map<std::string, po::variable_value>&>(changed.options)[name] = {text, false};
-  return changed;
+void Arguments::answer(const Json& json, const std::string& plain) const {
+  fmt::print("{}", has("json") ? base::json_text(json) : plain);
 }
 
 }  // namespace paraiso::cli

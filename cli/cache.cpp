@@ -1,25 +1,10 @@
-#include "toolchain/cache.hpp"
+#include <fmt/format.h>
 
-#include <fmt/core.h>
-
+#include "base/figures.hpp"
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
-#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::cli {
 namespace {
-
-using toolchain::CacheSection;
-
-struct SectionRow {
-  CacheSection section;
-  const char* key;
-  std::string_view holds;
-};
-
-constexpr SectionRow kSectionRows[] = {{CacheSection::Code, "code", "compiled solvers"},
-                                       {CacheSection::Plans, "plans", "tuned plans and their trials"},
-                                       {CacheSection::Machines, "machines", "calibrations"}};
 
 void declare_cache_options(po::options_description& options) {
   // clang-format off
@@ -31,18 +16,16 @@ void declare_cache_options(po::options_description& options) {
 
 int show_cache(const Arguments& arguments) {
   if (arguments.has("keep-plans") && !arguments.has("clear")) throw InputError("--keep-plans needs --clear");
-  tuner::Json facts = {{"folder", toolchain::cache_root().string()}, {"limit", toolchain::cache_limit()}};
-  std::string text = fmt::format("{}, limited to {}\n", toolchain::cache_root().string(),
-                                 bytes_text(toolchain::cache_limit()));
-  for (const SectionRow& row : kSectionRows) {
-    if (arguments.has("clear") && !(row.section == CacheSection::Plans && arguments.has("keep-plans")))
-      clear(row.section);
-    const toolchain::SectionSize size = size_of(row.section);
-    facts[row.key] = {{"files", size.files}, {"bytes", size.bytes}};
-    text += fmt::format("  {:<29} {:>8} in {}\n", row.holds, bytes_text(static_cast<double>(size.bytes)),
-                        counted(size.files, "file"));
-  }
-  fmt::print("{}", arguments.has("json") ? tuner::to_text(facts) : text);
+  if (arguments.has("clear")) driver::clear_cache(arguments.has("keep-plans"));
+  const Json facts = driver::describe_cache();
+  std::string text = fmt::format("{}, limited to {}\n", facts["folder"].get<std::string>(),
+                                 base::bytes_text(facts["limit"]));
+  for (const auto& [key, holds] : {std::pair("code", "compiled solvers"),
+                                   {"plans", "tuned plans and their trials"},
+                                   {"machines", "calibrations"}})
+    text += fmt::format("  {:<29} {:>8} in {}\n", holds, base::bytes_text(facts[key]["bytes"]),
+                        base::counted(facts[key]["files"], "file"));
+  arguments.answer(facts, text);
   return 0;
 }
 

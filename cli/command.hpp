@@ -10,10 +10,12 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "driver/driver.hpp"
 
 namespace paraiso::cli {
 
 namespace po = boost::program_options;
+using base::Json;
 
 struct Arguments {
   std::vector<std::string> words;  ///< All of them, from the command's name on.
@@ -23,7 +25,7 @@ struct Arguments {
   [[nodiscard]] bool has(const std::string& name) const { return options.contains(name); }
   [[nodiscard]] std::optional<std::string> text(const std::string& name) const;
   /// Of an option that may be repeated, each as NAME=VALUE.
-  [[nodiscard]] std::vector<std::pair<std::string, std::string>> assignments(const std::string& name) const;
+  [[nodiscard]] driver::Assignments assignments(const std::string& name) const;
   // These throw InputError, naming the option.
   [[nodiscard]] std::optional<std::int64_t> count(const std::string& name, std::int64_t least,
                                                   std::int64_t most) const;
@@ -34,8 +36,8 @@ struct Arguments {
   /// `12GB/s`, `500MB/s` or `100Gb/s`, in bytes per second.
   [[nodiscard]] std::optional<double> rate(const std::string& name) const;
 
-  /// As if the option had been given like this.
-  [[nodiscard]] Arguments with(const std::string& name, const std::string& text) const;
+  /// Prints the first with --json, and else the second.
+  void answer(const Json& json, const std::string& plain) const;
 };
 
 struct Command {
@@ -54,6 +56,13 @@ extern const Command kCheck, kRun, kTest, kTune, kCompare, kReport, kGenerate, k
 /// An option that takes one value, shown in the help as `name`.
 [[nodiscard]] po::typed_value<std::string>* value(const std::string& name);
 [[nodiscard]] po::typed_value<std::vector<std::string>>* values(const std::string& name);
+
+/// Throws InputError, naming the option, unless the text is a whole number in the range.
+[[nodiscard]] std::int64_t count_in(const std::string& name, const std::string& given, std::int64_t least,
+                                    std::int64_t most);
+
+/// `a,b,c`
+[[nodiscard]] std::vector<std::string> items_in(const std::string& list);
 
 /// Tells the other ranks of the exception that is being handled, and prints it.
 [[nodiscard]] Ending report_failure();

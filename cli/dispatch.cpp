@@ -3,16 +3,12 @@
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/positional_options.hpp>
-#include <csignal>
 #include <filesystem>
 #include <sstream>
 
 #include "base/errors.hpp"
 #include "cli/command.hpp"
-#include "cli/suggestion.hpp"
-#include "runner/ranks/communicator.hpp"
-#include "runner/signals.hpp"
-#include "tuner/store/trials_file.hpp"
+#include "driver/ranks.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -23,7 +19,8 @@ constexpr int kHelpWidth = 100;
 
 [[noreturn]] void refuse_unknown(std::string_view kind, const std::string& word,
                                  const std::vector<std::string>& known, const std::string& help) {
-  throw InputError(fmt::format("unknown {} '{}'{}; see '{}'", kind, word, suggestion(word, known), help));
+  throw InputError(
+      fmt::format("unknown {} '{}'{}; see '{}'", kind, word, driver::suggestion(word, known), help));
 }
 
 std::string overview() {
@@ -90,7 +87,7 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
   if (arguments.operands.size() > wanted && !command.operands.ends_with("...")) {
     throw InputError(fmt::format("unexpected '{}'; {}", arguments.operands[wanted], usage));
   }
-  return command.runs_on_all_ranks || runner::world().leads() ? command.run(arguments) : 0;
+  return command.runs_on_all_ranks || driver::leads() ? command.run(arguments) : 0;
 }
 
 int run_words(const std::vector<std::string>& words) {
@@ -101,42 +98,36 @@ int run_words(const std::vector<std::string>& words) {
   const bool wants_help = words[0] == "--help" || words[0] == "-h" || words[0] == "help";
   if (wants_help && words.size() > 1) return run_command(find_command(words[1]), {"--help"});
   if (wants_help || words[0] == "--version") {
-    fmt::print("{}", wants_help ? overview() : "paraiso " PARAISO_VERSION "\n");
+    fmt::print("{}", wants_help ? overview() : "paraiso " + driver::version() + "\n");
     return 0;
   }
   return run_command(find_command(words[0]), {words.begin() + 1, words.end()});
 }
 
-/// Who hears of a failure. Starting MPI may be what fails.
-runner::Communicator* hearers = &runner::solo();
-
 }  // namespace
 
 Ending report_failure() {
-  Ending ending = hearers->give_up();
+  Ending ending = driver::share_failure();
   fmt::print(stderr, "{}{}", ending.text, ending.text.empty() || ending.text.ends_with('\n') ? "" : "\n");
   return ending;
 }
 
 int dispatch(const std::vector<std::string>& words) {
   int status = 0;
-  runner::note_checkpoint_requests();
-  std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then reported as a full disk is
   try {
-    hearers = &runner::world();
+    driver::join_ranks();
     const int own_status = run_words(words);
     if (std::fflush(stdout) != 0) throw EnvironmentError("cannot write to standard output");
-    status = static_cast<int>(hearers->greatest(own_status));
+    status = driver::share_status(own_status);
   } catch (const std::exception&) {
     const Ending ending = report_failure();
     status = ending.status;
     if (std::find(words.begin(), words.end(), "--json") != words.end()) {
-      std::fputs(tuner::to_text({{"status", status}, {"error", ending.text}}).c_str(), stdout);
+      std::fputs(base::json_text({{"status", status}, {"error", ending.text}}).c_str(), stdout);
     }
   }
-  // Once one rank has left with a failure, mpirun ends the rest, whatever they have yet to print.
   std::fflush(nullptr);
-  hearers->meet();
+  driver::meet_ranks();
   return status;
 }
 

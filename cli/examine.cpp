@@ -1,7 +1,6 @@
 // What `tune` and `compare` run on the ranks that they start. It is not for people, so the help leaves it
 // out.
-#include "cli/setup.hpp"
-#include "tuner/measure/launched_runner.hpp"
+#include "cli/recipe_options.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -12,8 +11,7 @@ void declare_examine_options(po::options_description& options) {
 }
 
 int examine(const Arguments& arguments) {
-  const Setup setup(arguments.operands[0], arguments, runner::world(), false);
-  tuner::serve_trials(setup.workload(), setup.comm(), arguments.number("memory").value_or(0));
+  driver::serve_trials(recipe_options(arguments), arguments.number("memory").value_or(0));
   return 0;
 }
 

@@ -1,14 +1,27 @@
-#include <fmt/format.h>
+// The commands `run` and `test`.
+#include <fmt/ranges.h>
 
 #include <set>
 
-#include "cli/launch.hpp"
-#include "cli/repeat.hpp"
-#include "cli/simulation.hpp"
-#include "cli/terminal.hpp"
+#include "base/figures.hpp"
+#include "cli/recipe_options.hpp"
+#include "driver/ranks.hpp"
 
 namespace paraiso::cli {
 namespace {
+
+using driver::value_text;
+
+void declare_simulation_options(po::options_description& options) {
+  declare_recipe_options(options);
+  // clang-format off
+  options.add_options()
+      ("out", value("DIR"), "where outputs, logs and checkpoints go; default NAME.out")
+      ("save", value("DIR"), "write every field at the end as DIR/FIELD.npy")
+      ("restart", "go on from the newest good checkpoint in the output folder")
+      ("accept-changes", "with --restart, go on even if the recipe or its data have changed");
+  // clang-format on
+}
 
 void declare_run_options(po::options_description& options) {
   // clang-format off
@@ -20,62 +33,99 @@ void declare_run_options(po::options_description& options) {
   declare_simulation_options(options);
 }
 
-void print_advice(const Setup& setup, const Json& summary) {
-  if (const auto folder = setup.arguments().text("save")) fmt::print("wrote the fields to {}\n", *folder);
-  const std::vector<vvm::Recording::Output>& outputs = setup.recording().outputs;
-  if (summary.contains("folder")) {
-    std::set<std::string> kinds;
-    for (const vvm::Recording::Output& output : outputs)
-      kinds.insert(fmt::format("{} frames", vvm::Recording::kFormats[static_cast<int>(output.format)]));
-    if (!setup.program().diagnostics.empty()) kinds.insert("diagnostics.csv");
-    if (setup.recording().probes) kinds.insert("probes.csv");
-    if (setup.recording().checkpoints) kinds.insert("checkpoints");
-    kinds.insert("run.json");
-    fmt::print("the results are in {}: {}\n", value_text(summary["folder"]), fmt::join(kinds, ", "));
-  }
-  if (std::ranges::count(outputs, vvm::Recording::Format::VtkHdf, &vvm::Recording::Output::format) > 0)
-    fmt::print("next: open the .vtkhdf file in ParaView\n");
-  if (outputs.empty() && !setup.arguments().has("save"))
-    fmt::print("next: add --view to watch the fields, or --save DIR to keep them\n");
-  if (summary["plan_origin"] == "untuned" && summary["steps"] > 0)
-    fmt::print("next: for more speed, run: {}\n", shell_text(problem_words("tune", setup)));
-  if (summary["plan_origin"] != "untuned" && setup.recording().checkpoints)
-    fmt::print("next: to go further, add --restart and a later end{}\n",
-               summary["folder"] == setup.output_folder().string()
-                   ? ""
-                   : ", with --out " + value_text(summary["folder"]));
+driver::RunOptions run_options(const Arguments& arguments) {
+  if ((arguments.has("port") || arguments.has("paused")) && !arguments.has("view"))
+    throw InputError("--port and --paused need --view");
+  driver::RunOptions options{arguments.text("save"), arguments.has("restart"),
+                             arguments.has("accept-changes")};
+  if (arguments.has("view")) options.view = {arguments.count("port", 0, UINT16_MAX), arguments.has("paused")};
+  return options;
 }
 
-void print_summary(const Setup& setup, const Simulation& simulation) {
-  const Json& summary = simulation.summary;
-  fmt::print("{}\n", setup.heading());
-  if (!setup.interprets()) {
-    fmt::print("plan ({}): {}, on {}\n", value_text(summary["plan_origin"]),
-               to_text(simulation.plan, setup.program().axes), setup.workers());
+std::string summary_text(const driver::Ran& ran) {
+  const Json& json = ran.json;
+  std::string text = ran.caption.problem + "\n";
+  if (!ran.caption.plan.empty())
+    text += fmt::format("plan ({}): {}, on {}\n", value_text(json["plan_origin"]), ran.caption.plan,
+                        ran.caption.workers);
+  text += fmt::format(
+      "{} to t = {:.6g} in {}: {} cell updates a second, leaving out {} of outputs, logs and checks\n",
+      base::counted(json["steps"], "step"), json["time"].get<double>(),
+      base::duration_text(json["stepping_seconds"]), base::in_words(json["cell_updates_per_second"]),
+      base::duration_text(json["other_seconds"]));
+  for (const auto& diagnostic : json["diagnostics"].items())
+    text += fmt::format("  {} = {}\n", diagnostic.key(), value_text(diagnostic.value()));
+  return text;
+}
+
+std::string advice_text(const driver::Ran& ran, const driver::RunOptions& options) {
+  const Json& json = ran.json;
+  std::string text = options.save ? fmt::format("wrote the fields to {}\n", options.save->string()) : "";
+  if (json.contains("folder")) {
+    std::set<std::string> kinds(ran.logs.begin(), ran.logs.end());
+    for (const std::string& format : ran.frame_formats) kinds.insert(format + " frames");
+    if (ran.has_checkpoints) kinds.insert("checkpoints");
+    kinds.insert("run.json");
+    text += fmt::format("the results are in {}: {}\n", value_text(json["folder"]), fmt::join(kinds, ", "));
   }
-  fmt::print("{} to t = {:.6g} in {}: {} cell updates a second, leaving out {} of outputs, logs and checks\n",
-             counted(summary["steps"], "step"), summary["time"].get<double>(),
-             duration_text(summary["stepping_seconds"]), in_words(summary["cell_updates_per_second"]),
-             duration_text(summary["other_seconds"]));
-  for (const auto& diagnostic : summary["diagnostics"].items()) {
-    fmt::print("  {} = {}\n", diagnostic.key(), value_text(diagnostic.value()));
-  }
+  if (std::ranges::count(ran.frame_formats, "vtkhdf") > 0)
+    text += "next: open the .vtkhdf file in ParaView\n";
+  if (ran.frame_formats.empty() && !options.save)
+    text += "next: add --view to watch the fields, or --save DIR to keep them\n";
+  if (json["plan_origin"] == "untuned" && json["steps"] > 0)
+    text += fmt::format("next: for more speed, run: {}\n", ran.tune_command);
+  if (json["plan_origin"] != "untuned" && ran.has_checkpoints)
+    text += fmt::format("next: to go further, add --restart and a later end{}\n",
+                        ran.has_usual_folder ? "" : ", with --out " + value_text(json["folder"]));
+  return text;
 }
 
 int run(const Arguments& arguments) {
-  if ((arguments.has("port") || arguments.has("paused")) && !arguments.has("view"))
-    throw InputError("--port and --paused need --view");
-  std::ignore = arguments.count("port", 0, UINT16_MAX);
-  launch_if_asked(arguments);
-  const Setup setup(arguments.operands[0], arguments, runner::world());
-  const Simulation simulation = simulate(setup, true);
-  if (arguments.has("json")) {
-    fmt::print("{}", tuner::to_text(simulation.summary));
-    return 0;
-  }
-  print_summary(setup, simulation);
-  print_advice(setup, simulation.summary);
+  const driver::RunOptions own = run_options(arguments);
+  const driver::Options options = recipe_options(arguments);
+  if (const auto status = driver::launch_if_asked(options)) return *status;
+  const driver::Ran ran = driver::run(options, own);
+  arguments.answer(ran.json, summary_text(ran) + advice_text(ran, own));
   return 0;
+}
+
+Json test_recipe(const std::string& recipe, driver::Options options, const Arguments& arguments) {
+  try {
+    options.recipe = recipe;
+    driver::RunOptions own = run_options(arguments);
+    if (arguments.operands.size() > 1) own.subfolder = std::filesystem::path(recipe).stem();
+    return driver::test(options, own);
+  } catch (const std::exception&) {
+    const Ending ending = report_failure();
+    if (ending.status > 128) throw RanksError({ending.status, ""});  // a signal stops the other recipes too
+    const auto& [status, text] = ending;
+    return {{"recipe", recipe}, {"status", status}, {"error", text}};
+  }
+}
+
+int test(const Arguments& arguments) {
+  const driver::Options options = recipe_options(arguments);
+  if (const auto status = driver::launch_if_asked(options)) return *status;
+  Json outcomes = Json::array();
+  int worst = 0;
+  int failed = 0;
+  for (const std::string& recipe : arguments.operands) {
+    const Json outcome = test_recipe(recipe, options, arguments);
+    const int status = outcome["status"];
+    worst = std::max(worst, status);
+    failed += status == 0 ? 0 : 1;
+    outcomes.push_back(outcome);
+    if (arguments.has("json")) continue;
+    fmt::print("{}: {}\n", recipe,
+               status == 0 ? fmt::format("passed, with {}",
+                                         base::counted(std::ssize(outcome["expectations"]), "expectation"))
+                           : "FAILED");
+    std::fflush(stdout);
+  }
+  const auto passed = std::ssize(outcomes) - failed;
+  arguments.answer({{"passed", passed}, {"failed", failed}, {"recipes", outcomes}},
+                   outcomes.size() > 1 ? fmt::format("{} passed, {} failed\n", passed, failed) : "");
+  return worst;
 }
 
 }  // namespace
@@ -87,5 +137,13 @@ const Command kRun = {"run",
                       declare_run_options,
                       run,
                       true};
+
+const Command kTest = {"test",
+                       "RECIPE...",
+                       "Runs recipes and checks their 'expect' conditions.",
+                       "sod sound_wave --backend reference",
+                       declare_simulation_options,
+                       test,
+                       true};
 
 }  // namespace paraiso::cli

@@ -1,11 +1,14 @@
 #include "cli/terminal.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <memory>
+
+#include "base/figures.hpp"
+#include "base/process.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -17,55 +20,53 @@ constexpr double kLogDelay = 3;
 constexpr double kLongestLogInterval = 300;
 constexpr std::string_view kEraseLine = "\r\033[K";
 
-std::string scaled(double number, const std::array<std::string_view, 5>& units) {
-  std::size_t unit = 0;
-  for (; number >= 999.5 && unit + 1 < units.size(); ++unit) number /= 1000;
-  return fmt::format("{:.3g}{}", number, units[unit]);
-}
+/// Appears once the work has proved long. A terminal gets one line that is redrawn and at last erased; a log
+/// gets a line now and then.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+
+  ~ProgressBar() {
+    if (drawn_ && on_terminal_) std::fwrite(kEraseLine.data(), 1, kEraseLine.size(), stderr);
+  }
+
+  void update(std::optional<double> fraction, const std::string& status) {
+    const double elapsed = base::seconds_since(start_);
+    if (elapsed < next_drawing_) return;
+    next_drawing_ = elapsed + (on_terminal_ ? kTerminalInterval : std::min(elapsed, kLongestLogInterval));
+    drawn_ = true;
+
+    std::string line = fmt::format("{}, {} so far", status, base::duration_text(elapsed));
+    if (fraction && *fraction > 0) {
+      const double done = std::min(*fraction, 1.0);
+      line = fmt::format("[{:<{}}] {:3.0f}% {}, {} left",
+                         std::string(static_cast<std::size_t>(done * kBarWidth), '#'), kBarWidth, 100 * done,
+                         status, base::duration_text(std::ceil(elapsed * (1 - done) / done)));
+    }
+    fmt::print(stderr, "{}{}{}", on_terminal_ ? kEraseLine : "", line, on_terminal_ ? "" : "\n");
+  }
+
+ private:
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool drawn_ = false;
+  base::Clock::time_point start_ = base::Clock::now();
+  double next_drawing_ = on_terminal_ ? kTerminalDelay : kLogDelay;
+};
+
+class Terminal final : public driver::Listener {
+ public:
+  void say(const std::string& text) override { fmt::print(stderr, "{}\n", text); }
+  [[nodiscard]] Progress start_job() override {
+    return std::bind_front(&ProgressBar::update, std::make_shared<ProgressBar>());
+  }
+};
 
 }  // namespace
 
-void notify(const std::string& news) { fmt::print(stderr, "paraiso: {}\n", news); }
-
-std::string counted(std::int64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string in_words(double number) {
-  return scaled(number, {"", " thousand", " million", " billion", " trillion"});
-}
-
-std::string bytes_text(double bytes) { return scaled(bytes, {" B", " kB", " MB", " GB", " TB"}); }
-
-std::string duration_text(double seconds) {
-  if (seconds < 59.5) return fmt::format("{:.2g} s", seconds);
-  const double whole = std::round(seconds);
-  if (whole < 3600) return fmt::format("{:.0f} min {:.0f} s", std::floor(whole / 60), std::fmod(whole, 60));
-  return fmt::format("{:.0f} h {:.0f} min", std::floor(whole / 3600),
-                     std::floor(std::fmod(whole, 3600) / 60));
-}
-
-ProgressBar::ProgressBar()
-    : on_terminal_(isatty(STDERR_FILENO) != 0), next_drawing_(on_terminal_ ? kTerminalDelay : kLogDelay) {}
-
-ProgressBar::~ProgressBar() {
-  if (drawn_ && on_terminal_) std::fwrite(kEraseLine.data(), 1, kEraseLine.size(), stderr);
-}
-
-void ProgressBar::update(std::optional<double> fraction, const std::string& status) {
-  const double elapsed = base::seconds_since(start_);
-  if (elapsed < next_drawing_) return;
-  next_drawing_ = elapsed + (on_terminal_ ? kTerminalInterval : std::min(elapsed, kLongestLogInterval));
-  drawn_ = true;
-
-  std::string line = fmt::format("{}, {} so far", status, duration_text(elapsed));
-  if (fraction && *fraction > 0) {
-    const double done = std::min(*fraction, 1.0);
-    line = fmt::format("[{:<{}}] {:3.0f}% {}, {} left",
-                       std::string(static_cast<std::size_t>(done * kBarWidth), '#'), kBarWidth, 100 * done,
-                       status, duration_text(std::ceil(elapsed * (1 - done) / done)));
-  }
-  fmt::print(stderr, "{}{}{}", on_terminal_ ? kEraseLine : "", line, on_terminal_ ? "" : "\n");
+driver::Listener& terminal() {
+  static Terminal listener;
+  return listener;
 }
 
 }  // namespace paraiso::cli

@@ -1,7 +1,7 @@
 # The runtime takes longer to compile than most solvers, and depends on neither the recipe nor the processor. So it is
 # compiled now and built into the program. A command of its own keeps out flags that are meant for the program alone.
 set(prebuilt ${PROJECT_BINARY_DIR}/prebuilt_runtime)
-file(GLOB prebuilt_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} runtime/plan/*.cpp runtime/exec/*.cpp runtime/cpu/*.cpp)
+file(GLOB prebuilt_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} runtime/plan/*.cpp runtime/plan/tiles/*.cpp runtime/exec/*.cpp runtime/cpu/*.cpp)
 list(TRANSFORM prebuilt_sources REPLACE ".+" "#include \"\\0\"\n")
 string(JOIN "" includes ${prebuilt_sources})
 file(CONFIGURE OUTPUT ${prebuilt}.cpp CONTENT "${includes}")

@@ -10,6 +10,7 @@
 #include "base/files.hpp"
 #include "runner/solver.hpp"
 #include "runtime/interface.h"
+#include "vvm/schedule/tables.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -55,25 +56,8 @@ class CompiledSolver final : public Solver {
                  const vvm::Problem& problem, const vvm::Plan& plan, int threads, Communicator& comm)
       : Solver(program, problem, plan.time_block, comm), library_(open_library(library, comm)) {
     if (plan.ranks() != comm.size()) throw InternalError("the plan's split does not match the ranks");
-    paraiso_settings settings{.pad = plan.pad,
-                              .threads = threads,
-                              .stages = static_cast<int>(plan.stages),
-                              .time_block = static_cast<int>(plan.time_block),
-                              .morton = plan.order == vvm::TileOrder::Morton ? 1 : 0,
-                              .stream = plan.stream ? 1 : 0,
-                              .prefetch = plan.prefetch ? 1 : 0,
-                              .lookahead = static_cast<int>(plan.lookahead),
-                              .seed = problem.seed,
-                              .max_passes = problem.max_passes,
-                              .network = comm.network(),
-                              .split = {plan.split[0], plan.split[1], plan.split[2]},
-                              .halo = static_cast<int>(plan.halo),
-                              .overlap = plan.overlap ? 1 : 0,
-                              .on_gpu = plan.on_gpu() ? 1 : 0};
-    std::copy(problem.cells.begin(), problem.cells.end(), settings.cells);
-    std::copy(problem.low.begin(), problem.low.end(), settings.low);
-    std::copy(problem.high.begin(), problem.high.end(), settings.high);
-    std::copy(plan.tile.begin(), plan.tile.end(), settings.tile);
+    paraiso_settings settings = settings_of(plan, problem, threads);
+    settings.network = comm.network();
     paraiso_solver* created = nullptr;
     check(PARAISO_FUNCTION(paraiso_create)(&settings, &created));
     solver_ = {created, PARAISO_FUNCTION(paraiso_destroy)};

@@ -56,7 +56,11 @@ if(NOT PARAISO_SANITIZE)
 endif()
 paraiso_test(gpu random_programs paraiso_tuner ${CMAKE_DL_LIBS})
 halve_test(gpu)
-paraiso_test(schedule paraiso_dsl paraiso_runner)
+paraiso_test(nvcc random_programs paraiso_tuner)
+set_tests_properties(nvcc PROPERTIES SKIP_REGULAR_EXPRESSION "cannot run the CUDA compiler" TIMEOUT 3600)
+paraiso_test(schedule random_programs)
+paraiso_test(runtime paraiso_dsl paraiso_toolchain)
+target_sources(runtime_tests PRIVATE ../runtime/exec/executor.cpp ../runtime/exec/routines.cpp)
 paraiso_test(tuner paraiso_dsl paraiso_tuner)
 
 # Messages stay in shared memory, and the launcher on loopback.
@@ -73,7 +77,7 @@ target_compile_definitions(bundle PRIVATE LIBRARY=mysolver HEADER="mysolver.hpp"
 target_link_libraries(bundle PRIVATE paraiso_runtime)
 if(PARAISO_MPI AND MPI_FOUND)
   add_executable(ranks_tests ranks/random_ranks_test.cpp ranks/long_messages_test.cpp)
-  target_link_libraries(ranks_tests PRIVATE random_programs MPI::MPI_CXX)
+  target_link_libraries(ranks_tests PRIVATE random_programs paraiso_tuner MPI::MPI_CXX)
   add_test(NAME ranks COMMAND ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe -n 8 $<TARGET_FILE:ranks_tests>)
   # Open MPI itself leaks.
   set_tests_properties(ranks PROPERTIES ENVIRONMENT "${local_mpi};ASAN_OPTIONS=detect_leaks=0" TIMEOUT 3600)
@@ -82,7 +86,7 @@ if(PARAISO_MPI AND MPI_FOUND)
   target_link_libraries(network_shim PRIVATE MPI::MPI_CXX)
   # The one file that asks whether there is MPI, compiled to say no.
   add_executable(paraiso_without_mpi ../cli/main.cpp ../runner/ranks/communicator.cpp)
-  target_link_libraries(paraiso_without_mpi PRIVATE paraiso_cli)
+  target_link_libraries(paraiso_without_mpi PRIVATE paraiso_cli paraiso_runner)
   # The tests build these against generated libraries. This puts them under the compiler's warnings and the linter.
   add_library(callers OBJECT callers/blast.cpp callers/blast_on_ranks.cpp ../runtime/api/src/lifetime.cpp)
   set_target_properties(callers PROPERTIES UNITY_BUILD OFF)
@@ -109,7 +113,7 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 # The longest start first, so that no core idles at the end.
-foreach(suite gpu gpu_rest plans_sanitized cli_conformance cli_gpu_conformance cli_generate_portable cli_docs)
+foreach(suite gpu gpu_rest nvcc plans_sanitized cli_conformance cli_gpu_conformance cli_generate_portable cli_docs)
   if(TEST ${suite})
     set_tests_properties(${suite} PROPERTIES COST 100)
   endif()

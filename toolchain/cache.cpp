@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/draft.hpp"
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
@@ -22,7 +23,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array<std::string_view, 3> kShelfNames = {"code", "plans", "machines"};
+constexpr std::array<std::string_view, 3> kSectionNames = {"code", "plans", "machines"};
 constexpr double kDefaultCacheLimit = 1e9;
 /// A run that has just found or built an entry has yet to load it.
 constexpr std::time_t kSecondsInUse = 120;
@@ -45,7 +46,7 @@ bool is_writable(fs::path folder) {
 
 bool is_usable(const fs::path& root) {
   return !root.empty() &&
-         std::ranges::all_of(kShelfNames, [&](std::string_view name) { return is_writable(root / name); });
+         std::ranges::all_of(kSectionNames, [&](std::string_view name) { return is_writable(root / name); });
 }
 
 /// Code is loaded from it, so nobody else may have made it or be able to write in it.
@@ -64,13 +65,7 @@ fs::path private_root() {
   return root;
 }
 
-void announce_stand_in() {
-  static bool is_announced = false;
-  if (cache_root() == chosen_root() || std::exchange(is_announced, true)) return;
-  fmt::print(stderr, "paraiso: warning: {}, so the cache is in {}; PARAISO_CACHE names a lasting place\n",
-             chosen_root().empty() ? "there is no HOME" : chosen_root().string() + " cannot be written",
-             cache_root().string());
-}
+bool has_stored = false;
 
 struct Entry {
   fs::path path;
@@ -78,7 +73,8 @@ struct Entry {
   std::time_t age = 0;  ///< Since it was last used.
 };
 
-/// A section's entries, the least recently used first. It also removes scratch folders that were left behind.
+/// A section's entries, the least recently used first. It also removes drafts and scratch folders that were
+/// left behind.
 std::vector<Entry> entries_of(CacheSection section) {
   std::vector<Entry> entries;
   std::error_code ignored;
@@ -88,7 +84,8 @@ std::vector<Entry> entries_of(CacheSection section) {
     const std::time_t now = std::time(nullptr);
     if (S_ISREG(facts.st_mode) && base::is_digest(each.path().stem().string())) {
       entries.push_back({each.path(), facts.st_size, now - std::max(facts.st_atime, facts.st_mtime)});
-    } else if (base::ScratchFolder::may_have_made(each.path()) && now - facts.st_mtime > kSecondsOfScratch) {
+    } else if ((base::ScratchFolder::may_have_made(each.path()) || base::is_draft(each.path().filename())) &&
+               now - facts.st_mtime > kSecondsOfScratch) {
       fs::remove_all(each.path(), ignored);
     }
   }
@@ -129,18 +126,29 @@ fs::path cache_root() {
   return is_usable(chosen) ? chosen : private_root();
 }
 
-fs::path cache_folder(CacheSection section) { return cache_root() / kShelfNames[static_cast<int>(section)]; }
+fs::path cache_folder(CacheSection section) {
+  return cache_root() / kSectionNames[static_cast<int>(section)];
+}
 
 fs::path cached_file(CacheSection section, const std::string& name) {
   const fs::path own = cache_folder(section) / name;
   const bool looks_further = access(own.c_str(), F_OK) != 0 && !chosen_root().empty();
-  return looks_further ? chosen_root() / kShelfNames[static_cast<int>(section)] / name : own;
+  return looks_further ? chosen_root() / kSectionNames[static_cast<int>(section)] / name : own;
 }
 
 void store(CacheSection section, const std::string& name, std::string_view bytes) {
-  announce_stand_in();
+  has_stored = true;
   make_room(static_cast<double>(bytes.size()));
   base::publish(cache_folder(section) / name, bytes);
+}
+
+std::optional<std::string> take_cache_warning() {
+  static bool is_taken = false;
+  if (!has_stored || cache_root() == chosen_root() || std::exchange(is_taken, true)) return std::nullopt;
+  return fmt::format(
+      "{}, so the cache is in {}; PARAISO_CACHE names a lasting place",
+      chosen_root().empty() ? "there is no HOME" : chosen_root().string() + " cannot be written",
+      cache_root().string());
 }
 
 fs::path store_code(const std::string& name, const std::string& bytes) {

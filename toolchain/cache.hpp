@@ -38,4 +38,7 @@ struct SectionSize {
 /// Removes Paraiso's own entries, and nothing else that lies there.
 void clear(CacheSection section);
 
+/// That entries go to a temporary folder, once one has. It is given only once.
+[[nodiscard]] std::optional<std::string> take_cache_warning();
+
 }  // namespace paraiso::toolchain

@@ -26,15 +26,14 @@ Words words_of(const std::string& text) {
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
-Words chosen_compiler(Backend backend) {
-  for (const std::string& name :
-       backend == Backend::Cuda ? Words{"PARAISO_NVCC"} : Words{"PARAISO_CXX", "CXX"}) {
+Words chosen_compiler(const BackendInfo& backend) {
+  for (const std::string& name : backend.needs_gpu ? Words{"PARAISO_NVCC"} : Words{"PARAISO_CXX", "CXX"}) {
     const std::string chosen = base::environment(name.c_str());
     std::error_code ignored;
     if (fs::is_regular_file(chosen, ignored)) return {chosen};  // a path may hold spaces
     if (Words words = words_of(chosen); !words.empty()) return words;
   }
-  if (backend != Backend::Cuda) return {"g++"};
+  if (!backend.needs_gpu) return {"g++"};
   // NVIDIA's installers put it here, and not on the path.
   const std::string usual = "/usr/local/cuda/bin/nvcc";
   std::error_code ignored;
@@ -75,11 +74,10 @@ Words flags_for_nvcc(const Gpu& gpu, const Words& extra) {
 }
 
 /// Writes the runtime's files, and returns a source that includes those to be compiled.
-std::string unpack_runtime(const fs::path& folder, Backend backend) {
-  std::string whole =
-      backend == Backend::OpenMp ? "" : "#define PARAISO_WITHOUT_CPU\n#define PARAISO_WITH_GPU\n";
-  Words parts = {"plan", "exec", backend == Backend::OpenMp ? "cpu" : "gpu"};
-  if (backend == Backend::EmulatedCuda) parts.emplace_back("emulator");
+std::string unpack_runtime(const fs::path& folder, const BackendInfo& backend) {
+  std::string whole = backend.has_gpu_plans ? "#define PARAISO_WITHOUT_CPU\n#define PARAISO_WITH_GPU\n" : "";
+  const std::array<std::string_view, 4> parts = {"plan", "exec", backend.runtime_folders[0],
+                                                 backend.runtime_folders[1]};
   for (const SourceFile& file : runtime_files()) {
     if (!file.path.starts_with("runtime/api/")) base::publish(folder / file.path, file.text);
     if (file.path.ends_with(".cpp") &&
@@ -100,8 +98,8 @@ bool is_same_release(std::string_view version, std::string_view other) {
 }  // namespace
 
 Compiler::Compiler(const Target& target, const Words& extra_flags)
-    : backend_(target.backend), program_(chosen_compiler(backend_)) {
-  const bool is_nvcc = backend_ == Backend::Cuda;
+    : backend_(&target.info()), program_(chosen_compiler(*backend_)) {
+  const bool is_nvcc = backend_->needs_gpu;
   Words query = program_;
   query.emplace_back("--version");
   const auto answer = base::Process(query).wait();
@@ -126,15 +124,9 @@ std::string Compiler::version() const {
 bool Compiler::succeeds(base::Process& process, base::Deadline deadline, std::string* output) const {
   const auto ending = process.wait(deadline);
   if (ending && ending->status != 0) {
-    throw EnvironmentError(
-        fmt::format("the {}. It said:\n{}",
-                    backend_ == Backend::Cuda ? "CUDA compiler failed. A solver needs CUDA 12.1 or later, "
-                                                "and one that knows the GPU's architecture"
-                    : backend_ == Backend::OpenMp
-                        ? "C++ compiler failed. A solver needs C++20 and OpenMP, as in g++ 12 or clang 14"
-                        : "C++ compiler failed. The emulator needs C++20 and Boost.Context (on Debian, "
-                          "libboost-context-dev)",
-                    ending->output.substr(0, kLongestComplaint)));
+    throw EnvironmentError(fmt::format("the {} compiler failed. {}. It said:\n{}",
+                                       backend_->needs_gpu ? "CUDA" : "C++", backend_->requirements,
+                                       ending->output.substr(0, kLongestComplaint)));
   }
   if (ending && output != nullptr) *output = ending->output;
   return ending.has_value();
@@ -142,12 +134,12 @@ bool Compiler::succeeds(base::Process& process, base::Deadline deadline, std::st
 
 bool Compiler::suits_prebuilt_runtime() const {
   const bool has_own_flags = program_.size() > 1 || !base::environment("PARAISO_CXXFLAGS").empty();
-  return backend_ == Backend::OpenMp && !has_own_flags && !prebuilt_runtime().bytes.empty() &&
+  return !backend_->has_gpu_plans && !has_own_flags && !prebuilt_runtime().bytes.empty() &&
          is_same_release(version(), prebuilt_runtime().compiler);
 }
 
 std::string Compiler::ingredients() const {
-  std::string all = identity_ + std::string(Target{backend_}.name());
+  std::string all = identity_ + std::string(backend_->name);
   for (const SourceFile& file : runtime_files()) all += file.text;
   return all;
 }
@@ -167,15 +159,15 @@ std::optional<fs::path> Compiler::build_before(base::Deadline deadline, const st
 
   const base::ScratchFolder scratch(cache_folder(CacheSection::Code));
   const fs::path& folder = scratch.path();
-  const bool emulates = backend_ == Backend::EmulatedCuda;
+  const bool emulates = backend_->is_emulated();
   const auto compiling = [&](const fs::path& name, const std::string& text) {
     base::publish(folder / name, text);
     Words words = command({"-I", folder, "-c", folder / name, "-o", (folder / name).replace_extension(".o")});
     if (emulates) words.insert(words.end(), {"-I", folder / "runtime/emulator"});
     return words;
   };
-  const std::string runtime_source = unpack_runtime(folder, backend_);
-  Words compiling_solver = compiling(backend_ == Backend::Cuda ? "solver.cu" : "solver.cpp", source);
+  const std::string runtime_source = unpack_runtime(folder, *backend_);
+  Words compiling_solver = compiling(backend_->needs_gpu ? "solver.cu" : "solver.cpp", source);
   // The emulator checks each access in the sanitizer's place.
   if (emulates)
     compiling_solver.insert(compiling_solver.end(), {"-O1", "-fno-sanitize=address", "-fsanitize=thread"});
@@ -188,7 +180,7 @@ std::optional<fs::path> Compiler::build_before(base::Deadline deadline, const st
   } else if (!runtime || !fs::copy_file(*runtime, folder / "runtime.o", ignored)) {
     // It plans and dispatches, which is quick however it is compiled, and a first run waits for it.
     Words quickly = compiling("runtime.cpp", runtime_source);
-    if (backend_ == Backend::OpenMp && std::ranges::count(flags_, "-O0") == 0) quickly.emplace_back("-O1");
+    if (!backend_->has_gpu_plans && std::ranges::count(flags_, "-O0") == 0) quickly.emplace_back("-O1");
     base::Process once(quickly);
     if (!succeeds(once, deadline)) return std::nullopt;
     store_code(runtime_name, base::contents(folder / "runtime.o"));
@@ -210,7 +202,7 @@ std::string Compiler::kernel_report(const std::string& source) const {
   if (const auto entry = find_code(name)) return base::contents(*entry);
   const base::ScratchFolder scratch(cache_folder(CacheSection::Code));
   const fs::path& folder = scratch.path();
-  std::ignore = unpack_runtime(folder, backend_);
+  std::ignore = unpack_runtime(folder, *backend_);
   base::publish(folder / "solver.cu", source);
   base::Process assembler(
       command({"-I", folder, "-cubin", "-Xptxas=-v", folder / "solver.cu", "-o", folder / "solver.cubin"}));

@@ -18,6 +18,8 @@ class Compiler {
   /// not run.
   explicit Compiler(const Target& target = {}, const std::vector<std::string>& extra_flags = {});
 
+  [[nodiscard]] const BackendInfo& backend() const { return *backend_; }
+
   /// One line of what it says of itself.
   [[nodiscard]] std::string version() const;
   /// Changes whenever the same source could give other machine code.
@@ -38,7 +40,7 @@ class Compiler {
   [[nodiscard]] bool succeeds(base::Process& process, base::Deadline deadline,
                               std::string* output = nullptr) const;
 
-  Backend backend_;
+  const BackendInfo* backend_;
   std::vector<std::string> program_;
   std::vector<std::string> flags_;
   std::string version_;

@@ -5,11 +5,33 @@
 
 #include <sstream>
 
+#include "backends/cuda/emit.hpp"
+#include "backends/openmp/emit.hpp"
 #include "base/errors.hpp"
 #include "base/process.hpp"
 
 namespace paraiso::toolchain {
 namespace {
+
+constexpr std::array kBackends = {
+    BackendInfo{.name = "openmp",
+                .emit = backends::emit_openmp,
+                .runtime_folders = {"tiles", "cpu"},
+                .requirements = "A solver needs C++20 and OpenMP, as in g++ 12 or clang 14"},
+    BackendInfo{
+        .name = "cuda",
+        .emit = backends::emit_cuda,
+        .has_gpu_plans = true,
+        .needs_gpu = true,
+        .runtime_folders = {"gpu"},
+        .requirements = "A solver needs CUDA 12.1 or later, and one that knows the GPU's architecture"},
+    BackendInfo{
+        .name = "cuda-emulated",
+        .emit = backends::emit_cuda,
+        .has_gpu_plans = true,
+        .runtime_folders = {"gpu", "emulator"},
+        .requirements = "The emulator needs C++20 and Boost.Context (on Debian, libboost-context-dev)"},
+    BackendInfo{.name = "reference"}};
 
 constexpr int kOldestArchitecture = 75;
 constexpr std::string_view kGpuMark = "gpu: ";
@@ -55,6 +77,17 @@ int describe_first_gpu(void* driver) {
 }
 
 }  // namespace
+
+const BackendInfo& info(Backend backend) { return kBackends[static_cast<int>(backend)]; }
+
+Backend backend_named(std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const BackendInfo& row : kBackends) {
+    if (row.name == name) return static_cast<Backend>(names.size());
+    names.push_back(row.name);
+  }
+  throw InputError(fmt::format("unknown back end '{}'; the back ends are {}", name, fmt::join(names, ", ")));
+}
 
 Gpu known_gpu(std::string_view name) {
   // From NVIDIA's data sheets, at the boost clock.

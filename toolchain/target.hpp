@@ -7,10 +7,29 @@
 #include <string>
 #include <string_view>
 
+#include "vvm/plan.hpp"
+
 namespace paraiso::toolchain {
 
 enum class Backend : std::uint8_t { OpenMp, Cuda, EmulatedCuda, Reference };
-constexpr std::array<std::string_view, 4> kBackendNames = {"openmp", "cuda", "cuda-emulated", "reference"};
+
+/// All that differs between back ends.
+struct BackendInfo {
+  std::string_view name;
+  /// A solver's one source file. It is null for a back end that interprets the graph, and has no plans.
+  std::string (*emit)(const vvm::Program&, const vvm::Plan&) = nullptr;
+  bool has_gpu_plans = false;
+  bool needs_gpu = false;                           ///< And nvcc.
+  std::array<std::string_view, 2> runtime_folders;  ///< Besides `plan` and `exec`.
+  std::string_view requirements;                    ///< Of its compiler.
+
+  [[nodiscard]] bool is_emulated() const { return has_gpu_plans && !needs_gpu; }
+};
+
+[[nodiscard]] const BackendInfo& info(Backend backend);
+
+/// Throws InputError for an unknown name.
+[[nodiscard]] Backend backend_named(std::string_view name);
 
 /// Counts are those of one multiprocessor.
 struct Gpu {
@@ -36,8 +55,9 @@ struct Target {
   Backend backend = Backend::OpenMp;
   Gpu gpu;
 
-  [[nodiscard]] bool is_gpu() const { return backend == Backend::Cuda || backend == Backend::EmulatedCuda; }
-  [[nodiscard]] std::string_view name() const { return kBackendNames[static_cast<int>(backend)]; }
+  [[nodiscard]] const BackendInfo& info() const { return toolchain::info(backend); }
+  [[nodiscard]] bool is_gpu() const { return info().has_gpu_plans; }
+  [[nodiscard]] std::string_view name() const { return info().name; }
 };
 
 constexpr std::string_view kKnownGpus = "h100, a100, rtx4090";

@@ -13,9 +13,8 @@ struct Usage {
   int spilled_bytes = 0;
 };
 
-/// By the name of the step or of a loop in it, and whether they are fused. Each list is in the routine's
-/// order.
-using Usages = std::map<std::pair<std::string, bool>, std::vector<Usage>>;
+/// Of the step's marches, by the number of their first kernel and whether they are fused.
+using Usages = std::map<std::pair<int, bool>, Usage>;
 
 [[nodiscard]] Usages usages_in(const std::string& report);
 

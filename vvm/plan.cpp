@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "base/errors.hpp"
+#include "base/figures.hpp"
 
 namespace paraiso::vvm {
 namespace {
@@ -32,12 +33,6 @@ Enum parse_choice(std::string_view knob, std::string_view text, std::span<const 
   return static_cast<Enum>(found - choices.begin());
 }
 
-std::optional<std::int64_t> parse_count(std::string_view text) {
-  std::int64_t count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(count) : std::nullopt;
-}
-
 struct Knob {
   std::string_view name;
   void (*parse)(Plan&, std::string_view name, std::string_view text);
@@ -59,7 +54,7 @@ template <auto kMember, std::int64_t kLeast, std::int64_t kMost>
 constexpr Knob count(std::string_view knob) {
   return {knob,
           [](Plan& plan, std::string_view name, std::string_view text) {
-            plan.*kMember = parse_count(text).value_or(-1);
+            plan.*kMember = base::parse_count(text).value_or(-1);
             if ((plan.*kMember >= kLeast && plan.*kMember <= kMost) || plan.*kMember == Plan{}.*kMember)
               return;
             throw InputError(fmt::format("the knob '{}' is a whole number from {} to {}, not '{}'", name,
@@ -74,7 +69,7 @@ constexpr Knob extents(std::string_view knob) {
   return {knob,
           [](Plan& plan, std::string_view name, std::string_view text) {
             const std::vector<std::int64_t> sizes =
-                parse_extents(text, kLeast, fmt::format("the knob '{}'", name));
+                base::parse_extents(text, kLeast, fmt::format("the knob '{}'", name));
             if (*std::max_element(sizes.begin(), sizes.end()) > kMost) {
               throw InputError(
                   fmt::format("the knob '{}' is at most {} along an axis, not '{}'", name, kMost, text));
@@ -157,21 +152,6 @@ std::string to_text(const Plan& plan, int axes) {
     if (name.starts_with(kPlacePrefix)) settings.push_back(fmt::format("{}={}", name, value));
   }
   return fmt::format("{}", fmt::join(settings, " "));
-}
-
-std::vector<std::int64_t> parse_extents(std::string_view text, std::int64_t least, std::string_view what) {
-  std::vector<std::int64_t> sizes;
-  for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find('x', begin), text.size());
-    const auto size = parse_count(text.substr(begin, end - begin));
-    if (!size || *size < least || sizes.size() == kMaxAxes) {
-      throw InputError(fmt::format(
-          "{} takes one to three whole numbers of at least {}, as in 64x48, not '{}'", what, least, text));
-    }
-    sizes.push_back(*size);
-    begin = end + 1;
-  }
-  return sizes;
 }
 
 std::string to_text(const Extents& extents, int axes) {

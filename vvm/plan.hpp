@@ -90,10 +90,6 @@ using Knobs = std::map<std::string, std::string>;
 /// `layout=soa tile=0x16x0 time_block=4`: those two, and the knobs that differ from their defaults.
 [[nodiscard]] std::string to_text(const Plan& plan, int axes);
 
-/// Reads `64x48`: one to three whole numbers of at least `least`. `what` names it in an InputError.
-[[nodiscard]] std::vector<std::int64_t> parse_extents(std::string_view text, std::int64_t least,
-                                                      std::string_view what);
-
 [[nodiscard]] std::string to_text(const Extents& extents, int axes);
 
 }  // namespace paraiso::vvm

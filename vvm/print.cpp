@@ -78,7 +78,7 @@ std::string kernel_text(const Program& program, const Graph& graph, const Kernel
                           ? fmt::format("array {}", output.to.index)
                           : std::string(info(graph[output.to.index].op).name));
   }
-  std::string text = fmt::format("  kernel -> {}\n", fmt::join(outputs, ", "));
+  std::string text = fmt::format("  kernel{} -> {}\n", kernel.number, fmt::join(outputs, ", "));
   for (const RowLoop& row_loop : kernel.row_loops) {
     text += fmt::format("    row loop {}: {}\n", row_loop.name, to_text(work_of(graph, row_loop)));
     if (row_loop.window_values == 0) continue;

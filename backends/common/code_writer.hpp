@@ -71,8 +71,8 @@ class CodeWriter {
   /// Defines a constant array if it has rows, and returns what initialises a runtime::List of them.
   template <class Rows>
   std::string table(std::string_view type, const std::string& name, const Rows& rows) {
-    if (rows.empty()) return "{}";
-    if constexpr (std::is_arithmetic_v<typename Rows::value_type>) {
+    if (rows.size() == 0) return "{}";
+    if constexpr (std::is_arithmetic_v<std::decay_t<decltype(rows[0])>>) {
       line("constexpr {} {}[] = {{{}}};", type, name, fmt::join(rows, ", "));
     } else {
       const auto scope = definition("constexpr {} {}[] =", type, name);

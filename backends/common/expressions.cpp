@@ -54,9 +54,22 @@ std::string instruction_name(const vvm::Graph& graph, const vvm::Body& body, int
   return fmt::format("v{}{}{}", position, label.empty() ? "" : "_", label);
 }
 
+std::string stem_of(const vvm::Graph& graph, vvm::NodeId id) {
+  const std::string label = escaped(graph.label(id));
+  std::string stem = label.empty() ? escaped(info(graph[id].op).name) : label;
+  // In capitals it could be a macro, and `v1` or `x1` starts the name of an instruction.
+  for (char& c : stem) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  const std::size_t digit = stem.find_first_of("0123456789");
+  return digit == 0 || (digit == 1 && (stem[0] == 'v' || stem[0] == 'x')) ? "the_" + stem : stem;
+}
+
+std::string uniform_name(const vvm::Graph& graph, vvm::NodeId id) {
+  return fmt::format("{}_{}", stem_of(graph, id), id);
+}
+
 std::string uniform_value(const vvm::Graph& graph, vvm::NodeId id) {
   const auto constant = graph.constant_of({id});
-  return constant ? literal(*constant, graph[id].type) : fmt::format("u.u{}", id);
+  return constant ? literal(*constant, graph[id].type) : "u." + uniform_name(graph, id);
 }
 
 std::string operation(const vvm::Graph& graph, const vvm::Node& node, std::span<const std::string> operands) {
@@ -117,9 +130,8 @@ std::string array_view(Type type, int port) {
   return fmt::format("{}Array{{views[{}]}}", is_real(type) ? "Real" : "Int", port);
 }
 
-std::string margins(const vvm::Box& box) { return margins(margins_of(box)); }
-
 std::string margins(const runtime::Margins& box) {
+  if (box == runtime::Margins{}) return "{}";
   return fmt::format("{{{{{}}}, {{{}}}}}", fmt::join(box.low, ", "), fmt::join(box.high, ", "));
 }
 

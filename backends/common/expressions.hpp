@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "backends/common/ports.hpp"
+#include "vvm/schedule/tables.hpp"
 
 namespace paraiso::backends {
 
@@ -19,6 +19,13 @@ constexpr std::array<std::string_view, vvm::kMaxAxes> kLoopIndices = {"i", "j", 
 
 /// `v12`, or `v12_flux_rho` if the recipe has a name for it.
 [[nodiscard]] std::string instruction_name(const vvm::Graph& graph, const vvm::Body& body, int position);
+
+/// The start of an identifier for the node: its name in the recipe, or else its operation. An underscore and
+/// a number must follow, so that it is neither a keyword nor any other name of ours.
+[[nodiscard]] std::string stem_of(const vvm::Graph& graph, vvm::NodeId id);
+
+/// Its member of the routine's `Uniforms`, such as `dt_7`.
+[[nodiscard]] std::string uniform_name(const vvm::Graph& graph, vvm::NodeId id);
 
 /// A literal, or a member of the routine's `Uniforms u`.
 [[nodiscard]] std::string uniform_value(const vvm::Graph& graph, vvm::NodeId id);
@@ -48,7 +55,6 @@ constexpr std::array<std::string_view, vvm::kMaxAxes> kLoopIndices = {"i", "j", 
 [[nodiscard]] std::string array_view(vvm::Type type, int port);
 
 /// The initialiser of a runtime::Margins.
-[[nodiscard]] std::string margins(const vvm::Box& box);
 [[nodiscard]] std::string margins(const runtime::Margins& box);
 
 }  // namespace paraiso::backends

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "backends/common/expressions.hpp"
-#include "backends/common/ports.hpp"
 #include "backends/common/scalar_body.hpp"
 
 namespace paraiso::backends {
@@ -14,15 +13,14 @@ namespace {
 using vvm::Op;
 
 std::string rule_read(const vvm::Node& node, const vvm::Instruction& load, const vvm::Fill& fill) {
-  const std::vector<vvm::ArrayId> arrays = arrays_of(fill);
-  const auto port = std::find(arrays.begin(), arrays.end(), load.from.index) - arrays.begin();
   std::array<std::string, vvm::kMaxAxes> entry;
   for (int axis = 0; axis < vvm::kMaxAxes; ++axis) entry[axis] = plus(kLoopIndices[axis], load.offset[axis]);
   entry[node.axis] =
       fmt::format("math::{}({}, s.cells[{}], {}, {})", node.op == Op::Mirror ? "mirrored" : "inward",
                   node.op == Op::Mirror ? entry[node.axis] : fmt::to_string(node.payload), int{node.axis},
                   node.extra[node.axis], node.side == vvm::Side::High);
-  return fmt::format("{}({})", array_view(node.type, static_cast<int>(port)), fmt::join(entry, ", "));
+  return fmt::format("{}({})", array_view(node.type, fill.info->arrays.position_of(load.from.index)),
+                     fmt::join(entry, ", "));
 }
 
 void emit_rule(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, int side) {
@@ -58,21 +56,19 @@ void emit_function(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fi
 
 }  // namespace
 
-std::string emit_fill(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, bool follows_rows,
-                      Dialect& dialect, const std::string& scope) {
-  const vvm::Node& bound = graph[fill.bound];
-  const int axis = bound.axis;
+std::string emit_fill(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, Dialect& dialect,
+                      const std::string& scope) {
+  constexpr std::array kBounds = {"Wrap", "Wall", "Ghost"};
+  const runtime::FillInfo& info = *fill.info;
   std::string name = fmt::format("fill{}", fill.bound);
-  if (bound.op != Op::Wrap) emit_function(out, graph, fill, name + "_rules", dialect.qualifier());
-  const auto [function, rules] =
-      dialect.fill_runner(bound, scope, bound.op == Op::Wrap ? "" : name + "_rules");
-  const std::string arrays = out.table("int", name + "_arrays", arrays_of(fill));
-  out.line("constexpr FillInfo {} = {{{}, Bound::{}, {}, {}, {}, {}, {}, {}, {}, {}}};", name, function,
-           bound.op == Op::Wrap   ? "Wrap"
-           : bound.op == Op::Wall ? "Wall"
-                                  : "Ghost",
-           axis, bound.extra[axis], fill.depth, margins(fill.box), fill.timeless, follows_rows, arrays,
-           rules);
+  const std::string function = info.bound == runtime::Bound::Wrap ? "" : name + "_rules";
+  if (!function.empty()) emit_function(out, graph, fill, function, dialect.qualifier());
+  const std::string arrays = out.table("int", name + "_arrays", info.arrays);
+  const auto definition = out.definition("constexpr FillInfo {} =", name);
+  out.line(".bound = Bound::{}, .axis = {}, .extra = {}, .depth = {}, .box = {},",
+           kBounds[static_cast<int>(info.bound)], info.axis, info.extra, info.depth, margins(info.box));
+  out.line(".timeless = {}, .follows_rows = {}, .arrays = {}, {},", info.timeless, info.follows_rows, arrays,
+           dialect.fill_runner(graph[fill.bound], scope, function));
   return name;
 }
 

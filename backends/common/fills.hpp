@@ -8,7 +8,7 @@
 namespace paraiso::backends {
 
 /// Defines a runtime::FillInfo, and returns its name.
-std::string emit_fill(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, bool follows_rows,
-                      Dialect& dialect, const std::string& scope);
+std::string emit_fill(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, Dialect& dialect,
+                      const std::string& scope);
 
 }  // namespace paraiso::backends

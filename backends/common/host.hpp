@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "backends/common/code_writer.hpp"
-#include "vvm/schedule/schedule.hpp"
+#include "vvm/schedule/tables.hpp"
 
 namespace paraiso::backends {
 
@@ -17,43 +17,40 @@ class Dialect {
 
   /// Starts each function of uniform work or of boundary rules.
   [[nodiscard]] virtual std::string_view qualifier() const = 0;
-  /// The runtime::Task that calls such a function, which is named from the outermost routine on.
-  [[nodiscard]] virtual std::string evaluation_task(const std::string& function) = 0;
-  /// The `run` and the `rules` of a runtime::FillInfo. A wrap has no function.
-  [[nodiscard]] virtual std::pair<std::string, int> fill_runner(const vvm::Node& bound,
-                                                                const std::string& scope,
-                                                                const std::string& function) = 0;
+  /// The member of a runtime::Task that calls such a function, which is named from the outermost routine on.
+  [[nodiscard]] virtual std::string evaluator(const std::string& function) = 0;
+  /// The member of a runtime::FillInfo that applies its rules. A wrap has no function.
+  [[nodiscard]] virtual std::string fill_runner(const vvm::Node& bound, const std::string& scope,
+                                                const std::string& function) = 0;
   /// Defines a runtime::KernelInfo of this name.
   virtual void emit_kernel(CodeWriter& out, const vvm::Routine& routine, const vvm::Kernel& kernel,
                            const std::string& scope, const std::string& name) = 0;
 };
 
-/// Defines `kRoutine`, a runtime::RoutineInfo, in a namespace of the routine's name within `outer`.
-void emit_routine(CodeWriter& out, const vvm::Program& program, const vvm::Routine& routine, Dialect& dialect,
-                  const std::string& outer = "");
+/// Opens the source with what it is for, and a key to its arrays. `flags` are those that it must be compiled
+/// with.
+void emit_heading(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
+                  const vvm::Plan& plan, std::string_view flags);
 
-/// Names of what a runtime::KernelInfo points to.
-struct KernelParts {
-  std::string sweep = "nullptr";
-  std::string totals = "nullptr";
-  std::string march = "nullptr";
-};
-void emit_kernel_info(CodeWriter& out, const vvm::Kernel& kernel, const std::string& name,
-                      const KernelParts& parts);
+/// Defines RealArray and IntArray, and each routine that does anything, in a namespace of its own.
+void emit_routines(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
+                   Dialect& dialect);
 
-/// Defines RealArray and IntArray.
-void emit_array_types(CodeWriter& out, const vvm::Program& program, vvm::Layout layout);
+/// Defines a runtime::KernelInfo. `functions` are its last members, with their designators.
+void emit_kernel_info(CodeWriter& out, const runtime::KernelInfo& info, const std::string& name,
+                      const std::string& functions);
+
+/// Defines kDescription.
+void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule);
 
 /// The operations of all its blocks and loops.
 [[nodiscard]] std::multiset<vvm::Op> operations_in(const vvm::Program& program);
 
-/// How many arrays of reals, and of ints, share an allocation.
-[[nodiscard]] std::array<int, 2> interleaving(const vvm::Program& program, vvm::Layout layout);
-
-/// Defines kDescription.
-void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
-                      vvm::Layout layout);
-
 [[nodiscard]] std::string routine_namespace(const vvm::Routine& routine);
+
+/// One without tasks may still swap two fields, or be the step.
+[[nodiscard]] inline bool does_nothing(const vvm::Routine& routine) {
+  return routine.info->tasks.size() == 0 && !routine.info->changes_fields && !routine.info->in_step;
+}
 
 }  // namespace paraiso::backends

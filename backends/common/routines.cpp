@@ -27,27 +27,32 @@ class RoutineEmitter {
         scope_(outer + routine_namespace(routine) + "::") {}
 
   void emit() {
-    for (const vvm::Routine& whole : routine_.in_full) {
-      emit_routine(out_, program_, whole, dialect_);
-      out_.blank();
-    }
+    for (const vvm::Routine& whole : routine_.in_full)
+      RoutineEmitter(out_, program_, whole, dialect_, "").emit();
+    out_.blank();
     const auto scope = out_.name_space(routine_namespace(routine_));
     emit_uniforms();
-    add_evaluation("start", [&] { out_.line("u.step_count = s.step_count;"); });
-    for (const vvm::Task& task : routine_.tasks) std::visit([&](const auto& each) { add(each); }, task);
-    add_evaluation("hand_over", [&] { emit_hand_over(); });
+    for_each_table_task(routine_, [&](const auto& each) { add(each); });
+    const runtime::RoutineInfo& info = *routine_.info;
     if (routine_.ensemble) {
       dialect_.emit_kernel(out_, routine_, *routine_.ensemble, scope_, "ensemble");
-      out_.line("constexpr Task kEnsembleTasks[] = {{{{.kernel = &ensemble}}}};");
-      out_.line("constexpr RoutineInfo kEnsemble = {{kEnsembleTasks}};");
+      out_.line("constexpr Task kEnsembleTasks[] = {{{{.kind = Task::Kind::Kernel, .kernel = &ensemble}}}};");
+      out_.line("constexpr RoutineInfo kEnsemble = {{.tasks = kEnsembleTasks, .may_fail = {}}};",
+                info.ensemble->may_fail);
     }
+
+    out_.blank();
     const std::string tasks = out_.table("Task", "kTasks", rows_);
-    const std::string renaming = out_.table("int", "kRenaming", routine_.renaming);
-    out_.line(
-        "constexpr RoutineInfo kRoutine = {{{}, {}, sizeof(Uniforms), {}, {}, {}, {}, {}, {}, {}}};", tasks,
-        renaming, routine_.block.results.size(), !routine_.block.writes.empty(), !barrier_in(routine_),
-        may_fail(routine_), margins(extra_of(routine_)), routine_.ensemble ? "&kEnsemble" : "nullptr",
-        routine_.in_full.empty() ? "nullptr" : "&" + routine_namespace(routine_.in_full[0]) + "::kRoutine");
+    const std::string renaming = out_.table("int", "kRenaming", info.renaming);
+    const auto definition = out_.definition("constexpr RoutineInfo kRoutine =");
+    out_.line(".tasks = {}, .renaming = {}, .result_count = {}, .changes_fields = {},", tasks, renaming,
+              info.result_count, info.changes_fields);
+    out_.line(".in_step = {}, .fuses = {}, .may_fail = {}, .extra = {},", info.in_step, info.fuses,
+              info.may_fail, margins(info.extra));
+    if (routine_.ensemble) out_.line(".ensemble = &kEnsemble,");
+    for (const vvm::Routine& whole : routine_.in_full)
+      out_.line(".in_full = &{}::kRoutine,", routine_namespace(whole));
+    out_.line(".uniform_bytes = sizeof(Uniforms),");
   }
 
  private:
@@ -73,12 +78,15 @@ class RoutineEmitter {
     for (vvm::NodeId id = 0; id < graph_.size(); ++id) {
       const vvm::Node& node = graph_[id];
       if (node.op == Op::Slice)
-        out_.line("Source<{}, {}> u{};", scalar_type(stored_type(node.type)), graph_[node.inputs[0]].payload,
-                  id);
+        out_.line("Source<{}, {}> {};", scalar_type(stored_type(node.type)), graph_[node.inputs[0]].payload,
+                  uniform_name(graph_, id));
       if (!node.uniform || !node.is_storable() || node.op == Op::Constant) continue;
-      const std::string label = escaped(graph_.label(id));
-      out_.line("{} u{};{}{}", scalar_type(node.type), id, label.empty() ? "" : "  // ", label);
+      out_.line("{} {};", scalar_type(node.type), uniform_name(graph_, id));
     }
+  }
+
+  void add_row(std::string_view kind, const std::string& members) {
+    rows_.push_back(fmt::format("{{.kind = Task::Kind::{}, {}}}", kind, members));
   }
 
   template <class Statements>
@@ -87,7 +95,7 @@ class RoutineEmitter {
     const auto function = out_.block("{}void {}(Solver& s, void* uniforms)", dialect_.qualifier(), name);
     out_.line("auto& u = *static_cast<Uniforms*>(uniforms);");
     statements();
-    rows_.push_back(dialect_.evaluation_task(scope_ + name));
+    add_row("Evaluate", dialect_.evaluator(scope_ + name));
   }
 
   void emit_store(std::string_view table, std::int64_t position, const vvm::Value& value) {
@@ -98,10 +106,9 @@ class RoutineEmitter {
     for (std::int64_t position = 0; const vvm::Value& result : routine_.block.results)
       emit_store("results", position++, result);
     if (!routine_.in_full.empty()) {
-      out_.line(
-          "if (s.results[{}].integer != 0 || s.first_failure != runtime::kNoFailure) return;  // a wrong "
-          "guess",
-          routine_.block.results.size() - 1);
+      out_.line("// After a wrong guess, the fields stay as they were.");
+      out_.line("if (s.results[{}].integer != 0 || s.first_failure != runtime::kNoFailure) return;",
+                routine_.block.results.size() - 1);
     }
     for (const vvm::Write& write : routine_.block.writes) {
       if (routine_.components[write.component].uniform)
@@ -116,36 +123,49 @@ class RoutineEmitter {
     });
   }
 
-  void add(const vvm::Kernel& kernel) {
-    const std::string name = fmt::format("kernel{}", rows_.size());
-    dialect_.emit_kernel(out_, routine_, kernel, scope_, name);
-    rows_.push_back(fmt::format("{{.kernel = &{}}}", name));
-    for (const vvm::Fill& row_fill : kernel.row_fills) add(row_fill, true);
+  void add(vvm::StartRoutine /*task*/) {
+    add_evaluation("start", [&] { out_.line("u.step_count = s.step_count;"); });
   }
 
-  void add(const vvm::Fill& fill, bool follows_rows = false) {
-    rows_.push_back(
-        fmt::format("{{.fill = &{}}}", emit_fill(out_, graph_, fill, follows_rows, dialect_, scope_)));
+  void add(vvm::HandOver /*task*/) {
+    add_evaluation("hand_over", [&] { emit_hand_over(); });
+  }
+
+  void add(const vvm::Kernel& kernel) {
+    const std::string name = fmt::format("kernel{}", kernel.number);
+    dialect_.emit_kernel(out_, routine_, kernel, scope_, name);
+    add_row("Kernel", ".kernel = &" + name);
+  }
+
+  void add(const vvm::Fill& fill) {
+    add_row("Fill", ".fill = &" + emit_fill(out_, graph_, fill, dialect_, scope_));
   }
 
   void add(const vvm::Copy& copy) {
-    rows_.push_back(fmt::format("{{.from = {}, .to = {}}}", copy.from, copy.to));
+    add_row("Copy", fmt::format(".from = {}, .to = {}", copy.from, copy.to));
   }
 
-  void add(const vvm::Repeat& repeat) {
-    const vvm::Routine& body = repeat.body[0];
+  void add(const vvm::EnterLoop& entry) {
+    const vvm::Routine& body = entry.repeat.body[0];
     add_evaluation("enter_" + body.name, [&] {
-      const std::vector<vvm::Value> arguments = arguments_of(graph_, graph_[repeat.node]);
+      const std::vector<vvm::Value> arguments = arguments_of(graph_, graph_[entry.repeat.node]);
       for (int k = 0; k < std::ssize(arguments); ++k) {
         if (body.components[k].uniform) emit_store("uniform_fields", body.first_component + k, arguments[k]);
       }
     });
-    out_.blank();
-    emit_routine(out_, program_, body, dialect_, scope_);
-    const std::string arrays = out_.table("int", body.name + "_arrays", used_arrays(repeat));
-    out_.line("constexpr RepeatInfo {} = {{&{}::kRoutine, {}, {}, {}}};", body.name, routine_namespace(body),
-              body.first_component, program_.loops[graph_[repeat.node].payload].site, arrays);
-    rows_.push_back(fmt::format("{{.repeat = &{}}}", body.name));
+  }
+
+  void add(const vvm::Repeat& repeat) {
+    const vvm::Routine& body = repeat.body[0];
+    const runtime::RepeatInfo& info = *routine_.info->tasks[static_cast<int>(rows_.size())].repeat;
+    RoutineEmitter(out_, program_, body, dialect_, scope_).emit();
+    const std::string arrays = out_.table("int", body.name + "_arrays", info.arrays);
+    const std::string carried = out_.table("int", body.name + "_carried", info.carried);
+    out_.line(
+        "constexpr RepeatInfo {} = {{.body = &{}::kRoutine, .condition = {}, .site = {}, .arrays = {}, "
+        ".carried = {}}};",
+        body.name, routine_namespace(body), info.condition, info.site, arrays, carried);
+    add_row("Repeat", ".repeat = &" + body.name);
   }
 
   CodeWriter& out_;
@@ -161,9 +181,15 @@ class RoutineEmitter {
 
 std::string routine_namespace(const vvm::Routine& routine) { return routine.name + "_routine"; }
 
-void emit_routine(CodeWriter& out, const vvm::Program& program, const vvm::Routine& routine, Dialect& dialect,
-                  const std::string& outer) {
-  RoutineEmitter(out, program, routine, dialect, outer).emit();
+void emit_routines(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
+                   Dialect& dialect) {
+  const runtime::Description& info = *schedule.description;
+  const auto stride = [&](runtime::Pool pool) { return info.entry_stride(pool) / info.entry_bytes(pool); };
+  out.line("using RealArray = Array<Real, {}>;", stride(runtime::Pool::Real));
+  out.line("using IntArray = Array<Int, {}>;", stride(runtime::Pool::Int));
+  for (const vvm::Routine& routine : schedule.routines) {
+    if (!does_nothing(routine)) RoutineEmitter(out, program, routine, dialect, "").emit();
+  }
 }
 
 }  // namespace paraiso::backends

@@ -39,13 +39,13 @@ class MarchEmitter {
     const std::string reads = out_.table("int", name + "_reads", march_.reads);
     const std::string writes = out_.table("int", name + "_writes", march_.writes);
     const auto info = out_.definition("constexpr MarchInfo {}_info =", name);
-    out_.line(
-        "launch_march<{0}, {0}_shape, {1}>, prepare_march<{0}, {0}_shape>, {2} + {3} * sizeof({0}_numbers),",
-        name, ports, march_.shared_bytes, march_.steps);
-    out_.line("{{{}, {{{}}}, {}, {}}}, {}, {},", shape.axis, triple(march_.capacity), shape.tiles,
-              march_.lead_in, reads, writes);
-    out_.line("{}, {}, {}, {{{}}}, {},", links_.conclusion, march_.kernels, march_.steps, triple(march_.rim),
-              links_.fused);
+    out_.line(".launch = launch_march<{0}, {0}_shape, {1}>,", name, ports);
+    out_.line(".prepare = prepare_march<{0}, {0}_shape>,", name);
+    out_.line(".shared_bytes = {} + {} * sizeof({}_numbers),", march_.shared_bytes, march_.steps, name);
+    out_.line(".limits = {{{}, {{{}}}, {}, {}}}, .reads = {}, .writes = {},", shape.axis,
+              triple(march_.capacity), shape.tiles, march_.lead_in, reads, writes);
+    out_.line(".conclusion = {}, .kernels = {}, .steps = {}, .rim = {{{}}}, .fused = {},", links_.conclusion,
+              march_.kernels, march_.steps, triple(march_.rim), links_.fused);
   }
 
  private:
@@ -68,8 +68,8 @@ class MarchEmitter {
     out_.line("Index step_count;");
     std::string members = "u.step_count";
     for (const vvm::NodeId id : used) {
-      out_.line("decltype(Uniforms::u{0}) u{0};", id);
-      members += fmt::format(", u.u{}", id);
+      out_.line("decltype(Uniforms::{0}) {0};", uniform_name(graph_, id));
+      members += ", " + uniform_value(graph_, id);
     }
     out_.line("__device__ static {}_numbers of(const Uniforms& u) {{ return {{{}}}; }}", name, members);
   }

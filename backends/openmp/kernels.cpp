@@ -14,7 +14,6 @@ class SweepEmitter {
   SweepEmitter(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel, int axes,
                const std::string& name)
       : out_(out), graph_(graph), kernel_(kernel), axes_(axes), name_(name) {
-    for (const vvm::RowLoop& row_loop : kernel.row_loops) reach_ = reach_.joined(row_loop.box);
     for (const vvm::Output& output : kernel.row_loops.back().outputs) {
       if (output.to.storage == vvm::Storage::Reduction) reductions_.push_back(output.to.index);
     }
@@ -27,9 +26,9 @@ class SweepEmitter {
     if (kernel_.blocked) emit_loop(*kernel_.blocked);
     out_.blank();
     emit_sweep();
-    KernelParts parts{name_ + "_sweep"};
-    if (!reductions_.empty()) parts.totals = fmt::format("&kTotalsOf<{}_totals, Uniforms>", name_);
-    emit_kernel_info(out_, kernel_, name_, parts);
+    const std::string totals = fmt::format(", .totals = &kTotalsOf<{}_totals, Uniforms>", name_);
+    emit_kernel_info(out_, *kernel_.info, name_,
+                     fmt::format(".sweep = {}_sweep{}", name_, reductions_.empty() ? "" : totals));
   }
 
  private:
@@ -48,7 +47,8 @@ class SweepEmitter {
       for (const vvm::NodeId id : reductions_) out_.line("{0}.merge(other.{0});", total_name(id));
     }
     const auto conclude = out_.block("void conclude(Uniforms& u) const");
-    for (const vvm::NodeId id : reductions_) out_.line("u.u{} = {}.value();", id, total_name(id));
+    for (const vvm::NodeId id : reductions_)
+      out_.line("{} = {}.value();", uniform_value(graph_, id), total_name(id));
   }
 
   void emit_loop(const vvm::RowLoop& row_loop) {
@@ -118,7 +118,7 @@ class SweepEmitter {
   const vvm::Kernel& kernel_;
   int axes_;
   const std::string& name_;
-  vvm::Box reach_;
+  const runtime::Margins& reach_ = kernel_.info->reach;
   std::vector<vvm::NodeId> reductions_;
 };
 

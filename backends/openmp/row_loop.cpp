@@ -103,15 +103,15 @@ class RowLoopPrinter {
 
   void emit_prefetches(CodeWriter& out, const vvm::Instruction& load, int vectors) {
     for (int vector = 0; vector < vectors && kernel_.looks_ahead && is_first_read(load); ++vector)
-      out.line("{}", prefetch(body_.row_of(load.from, load.offset, graph_[load.node].type, false), vector));
+      out.line("{}", prefetch(body_.row_of(load), vector));
   }
 
   // An ensemble holds each array that it writes in a variable, from the first step of a block to the last.
 
-  static std::string held(vvm::ArrayId array, int vector) { return fmt::format("held{}_{}", array, vector); }
+  static std::string held(vvm::ArrayId array, int vector) { return fmt::format("held{}x{}", array, vector); }
 
   [[nodiscard]] bool is_held(const vvm::Instruction& load) const {
-    return std::ranges::count(body_.ports().writes, load.from.index) > 0;
+    return kernel_.info->writes.contains(load.from.index);
   }
 
   void open_steps(CodeWriter& out, int vectors) {
@@ -149,8 +149,9 @@ class RowLoopPrinter {
     if (load.from.storage != Storage::Array || load.is_rare) return false;
     const vvm::Offset block =
         kernel_.blocked && &row_loop_ == &*kernel_.blocked ? kernel_.block : vvm::Offset{{1, 1, 1}};
-    const vvm::Offset furthest = body_.ports().reads[body_.ports().reading(load.from.index)].offsets.high;
-    if (load.offset[2] < furthest[2]) return false;
+    if (load.offset[2] <
+        kernel_.info->reads[port_of(kernel_, load.from.index, vvm::Access::Read)].offsets.high[2])
+      return false;
     return std::none_of(row_loop_.body.begin(), row_loop_.body.end(), [&](const vvm::Instruction& other) {
       const vvm::Offset beyond = other.offset - load.offset;
       return other.from.storage == Storage::Array && !other.is_rare && other.from.index == load.from.index &&
@@ -174,9 +175,10 @@ class RowLoopPrinter {
     const std::string_view indent = body_.lean ? "" : "  ";
     const auto store_all = [&](std::string_view call, bool prefetches) {
       for (const vvm::Output* output : stores_) {
-        const std::string row = body_.row_of(output->to, output->offset, body_.type_of(output->value), true);
+        const std::string row = body_.row_of(*output);
         out.line("{}{}.{}{}, {});", indent, row, call, entry, stored_value(*output, vector));
-        const bool in_place = body_.ports().reading(output->to.index) < std::ssize(body_.ports().reads);
+        const bool in_place =
+            port_of(kernel_, output->to.index, vvm::Access::Read) < kernel_.info->reads.size();
         if (prefetches && !in_place) out.line("{}{}", indent, prefetch(row, vector));
       }
     };
@@ -204,8 +206,7 @@ class RowLoopPrinter {
   std::string put(const vvm::Output& output, int vector) {
     const std::string entry = VectorBody::entry(vector);
     if (output.to.storage == Storage::Window) {
-      return fmt::format("{}.store({}, {});", body_.row_of(output.to, {}, body_.type_of(output.value), true),
-                         entry, stored_value(output, vector));
+      return fmt::format("{}.store({}, {});", body_.row_of(output), entry, stored_value(output, vector));
     }
     const vvm::Node& node = graph_[output.to.index];
     const std::string value = body_.name_of(output.value, vector);

@@ -26,6 +26,13 @@ std::vector<bool> find_stepping(const vvm::Graph& graph) {
   return stepping;
 }
 
+/// `_above`, `_2below`, or nothing for the row itself.
+std::string side_name(int offset, std::string_view low, std::string_view high) {
+  if (offset == 0) return "";
+  return fmt::format("_{}{}", std::abs(offset) == 1 ? "" : fmt::to_string(std::abs(offset)),
+                     offset < 0 ? low : high);
+}
+
 }  // namespace
 
 std::string_view vector_type(Type type) {
@@ -45,7 +52,6 @@ VectorBody::VectorBody(const vvm::Graph& graph, const vvm::Kernel& kernel, const
       kernel_(kernel),
       row_loop_(row_loop),
       body_(row_loop.body),
-      ports_(kernel),
       stepping_(kernel.repeats ? find_stepping(graph) : std::vector<bool>(graph.size())) {
   for (int position = 0; position < std::ssize(body_); ++position) {
     const vvm::Instruction& instruction = body_[position];
@@ -89,13 +95,15 @@ bool VectorBody::is_scalar(const vvm::Operand& operand) const {
   return operand.instruction < 0 || node_at(operand.instruction).uniform;
 }
 
-Type VectorBody::type_of(const vvm::Operand& operand) const {
-  return (operand.instruction >= 0 ? node_at(operand.instruction) : graph_[operand.uniform]).type;
+vvm::NodeId VectorBody::node_of(const vvm::Operand& operand) const {
+  return operand.instruction >= 0 ? body_[operand.instruction].node : operand.uniform;
 }
+
+Type VectorBody::type_of(const vvm::Operand& operand) const { return graph_[node_of(operand)].type; }
 
 std::string VectorBody::hoisted(std::string_view stem, const std::string& value, std::string_view type) {
   if (branches_ > 0 && !is_hoisted(value)) return fmt::format("({})", value);
-  const auto [known, added] = names_.try_emplace(value, fmt::format("{}{}", stem, names_.size()));
+  const auto [known, added] = names_.try_emplace(value, fmt::format("{}_{}", stem, names_.size()));
   if (added) declarations_.line("{} {} = {};", type, known->second, value);
   return known->second;
 }
@@ -112,7 +120,7 @@ std::string VectorBody::plain_name(int position, int vector) const {
 std::string VectorBody::first_lane(const vvm::Operand& operand, int vector) const {
   if (operand.instruction >= 0)
     return plain_name(operand.instruction, vector) + (is_scalar(operand) ? "" : "[0]");
-  return stepping_[operand.uniform] ? fmt::format("now.u{}", operand.uniform)
+  return stepping_[operand.uniform] ? "now." + uniform_name(graph_, operand.uniform)
                                     : uniform_value(graph_, operand.uniform);
 }
 
@@ -121,21 +129,32 @@ std::string VectorBody::step_count() const { return kernel_.repeats ? "now.step_
 std::string VectorBody::name_of(const vvm::Operand& operand, int vector) {
   if (!is_scalar(operand)) return plain_name(operand.instruction, vector);
   const std::string value = fmt::format("splat({})", first_lane(operand, vector));
-  return is_invariant(operand) ? hoisted("uniform", value) : value;
+  return is_invariant(operand) ? hoisted(stem_of(graph_, node_of(operand)), value) : value;
 }
 
-std::string VectorBody::row_of(const vvm::Location& location, const vvm::Offset& offset, Type type,
-                               bool written) {
+std::string VectorBody::row_of(const vvm::Instruction& load) {
+  return row_at(load.from, load.offset, load.node, vvm::Access::Read);
+}
+
+std::string VectorBody::row_of(const vvm::Output& output) {
+  return row_at(output.to, output.offset, node_of(output.value), vvm::Access::Write);
+}
+
+std::string VectorBody::row_at(const vvm::Location& location, const vvm::Offset& offset, vvm::NodeId node,
+                               vvm::Access access) {
+  const Type type = graph_[node].type;
+  const std::string stem = stem_of(graph_, node) + (access == vvm::Access::Write ? "_out" : "") +
+                           side_name(offset[1], "below", "above") + side_name(offset[2], "behind", "ahead");
   if (location.storage == Storage::Array) {
-    const int port = written ? ports_.writing(location.index) : ports_.reading(location.index);
-    return hoisted("array", fmt::format("{}.row(x0, {}, {})", array_view(type, port), plus("j", offset[1]),
-                                        plus("k", offset[2])));
+    return hoisted(
+        stem, fmt::format("{}.row(x0, {}, {})", array_view(type, port_of(kernel_, location.index, access)),
+                          plus("j", offset[1]), plus("k", offset[2])));
   }
   const std::string back = offset[2] == 0
                                ? fmt::to_string(-offset[1])
                                : plus(fmt::format("{} * tile.rows_per_plane", -offset[2]), -offset[1]);
   const std::string row = hoisted("rows", fmt::format("tile.windows[{}].back({})", location.index, back));
-  return hoisted("window",
+  return hoisted(stem,
                  fmt::format("window_row<{}>({}, tile.pitch, {}{})", is_real(type) ? "Real" : "Int", row,
                              location.row, kernel_.row_loops[location.index].is_skewed ? ", tile.skew" : ""));
 }
@@ -178,7 +197,7 @@ std::string VectorBody::lookup(const vvm::Instruction& instruction, int vector) 
 std::string VectorBody::value_of(const vvm::Instruction& instruction, int vector) {
   const vvm::Node& node = graph_[instruction.node];
   if (instruction.from.storage != Storage::None) {
-    const std::string row = row_of(instruction.from, instruction.offset, node.type, false);
+    const std::string row = row_of(instruction);
     return converted(fmt::format("{}.load({})", row, entry(vector, instruction.offset[0])),
                      stored_type(node.type), node.type);
   }

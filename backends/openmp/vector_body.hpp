@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "backends/common/code_writer.hpp"
-#include "backends/common/ports.hpp"
+#include "vvm/schedule/tables.hpp"
 
 namespace paraiso::backends {
 
@@ -25,14 +25,15 @@ class VectorBody {
   void emit(CodeWriter& out, int position, int vectors);
 
   [[nodiscard]] const CodeWriter& declarations() const { return declarations_; }
-  [[nodiscard]] const KernelPorts& ports() const { return ports_; }
   [[nodiscard]] bool is_hoisted(const std::string& value) const { return names_.contains(value); }
   std::string hoisted(std::string_view stem, const std::string& value, std::string_view type = "const auto");
 
   [[nodiscard]] vvm::Type type_of(const vvm::Operand& operand) const;
   std::string name_of(const vvm::Operand& operand, int vector);
   std::string value_of(const vvm::Instruction& instruction, int vector);
-  std::string row_of(const vvm::Location& location, const vvm::Offset& offset, vvm::Type type, bool written);
+  /// The row that a load reads, or that an output writes.
+  std::string row_of(const vvm::Instruction& load);
+  std::string row_of(const vvm::Output& output);
   /// Of the vector's first lane, from the start of the tile.
   [[nodiscard]] static std::string entry(int vector, int offset = 0);
   /// A statement that fails the run if any of the lanes is true.
@@ -55,6 +56,9 @@ class VectorBody {
   [[nodiscard]] std::string plain_name(int position, int vector) const;
   [[nodiscard]] std::string first_lane(const vvm::Operand& operand, int vector) const;
   [[nodiscard]] std::string step_count() const;
+  [[nodiscard]] vvm::NodeId node_of(const vvm::Operand& operand) const;
+  std::string row_at(const vvm::Location& location, const vvm::Offset& offset, vvm::NodeId node,
+                     vvm::Access access);
   std::string position_of(const vvm::Node& node, const vvm::Offset& offset, int vector);
   std::string lookup(const vvm::Instruction& instruction, int vector);
   std::string needed_lanes(const vvm::Instruction& open, int vector);
@@ -69,7 +73,6 @@ class VectorBody {
   const vvm::Kernel& kernel_;
   const vvm::RowLoop& row_loop_;
   const vvm::Body& body_;
-  KernelPorts ports_;
   std::vector<bool> stepping_;   ///< By node: a uniform that differs between the steps of an ensemble.
   std::vector<bool> invariant_;  ///< By instruction: the same all along the row.
   std::vector<Spread> spreads_;

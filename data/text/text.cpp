@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/unicode.hpp"
+
 namespace paraiso::data {
 namespace {
 
@@ -21,8 +23,6 @@ char32_t byte_at(std::string_view bytes, std::size_t position) {
   return static_cast<unsigned char>(bytes[position]);
 }
 
-bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
-
 /// Surrogate pairs stay apart: they can only be in headings, which nobody reads.
 std::u32string decode_utf16(std::string_view bytes, bool big_endian) {
   std::u32string text;
@@ -37,17 +37,9 @@ std::u32string decode_utf16(std::string_view bytes, bool big_endian) {
 std::u32string decode_utf8(std::string_view bytes) {
   std::u32string text;
   while (!bytes.empty()) {
-    char32_t character = byte_at(bytes, 0);
-    std::size_t length = std::countl_one(static_cast<unsigned char>(character));
-    if (length >= 2 && length <= 4 && length <= bytes.size() &&
-        std::ranges::all_of(bytes.substr(1, length - 1), is_continuation)) {
-      character &= 0x7f >> length;
-      for (std::size_t i = 1; i < length; ++i) character = character << 6 | (byte_at(bytes, i) & 0x3f);
-    } else {
-      length = 1;
-    }
-    text += character;
-    bytes.remove_prefix(length);
+    const base::Character next = base::first_character(bytes);
+    text += next.bytes == 1 ? byte_at(bytes, 0) : next.code;
+    bytes.remove_prefix(next.bytes);
   }
   return text;
 }

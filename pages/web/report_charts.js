@@ -134,20 +134,16 @@ function kernelGraph(tuning, trial) {
   if (!nodes || !trial.plan.fusion) return undefined;
   const [width, height, gap] = [150, 40, 18];
   const layers = [];
-  const places = [];
-  for (const node of nodes) {
-    const depth = greatest([-1, ...node.reads.map((read) => places[read].depth)]) + 1;
-    places.push({ depth, slot: (layers[depth] = (layers[depth] ?? 0) + 1) - 1 });
-  }
+  const places = nodes.map(({ depth }) => ({ depth, slot: (layers[depth] = (layers[depth] ?? 0) + 1) - 1 }));
   const whole = greatest(layers) * (width + gap) + 170;
   const centre = ({ depth, slot }) => [whole / 2 + (slot - (layers[depth] - 1) / 2) * (width + gap), depth * (height + gap) + height / 2 + 2];
   const edges = nodes.flatMap((node, k) => node.reads.map((read) => {
     const [[x1, y1], [x2, y2], span] = [centre(places[read]), centre(places[k]), places[k].depth - places[read].depth];
     if (span === 1) return svg("path", { class: "guide", d: `M${x1},${y1 + height / 2}L${x2},${y2 - height / 2}` });
-    // An edge that skips layers goes round them.
+    // An edge that skips layers goes round them, and is faint if a longer chain implies it.
     const side = places[read].depth % 2 === 0 ? -1 : 1;
     const [from, to, bulge] = [x1 + (side * width) / 2, x2 + (side * width) / 2, side * Math.min(14 * span, 110)];
-    return svg("path", { class: "guide", d: `M${from},${y1}C${from + bulge},${y1} ${to + bulge},${y2} ${to},${y2}` });
+    return svg("path", { class: "guide", opacity: node.implied.includes(read) ? 0.35 : 1, d: `M${from},${y1}C${from + bulge},${y1} ${to + bulge},${y2} ${to},${y2}` });
   }));
   const boxes = nodes.map((node, k) => {
     const [x, y] = centre(places[k]);

@@ -18,7 +18,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # The library.
 file(GLOB sources src/*.cpp)
-file(GLOB runtime_sources src/runtime/plan/*.cpp src/runtime/exec/*.cpp src/runtime/cpu/*.cpp)
+file(GLOB runtime_sources src/runtime/plan/*.cpp src/runtime/plan/tiles/*.cpp src/runtime/exec/*.cpp src/runtime/cpu/*.cpp)
 if(MYSOLVER_SHARED)
   add_library(mysolver SHARED ${sources} ${runtime_sources})
 else()

@@ -1,12 +1,14 @@
 // The fills and copies between passes, on whole arrays.
 #pragma once
 
-#include "runtime/cpu/sweep.hpp"
+#include <span>
+
+#include "runtime/cpu/resources.hpp"
 
 namespace paraiso::runtime {
 
 /// Runs one copy, or fills along one axis.
-void run_borders(const Grid& grid, const Task* first, const Task* last, const std::vector<Region>& boxes,
-                 const void* uniforms);
+void run_borders_on(const Resources& resources, std::span<const Task> tasks, const Region& box,
+                    const void* uniforms);
 
 }  // namespace paraiso::runtime

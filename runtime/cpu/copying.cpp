@@ -32,16 +32,17 @@ void finish_streaming() {
 #endif
 }
 
-void copy_region(const View& from, const View& to, Pool pool, const Region& region, bool stream) {
-  const Index stride = entry_stride(pool);
-  const Index run = stride == entry_bytes(pool) ? region.end[0] - region.begin[0] : 1;
+void copy_region(const Description& description, const View& from, const View& to, Pool pool,
+                 const Region& region, bool stream) {
+  const Index stride = description.entry_stride(pool);
+  const Index bytes = description.entry_bytes(pool);
+  const Index run = stride == bytes ? region.end[0] - region.begin[0] : 1;
   for (Index k = region.begin[2]; k < region.end[2]; ++k) {
     for (Index j = region.begin[1]; j < region.end[1]; ++j) {
       for (Index i = region.begin[0]; i < region.end[0]; i += run) {
         char* target = to.row(j, k) + i * stride;
         const char* source = from.row(j, k) + i * stride;
-        stream ? stream_bytes(target, source, run * entry_bytes(pool))
-               : void(std::memcpy(target, source, run * entry_bytes(pool)));
+        stream ? stream_bytes(target, source, run * bytes) : void(std::memcpy(target, source, run * bytes));
       }
     }
   }

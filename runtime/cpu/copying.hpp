@@ -5,7 +5,8 @@
 
 namespace paraiso::runtime {
 
-void copy_region(const View& from, const View& to, Pool pool, const Region& region, bool stream);
+void copy_region(const Description& description, const View& from, const View& to, Pool pool,
+                 const Region& region, bool stream);
 
 /// Makes what this thread has stored past the cache visible to the others.
 void finish_streaming();

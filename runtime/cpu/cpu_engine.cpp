@@ -1,28 +1,55 @@
-// A solver on the processor's own cores.
+// The engine for the processor's own cores.
 #include <algorithm>
 #include <cmath>
+#include <map>
 
-#include "runtime/cpu/instance.hpp"
-#include "runtime/math/clock.hpp"
+#include "runtime/cpu/border_work.hpp"
+#include "runtime/cpu/exchange.hpp"
+#include "runtime/cpu/sweep.hpp"
+#include "runtime/cpu/tables.hpp"
+#include "runtime/math/grid.hpp"
 
 namespace paraiso::runtime {
 namespace {
 
-class CpuEngine final : public paraiso_solver {
+struct SolverWithScratch : Solver {
+  std::map<const void*, Buffer> buffers;
+};
+
+class CpuEngine final : public Engine {
  public:
-  explicit CpuEngine(const paraiso_settings& settings) : solver_(settings) {}
-
-  [[nodiscard]] const Decomposition& decomposition() const override { return solver_.decomposition(); }
-  [[nodiscard]] PhaseTimer& timer() override { return solver_.timer; }
-
-  void set_parameter(int number, paraiso_scalar value) override {
-    solver_.parameters[number] = value;
-    discard_what_steps_left();
+  explicit CpuEngine(const Decomposition& grid) : grid_(grid) {
+    start_state(solver_, grid, scalars_.data());
+    solver_.tables = tables_.data();
+    solver_.uniform_stride = grid.uniform_stride();
+    uniforms_.reserve(grid.uniform_slots() * grid.uniform_stride());
+    for (const Pool pool : {Pool::Real, Pool::Int}) {
+      for (int axis = 0; axis < 3; ++axis)
+        solver_.strides[static_cast<int>(pool)][axis] = arrays_.stride(pool, axis);
+    }
+    for (Workspace& workspace : workspaces_) workspace.slabs = Buffer(0, description_.widest_stride());
+    allocate_arrays();
+    for (int axis = 0; axis < description_.axes; ++axis) {
+      for (const bool at_faces : {false, true})
+        with_entry_type(description_, Pool::Real,
+                        [&]<class T>(T) { tabulate_coordinates<T>(axis, at_faces); });
+    }
   }
 
+  [[nodiscard]] SolverState& state() override { return solver_; }
+  [[nodiscard]] paraiso_scalar* scalars() override { return scalars_.data(); }
+  [[nodiscard]] RankedFailure failure() const override { return {solver_.first_failure, solver_.failure}; }
+
+  void set_failure(const RankedFailure& failure) override {
+    solver_.first_failure = failure.rank;
+    solver_.failure = failure.failure;
+  }
+
+  [[nodiscard]] ArrayList& arrays() override { return arrays_; }
+  [[nodiscard]] char* uniforms(int slot) override { return uniforms_.data() + slot * solver_.uniform_stride; }
+
   void set_table(int number, const Table& shape, const double* values) override {
-    discard_what_steps_left();
-    solver_.own_tables().set(number, shape, values);
+    tables_.set(number, shape, values);
   }
 
   void get_box(int component, const Region& box, paraiso_scalar* values) override {
@@ -30,7 +57,6 @@ class CpuEngine final : public paraiso_solver {
   }
 
   void set_box(int component, const Region& box, const paraiso_scalar* values) override {
-    discard_what_steps_left();
     visit_box(component, box, [&]<class T>(T& entry) { entry = entry_of<T>(*values++); });
   }
 
@@ -40,51 +66,43 @@ class CpuEngine final : public paraiso_solver {
     return finite;
   }
 
-  [[nodiscard]] paraiso_clock clock() const override {
-    return {solver_.time, solver_.time_step, next_time_step_, solver_.step_count};
+  [[nodiscard]] std::shared_ptr<Pass> prepare_pass(const Action& action) override {
+    const std::pair key(action.stretch, coverage_of(action));
+    const auto known = std::ranges::find(sweeps_, key, &KnownSweep::first);
+    if (known != sweeps_.end()) return known->second;
+    sweeps_.emplace_back(key, std::make_shared<Sweep>(key.first, key.second, resources_));
+    allocate_arrays();
+    return sweeps_.back().second;
   }
 
-  void set_clock(const paraiso_clock& clock) override {
-    solver_.time = clock.time;
-    solver_.time_step = clock.last_time_step;
-    solver_.step_count = clock.step_count;
-    discard_what_steps_left();
+  [[nodiscard]] std::unique_ptr<Exchange> prepare_exchange(const Action& action) override {
+    // Between passes a thread's own memory is idle, and in the cache.
+    return std::make_unique<CpuExchange>(action.halos, resources_,
+                                         action.overlaps ? outbox_ : workspaces_[0].slabs,
+                                         action.overlaps ? inbox_ : workspaces_[0].windows);
   }
 
-  void run_block(int block, paraiso_scalar* results) override {
-    solver_.first_failure = kNoFailure;
-    run(kDescription.routines[block]);
-    std::copy_n(solver_.results, kDescription.routines[block].result_count, results);
+  void advance_clock(ClockTask task, int argument) override {
+    if (solver_.halted == 0) run_clock_task(solver_, task, argument);
   }
 
-  [[nodiscard]] bool step(Index steps, double until, bool land, double pause) override {
-    solver_.first_failure = kNoFailure;
-    for (int taken = 1; steps > 0 && taken > 0 && solver_.time < std::min(until, pause); steps -= taken) {
-      if (!knows_next_time_step_) {
-        run(kDescription.routines[kDescription.time_step_block]);
-        next_time_step_ = solver_.results[0].real;
-        knows_next_time_step_ = true;
-      }
-      if (!math::is_valid_time_step(next_time_step_)) return false;
-      taken = take_steps(steps, until, land, pause);
-    }
-    return true;
+  void evaluate(const Task& task, char* uniforms) override {
+    if (solver_.halted == 0) task.evaluate(solver_, uniforms);
   }
 
-  [[nodiscard]] std::optional<paraiso_failure> last_failure() const override {
-    return solver_.first_failure == kNoFailure ? std::nullopt : std::optional(solver_.failure);
+  void run_borders(std::span<const Task> tasks, const Boxes& boxes, const char* uniforms) override {
+    for (const Region& box : boxes) run_borders_on(resources_, tasks, box, uniforms);
   }
 
  private:
+  using KnownSweep = std::pair<std::pair<Stretch, Coverage>, std::shared_ptr<Sweep>>;
+
   /// Calls `visit` with a reference to each entry of the box, in the entry's own type.
   template <class Visit>
   void visit_box(int component, const Region& box, const Visit& visit) {
-    if (volume(box) == 0) return;
-    if (kDescription.components[component].uniform) return visit(solver_.uniform_fields[component].integer);
-    const Pool pool = solver_.arrays().pool(component);
-    const View view = solver_.arrays().view(component, box.begin[0]);
-    const Index stride = entry_stride(pool) / entry_bytes(pool);
-    with_entry_type(kDescription, pool, [&]<class T>(T) {
+    const View view = arrays_.view(component, box.begin[0]);
+    const Index stride = arrays_.stride(arrays_.pool(component), 0);
+    with_entry_type(description_, arrays_.pool(component), [&]<class T>(T) {
       for (Index k = box.begin[2]; k < box.end[2]; ++k) {
         for (Index j = box.begin[1]; j < box.end[1]; ++j) {
           T* row = reinterpret_cast<T*>(view.row(j, k));
@@ -94,53 +112,69 @@ class CpuEngine final : public paraiso_solver {
     });
   }
 
-  void discard_what_steps_left() { knows_next_time_step_ = has_ghosts_ = false; }
-
-  void run(const RoutineInfo& routine) {
-    solver_.run(routine);
-    if (routine.changes_fields) discard_what_steps_left();
-    if (touches_ghosts(routine)) has_ghosts_ = false;
-  }
-
-  /// Takes up to `most` steps in one time block, and returns how many. None means that none is due.
-  int take_steps(Index most, double until, bool land, double pause) {
-    const RoutineInfo& step = kDescription.step_routine();
-    const bool gives_time_step = (step.in_full == nullptr ? step : *step.in_full).result_count > 0;
-    const int time_block = decomposition().time_block();
-    int taken = 0;
-    while (taken < std::min<Index>(most, time_block) && solver_.time < std::min(until, pause) &&
-           knows_next_time_step_ && math::is_valid_time_step(next_time_step_) &&
-           solver_.first_failure == kNoFailure) {
-      const math::NextStep next = math::next_step(solver_.time, next_time_step_, until, land);
-      if (next.due) {
-        if (!has_ghosts_) solver_.prepare_to_step();
-        has_ghosts_ = true;
-        solver_.time_step = next.length;
-        time_block > 1 ? solver_.evaluate_step(taken) : solver_.take_step();
-        if (gives_time_step) next_time_step_ = solver_.results[0].real;
-        ++solver_.step_count;
-        ++taken;
-      }
-      // The step took the next time to be this sum.
-      knows_next_time_step_ =
-          next.due && next.end == solver_.time + next.length && !kDescription.time_step_stands_apart;
-      solver_.time = next.end;
+  /// The table has room for the whole axis, but pages that are never touched take no memory.
+  template <class T>
+  void tabulate_coordinates(int axis, bool at_faces) {
+    const Interval entries = grid_.whole_axis(axis);
+    T* table = reinterpret_cast<T*>(coordinates_.emplace_back(entries.size() * Index{sizeof(T)}).data()) -
+               entries.begin;
+    solver_.coordinates[axis][at_faces ? 1 : 0] = table;
+    for (const Interval& held : grid_.held()[axis]) {
+      const Interval near = held.widened(description_.margins, axis).within(entries);
+      for (Index k = near.begin; k < near.end; ++k)
+        table[k] = static_cast<T>(
+            math::coordinate(solver_.low[axis], solver_.high[axis], grid_.cells(axis), k, at_faces));
     }
-    if (time_block > 1 && taken > 0) solver_.sweep_steps(taken);
-    return taken;
   }
 
-  Instance solver_;
-  // What a step leaves for the next. Setting anything discards both.
-  double next_time_step_ = 0;
-  bool knows_next_time_step_ = false;
-  bool has_ghosts_ = false;
+  /// The thread that will sweep a tile touches its pages first, which puts them near its core.
+  void allocate_arrays() {
+    const std::vector<int> fresh = arrays_.allocate();
+    solver_.whole_arrays = arrays_.origins.data();
+    if (fresh.empty()) return;
+    const Tiling tiling(grid_, {});
+    const std::vector<TilePosition>& tiles = tiling.tiles(false);
+    threads_.share(std::ssize(tiles), [&](Index tile, int) {
+      const auto own = [&](int axis) { return tiling.owned(axis, tiles[tile][axis], description_.margins); };
+      for (const int array : fresh) {
+        const Index stride = description_.entry_stride(arrays_.pool(array));
+        const View view = arrays_.view(array, own(0).begin);
+        for (Index k = own(2).begin; k < own(2).end; ++k) {
+          for (Index j = own(1).begin; j < own(1).end; ++j) {
+            for (Index i = own(0).begin; i < own(0).end; i += std::max<Index>(kPage / stride, 1))
+              view.row(j, k)[i * stride] = 0;
+          }
+        }
+      }
+    });
+  }
+
+  const Decomposition& grid_;
+  const Description& description_ = grid_.description();
+  SolverWithScratch solver_{};
+  Arrays arrays_{grid_};
+  Tables tables_{description_};
+  Threads threads_{grid_.settings().threads, description_.flush_subnormals};
+  std::vector<Workspace> workspaces_ = std::vector<Workspace>(threads_.count());
+  std::vector<paraiso_scalar> scalars_ = std::vector<paraiso_scalar>(grid_.scalar_count());
+  Resources resources_{grid_, description_, solver_, threads_, arrays_, workspaces_};
+  Buffer uniforms_;
+  Buffer outbox_;  ///< These two are for the exchanges that overlap a pass.
+  Buffer inbox_;
+  std::vector<Buffer> coordinates_;
+  std::vector<KnownSweep> sweeps_;
 };
 
 }  // namespace
 
-std::unique_ptr<paraiso_solver> make_cpu_engine(const paraiso_settings& settings) {
-  return std::make_unique<CpuEngine>(settings);
+void* Solver::scratch(const void* owner, Index bytes) {
+  Buffer& buffer = static_cast<SolverWithScratch*>(this)->buffers[owner];
+  buffer.reserve(bytes);
+  return buffer.data();
+}
+
+std::unique_ptr<Engine> make_cpu_engine(const Decomposition& grid) {
+  return std::make_unique<CpuEngine>(grid);
 }
 
 }  // namespace paraiso::runtime

@@ -23,62 +23,31 @@ void copy_entries(char* packed, char* row, Index count, Index stride, bool packs
 
 }  // namespace
 
-Exchange::Exchange(const std::vector<Halo>& halos, const Subdomain& part, const paraiso_network& network,
-                   const Arrays& arrays, Threads& threads, Buffer& outbox, Buffer& inbox)
-    : network_(network),
-      arrays_(arrays),
-      threads_(threads),
-      sent_{outbox},
-      received_{inbox},
-      prepared_(nullptr, network.release) {
-  for (const bool is_sent : {false, true}) {
-    Side& side = is_sent ? sent_ : received_;
-    for (const int rank : part.neighbours()) {
-      const Index before = side.bytes;
-      add_pieces(halos, is_sent ? Subdomain(part.split(), rank) : part, is_sent ? network.rank : rank, side);
-      if (side.bytes > before) parcels_.push_back({rank, is_sent ? 1 : 0, nullptr, side.bytes - before});
-    }
-    side.buffer.reserve(side.bytes);
-  }
+CpuExchange::CpuExchange(const std::vector<Halo>& halos, const Resources& resources, Buffer& outbox,
+                         Buffer& inbox)
+    : resources_(resources),
+      sent_(resources.description, resources.grid.subdomain(), halos, true),
+      received_(resources.description, resources.grid.subdomain(), halos, false),
+      outbox_(outbox),
+      inbox_(inbox) {
+  outbox.reserve(sent_.bytes);
+  inbox.reserve(received_.bytes);
 }
 
-/// A buffer moves when another of its users makes it grow.
-void Exchange::address_parcels() {
-  std::array next = {received_.buffer.data(), sent_.buffer.data()};
-  bool has_moved = !prepared_;
-  for (paraiso_parcel& parcel : parcels_) {
-    has_moved = has_moved || parcel.data != next[parcel.is_sent];
-    parcel.data = std::exchange(next[parcel.is_sent], next[parcel.is_sent] + parcel.bytes);
-  }
-  if (has_moved)
-    prepared_.reset(network_.prepare(network_.context, parcels_.data(), static_cast<int>(parcels_.size())));
-}
-
-void Exchange::add_pieces(const std::vector<Halo>& halos, const Subdomain& receiver, int sender,
-                          Side& side) const {
-  for (const Halo& halo : halos) {
-    for (const auto& [rank, region] : receiver.strips(halo)) {
-      if (rank != sender) continue;
-      side.pieces.push_back({halo.array, region, side.bytes});
-      side.bytes +=
-          length(region, 0) * length(region, 1) * length(region, 2) * entry_bytes(arrays_.pool(halo.array));
-    }
-  }
-}
-
-/// Pieces may overlap, so a row's thread follows from its coordinates.
-void Exchange::copy(const Side& side, bool packs) const {
-  const Index parts = threads_.parts_for(side.bytes / kCacheLine);
-  threads_.share(parts, [&](Index part, int) {
-    for (const auto& [array, region, offset] : side.pieces) {
-      const Pool pool = arrays_.pool(array);
-      const View view = arrays_.view(array, region.begin[0]);
-      const auto copy_row = entry_bytes(pool) == sizeof(double) ? copy_entries<double> : copy_entries<float>;
-      const Index row_bytes = length(region, 0) * entry_bytes(pool);
-      const auto row = [&, x = region.begin[0]](Index j, Index k) {
-        return view.row(j, k) + x * entry_stride(pool);
-      };
-      char* packed = side.buffer.data() + offset;
+/// A row's thread follows from its coordinates.
+void CpuExchange::copy(const Messages& messages, char* buffer, bool packs) const {
+  const Description& description = resources_.description;
+  const Index parts = resources_.threads.parts_for(messages.bytes / kCacheLine);
+  resources_.threads.share(parts, [&](Index part, int) {
+    for (const auto& [array, region, offset] : messages.strips) {
+      const Pool pool = resources_.arrays.pool(array);
+      const View view = resources_.arrays.view(array, region.begin[0]);
+      const auto copy_row =
+          description.entry_bytes(pool) == sizeof(double) ? copy_entries<double> : copy_entries<float>;
+      const Index stride = description.entry_stride(pool);
+      const Index row_bytes = length(region, 0) * description.entry_bytes(pool);
+      const auto row = [&, x = region.begin[0]](Index j, Index k) { return view.row(j, k) + x * stride; };
+      char* packed = buffer + offset;
       for (Index k = region.begin[2]; k < region.end[2]; ++k) {
         for (Index j = region.begin[1]; j < region.end[1]; ++j, packed += row_bytes) {
           if (parts > 1 &&
@@ -89,22 +58,24 @@ void Exchange::copy(const Side& side, bool packs) const {
                byte < row_bytes && length(region, 1) < kRowsInTurn && k + kPlanesAhead < region.end[2];
                byte += kCacheLine)
             __builtin_prefetch(row(j, k + kPlanesAhead) + byte);
-          copy_row(packed, row(j, k), length(region, 0), entry_stride(pool), packs);
+          copy_row(packed, row(j, k), length(region, 0), stride, packs);
         }
       }
     }
   });
 }
 
-void Exchange::start() {
-  address_parcels();
-  copy(sent_, true);
+void CpuExchange::start() {
+  // A buffer moves when another of its users makes it grow.
+  if (const std::array now = {inbox_.data(), outbox_.data()}; std::exchange(addresses_, now) != now)
+    prepared_.reset(prepare_exchange(network_, received_, now[0], sent_, now[1]));
+  copy(sent_, outbox_.data(), true);
   network_.start(prepared_.get());
 }
 
-void Exchange::finish() const {
+void CpuExchange::finish() {
   network_.finish(prepared_.get());
-  copy(received_, false);
+  copy(received_, inbox_.data(), false);
 }
 
 }  // namespace paraiso::runtime

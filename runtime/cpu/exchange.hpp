@@ -1,50 +1,35 @@
-// One exchange of halos: a message to each neighbour that needs anything, and one from each that has.
+// An exchange of halos between arrays in the processor's memory.
 #pragma once
 
+#include <array>
 #include <memory>
-#include <vector>
 
-#include "runtime/cpu/memory.hpp"
-#include "runtime/cpu/threads.hpp"
-#include "runtime/plan/subdomain.hpp"
+#include "runtime/cpu/resources.hpp"
+#include "runtime/exec/engine.hpp"
+#include "runtime/plan/messages.hpp"
 
 namespace paraiso::runtime {
 
-class Exchange {
+class CpuExchange final : public Exchange {
  public:
   /// It needs the buffers only from `start` to `finish`.
-  Exchange(const std::vector<Halo>& halos, const Subdomain& part, const paraiso_network& network,
-           const Arrays& arrays, Threads& threads, Buffer& outbox, Buffer& inbox);
+  CpuExchange(const std::vector<Halo>& halos, const Resources& resources, Buffer& outbox, Buffer& inbox);
 
-  /// Once this returns, the rank's own entries may change.
-  void start();
-  void poll() const { network_.poll(prepared_.get()); }
-  void finish() const;
+  void start() override;
+  void poll() const override { network_.poll(prepared_.get()); }
+  void finish() override;
 
  private:
-  struct Piece {
-    int array;
-    Region region;
-    Index offset;  ///< In the buffer.
-  };
-  /// All that is sent, or all that is received.
-  struct Side {
-    Buffer& buffer;
-    std::vector<Piece> pieces;
-    Index bytes = 0;
-  };
+  void copy(const Messages& messages, char* buffer, bool packs) const;
 
-  void add_pieces(const std::vector<Halo>& halos, const Subdomain& receiver, int sender, Side& side) const;
-  void address_parcels();
-  void copy(const Side& side, bool packs) const;
-
-  const paraiso_network& network_;
-  const Arrays& arrays_;
-  Threads& threads_;
-  Side sent_;
-  Side received_;
-  std::vector<paraiso_parcel> parcels_;
-  std::unique_ptr<void, void (*)(void*)> prepared_;
+  Resources resources_;
+  const paraiso_network& network_ = *resources_.grid.settings().network;
+  Messages sent_;
+  Messages received_;
+  Buffer& outbox_;
+  Buffer& inbox_;
+  std::array<char*, 2> addresses_{};  ///< Of the two, when the exchange was prepared.
+  std::unique_ptr<void, void (*)(void*)> prepared_{nullptr, network_.release};
 };
 
 }  // namespace paraiso::runtime

@@ -1,3 +1,4 @@
+#include "runtime/cpu/kernels/solver.hpp"
 #include "runtime/exec/failure_order.hpp"
 
 namespace paraiso::runtime {

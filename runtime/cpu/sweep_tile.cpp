@@ -15,8 +15,7 @@ constexpr Index kMostSkewedLines = 32;
 
 /// Moves the first entry of a kernel's widest loop to the start of a cache line, if the loop then covers
 /// fewer.
-Index skew_of(const KernelInfo& kernel, Index width) {
-  const Index line = kCacheLine / kDescription.real_bytes;
+Index skew_of(const KernelInfo& kernel, Index width, Index line) {
   const Index low = kernel.reach.low[0];
   const Index end = width + kernel.reach.high[0];
   const bool saves = round_up(end - low, line) < round_up(end, line) + round_up(-low, line);
@@ -28,15 +27,15 @@ Index skew_of(const KernelInfo& kernel, Index width) {
 class Sweep::OnTile {
  public:
   OnTile(const Sweep& sweep, const TilePosition& position, Workspace& workspace)
-      : sweep_(sweep),
-        flow_(sweep.flow_),
-        grid_(sweep.grid_),
-        column_(sweep.columns_[position[0]]),
-        rows_(sweep.rows_[axis_ == 2 ? position[1] : 0]),
-        row_places_(axis_ == 2 ? sweep.row_places_[position[1]].origin() : nullptr),
-        plan_(sweep.plane_schedules_[position[axis_]]),
+      : plan_(sweep.plan_),
+        flow_(plan_.flow),
+        resources_(sweep.resources_),
+        column_(plan_.columns[position[0]]),
+        rows_(plan_.rows[axis_ == 2 ? position[1] : 0]),
+        row_places_(axis_ == 2 ? plan_.row_places[position[1]].origin() : nullptr),
+        planes_(plan_.plane_schedules[position[axis_]]),
         space_(workspace),
-        totals_((sweep.tiling_.is_own(position) ? workspace.totals : workspace.discarded_totals).data()),
+        totals_((plan_.tiling.is_own(position) ? workspace.totals : workspace.discarded_totals).data()),
         free_window_(workspace.windows.data()) {
     space_.views.clear();
     space_.pieces.clear();
@@ -47,28 +46,29 @@ class Sweep::OnTile {
 
   void run(const char* uniforms, Index stride) {
     std::size_t next = 0;
-    for (std::size_t round = 0; round < plan_.rounds.size(); ++round) {
+    for (std::size_t round = 0; round < planes_.rounds.size(); ++round) {
       aim_prefetcher(round + 1);
-      for (; next < plan_.rounds[round].actions; ++next) {
-        const PlaneSchedule::Action& action = plan_.actions[next];
-        const Op& op = flow_.ops[action.op];
-        for (std::size_t piece = space_.first_piece[action.op]; piece < space_.first_piece[action.op + 1];
+      for (; next < planes_.rounds[round].visits; ++next) {
+        const PlaneSchedule::Visit& visit = planes_.visits[next];
+        const Op& op = flow_.ops[visit.op];
+        for (std::size_t piece = space_.first_piece[visit.op]; piece < space_.first_piece[visit.op + 1];
              ++piece) {
-          act(op, action, space_.pieces[piece], uniforms + op.step * stride);
+          act(op, visit, space_.pieces[piece], uniforms + op.step * stride);
         }
       }
     }
-    if (grid_.settings.stream != 0) finish_streaming();
+    if (settings_.stream != 0) finish_streaming();
   }
 
  private:
   [[nodiscard]] View view_of(int number, Index x) const {
     const Version& version = flow_.versions[number];
-    if (version.home != kNone) return grid_.arrays.view(version.home, x);
+    if (version.home != kNone) return resources_.arrays.view(version.home, x);
     // Entry 0 stays on a cache line, so the first entry that is held lands in the first few.
     const Index first = column_.held.empty() ? 0 : column_.held.front().begin;
-    char* origin = space_.slabs.data() - round_down(first * entry_stride(version.pool), kCacheLine);
-    const Index* slabs = plan_.slabs[number].origin();
+    char* origin =
+        space_.slabs.data() - round_down(first * description_.entry_stride(version.pool), kCacheLine);
+    const Index* slabs = planes_.slabs[number].origin();
     return axis_ == 2 ? View{origin, row_places_, slabs} : View{origin, slabs, kOnlyPlane.data()};
   }
 
@@ -78,29 +78,29 @@ class Sweep::OnTile {
     const auto is_read = [&](const Input& input) {
       return flow_.versions[input.version].home == written.home;
     };
-    return grid_.settings.stream != 0 && op.direct && grid_.arrays.has_plain_rows(written.pool) &&
+    return settings_.stream != 0 && op.direct && resources_.arrays.has_plain_rows(written.pool) &&
            std::none_of(op.inputs.begin(), op.inputs.end(), is_read);
   }
 
   /// In entries. It is only a guide for prefetching, so that of the arrays furthest from the core serves for
   /// all.
   [[nodiscard]] Index row_stride(const Op& op) const {
-    if (kDescription.axes == 1) return kPage / 2 / kDescription.real_bytes;
+    if (description_.axes == 1) return kPage / 2 / description_.real_bytes;
     const auto is_whole = [&](const Input& input) { return flow_.versions[input.version].home != kNone; };
     const bool whole = op.direct || std::any_of(op.inputs.begin(), op.inputs.end(), is_whole);
-    return (whole        ? grid_.arrays.row_stride()
-            : axis_ == 2 ? sweep_.row_bytes_
+    return (whole        ? resources_.arrays.row_stride()
+            : axis_ == 2 ? plan_.row_bytes
                          : 0) /
-           entry_stride(Pool::Real);
+           description_.entry_stride(Pool::Real);
   }
 
   void add_windows(const KernelInfo& kernel, Tile& tile) {
     tile.rows_per_plane = tile.region.end[1] - tile.region.begin[1] - kernel.reach.low[1];
-    tile.pitch = window_pitch(kernel, tile.region.end[0] - tile.region.begin[0]);
-    tile.skew = skew_of(kernel, tile.region.end[0] - tile.region.begin[0]);
+    tile.pitch = window_pitch(description_, kernel, tile.region.end[0] - tile.region.begin[0]);
+    tile.skew = skew_of(kernel, tile.region.end[0] - tile.region.begin[0], description_.reals_per_line());
     tile.windows = reinterpret_cast<Window*>(free_window_);
     free_window_ += round_up(kernel.windows.size() * Index{sizeof(Window)}, kCacheLine);
-    const Index lead = round_up(Index{-kernel.reach.low[0]} * kDescription.real_bytes, kCacheLine);
+    const Index lead = round_up(Index{-kernel.reach.low[0]} * description_.real_bytes, kCacheLine);
     for (int window = 0; window < kernel.windows.size(); ++window) {
       const Index row_bytes = kernel.windows[window].values * tile.pitch;
       const Index bytes = window_rows(kernel.windows[window], tile.rows_per_plane) * row_bytes;
@@ -109,7 +109,7 @@ class Sweep::OnTile {
     }
     const Index block = kernel.block[1] * kernel.block[2];
     loops_per_round_ +=
-        (kernel.windows.size() + 1) * (tile.region.end[1] - tile.region.begin[1]) * sweep_.thickness_ / block;
+        (kernel.windows.size() + 1) * (tile.region.end[1] - tile.region.begin[1]) * plan_.thickness / block;
   }
 
   void add_pieces(std::size_t index) {
@@ -131,10 +131,10 @@ class Sweep::OnTile {
                   .prefetcher = &space_.prefetcher};
         if (op.kernel != nullptr) {
           add_windows(*op.kernel, tile);
-          tile.ahead = grid_.settings.lookahead * op.kernel->block[1] * row_stride(op);
+          tile.ahead = settings_.lookahead * op.kernel->block[1] * row_stride(op);
         }
         // The fills along x are about to read the ends of each row, so those stay in the cache.
-        const Index line = kCacheLine / kDescription.real_bytes;
+        const Index line = description_.reals_per_line();
         if (streaming && (op.kernel == nullptr || x.begin % line == 0)) {
           tile.streamed = {line, std::max<Index>(round_down(x.size() - 1, line) - line, 0)};
         }
@@ -147,15 +147,15 @@ class Sweep::OnTile {
     std::vector<Prefetcher::Span>& spans = space_.spans;
     spans.clear();
     Index bytes = 0;
-    const bool ahead = grid_.settings.prefetch != 0 && round < plan_.rounds.size();
-    for (std::size_t next = plan_.rounds[round - 1].fetches; ahead && next < plan_.rounds[round].fetches;
+    const bool ahead = settings_.prefetch != 0 && round < planes_.rounds.size();
+    for (std::size_t next = planes_.rounds[round - 1].fetches; ahead && next < planes_.rounds[round].fetches;
          ++next) {
-      const PlaneSchedule::Fetch& fetch = plan_.fetches[next];
+      const PlaneSchedule::Fetch& fetch = planes_.fetches[next];
       if (fetch.version >= streamed_from_) continue;
       const Version& version = flow_.versions[fetch.version];
       const Interval x = column_.fetched[fetch.version];
-      const View view = grid_.arrays.view(version.home, x.begin);
-      const Index stride = entry_stride(version.pool);
+      const View view = resources_.arrays.view(version.home, x.begin);
+      const Index stride = description_.entry_stride(version.pool);
       for (Index j = rows_.fetched[fetch.version].begin; j < rows_.fetched[fetch.version].end; ++j) {
         const char* row = axis_ == 2 ? view.row(j, fetch.slab) : view.row(fetch.slab, 0);
         const Prefetcher::Span span{row + round_down(x.begin * stride, kCacheLine), row + x.end * stride};
@@ -172,32 +172,34 @@ class Sweep::OnTile {
     space_.prefetcher = {spans.data(), spans.data() + spans.size(), quota};
   }
 
-  void act(const Op& op, const PlaneSchedule::Action& action, Tile& tile, const char* uniforms) const {
-    const Interval& slabs = action.slabs;
+  void act(const Op& op, const PlaneSchedule::Visit& visit, Tile& tile, const char* uniforms) const {
+    const Interval& slabs = visit.slabs;
     if (op.kernel != nullptr) {
-      if (action.restarts) tile.region.begin[axis_] = slabs.begin;
-      const Index warm_up = action.restarts ? op.kernel->reach.low[axis_] : 0;
-      op.kernel->sweep(grid_.solver, uniforms, tile, slabs.begin + warm_up, slabs.end);
+      if (visit.restarts) tile.region.begin[axis_] = slabs.begin;
+      const Index warm_up = visit.restarts ? op.kernel->reach.low[axis_] : 0;
+      op.kernel->sweep(resources_.solver, uniforms, tile, slabs.begin + warm_up, slabs.end);
       return;
     }
     tile.region.begin[axis_] = slabs.begin;
     tile.region.end[axis_] = slabs.end;
     if (op.fill != nullptr) {
-      op.fill->run(grid_.solver, uniforms, tile.views, tile.region);
+      op.fill->run(resources_.solver, uniforms, tile.views, tile.region);
     } else {
-      copy_region(tile.views[0], tile.views[1], flow_.versions[op.outputs[0]].pool, tile.region,
+      copy_region(description_, tile.views[0], tile.views[1], flow_.versions[op.outputs[0]].pool, tile.region,
                   tile.streamed.count > 0);
     }
   }
 
-  const int axis_ = slab_axis();
-  const Sweep& sweep_;
+  const PassPlan& plan_;
   const Dataflow& flow_;
-  const Grid& grid_;
+  const Resources& resources_;
+  const Description& description_ = resources_.description;
+  const paraiso_settings& settings_ = resources_.grid.settings();
+  const int axis_ = description_.slab_axis();
   const TileFootprint& column_;
   const TileFootprint& rows_;
   const Index* row_places_;
-  const PlaneSchedule& plan_;
+  const PlaneSchedule& planes_;
   Workspace& space_;
   void* totals_;
   char* free_window_;
@@ -206,33 +208,34 @@ class Sweep::OnTile {
 };
 
 void Sweep::run_tiles(bool inner, const char* uniforms, const Exchange* travelling) const {
-  const std::vector<TilePosition>& tiles = tiling_.tiles(inner);
-  grid_.threads.share(static_cast<Index>(tiles.size()), [&](Index tile, int thread) {
+  const std::vector<TilePosition>& tiles = plan_.tiling.tiles(inner);
+  resources_.threads.share(static_cast<Index>(tiles.size()), [&](Index tile, int thread) {
     if (travelling != nullptr && thread == 0) travelling->poll();
-    OnTile(*this, tiles[tile], grid_.workspaces[thread]).run(uniforms, grid_.solver.uniform_stride);
+    OnTile(*this, tiles[tile], resources_.workspaces[thread]).run(uniforms, resources_.solver.uniform_stride);
   });
 }
 
-void Sweep::start(const char* uniforms, const Exchange* travelling) const {
-  for (std::size_t thread = 0; totals_ != nullptr && thread < grid_.workspaces.size(); ++thread) {
-    totals_->start(grid_.workspaces[thread].totals.data());
-    totals_->start(grid_.workspaces[thread].discarded_totals.data());
+void Sweep::start(char* uniforms, const Exchange* travelling) {
+  for (const Workspace& workspace : resources_.workspaces) {
+    if (totals_ == nullptr) break;
+    totals_->start(workspace.totals.data());
+    totals_->start(workspace.discarded_totals.data());
   }
   run_tiles(true, uniforms, travelling);
 }
 
-void Sweep::run_rest(const char* uniforms) const { run_tiles(false, uniforms, nullptr); }
+void Sweep::finish(char* uniforms) {
+  run_tiles(false, uniforms, nullptr);
+  resources_.arrays.rename({plan_.flow.renaming.data(), static_cast<int>(plan_.flow.renaming.size())});
+}
 
-void Sweep::finish(char* uniforms) const {
-  if (totals_ != nullptr) {
-    void* all = grid_.workspaces[0].totals.data();
-    for (std::size_t thread = 1; thread < grid_.workspaces.size(); ++thread)
-      totals_->merge(all, grid_.workspaces[thread].totals.data());
-    if (const paraiso_network* network = grid_.settings.network)
-      network->combine(network->context, all, totals_->bytes, totals_->merge);
-    totals_->conclude(all, uniforms);
-  }
-  grid_.arrays.rename(flow_.renaming.data(), static_cast<int>(flow_.renaming.size()));
+void Sweep::conclude(char* uniforms) {
+  void* all = resources_.workspaces[0].totals.data();
+  for (const Workspace& other : std::span(resources_.workspaces).subspan(1))
+    totals_->merge(all, other.totals.data());
+  if (const paraiso_network* network = resources_.grid.settings().network)
+    network->combine(network->context, all, totals_->bytes, totals_->merge);
+  totals_->conclude(all, uniforms);
 }
 
 }  // namespace paraiso::runtime

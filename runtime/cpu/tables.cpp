@@ -16,13 +16,17 @@ Buffer converted_copy(const double* values, Index count) {
 
 }  // namespace
 
-Tables::Tables() : tables_(kDescription.tables.size()), wide_(tables_.size()), narrow_(tables_.size()) {}
+Tables::Tables(const Description& description)
+    : description_(description),
+      tables_(description.tables.size()),
+      wide_(tables_.size()),
+      narrow_(tables_.size()) {}
 
 void Tables::set(int number, Table table, const double* values) {
-  const TableInfo& info = kDescription.tables[number];
+  const TableInfo& info = description_.tables[number];
   const Index count = table.count();
   const bool is_real = info.pool == Pool::Real;
-  const bool narrows = entry_bytes(info.pool) != sizeof(double);
+  const bool narrows = description_.entry_bytes(info.pool) != sizeof(double);
   Buffer wide = converted_copy<double>(values, is_real ? count : 0);
   narrow_[number] = is_real ? converted_copy<float>(values, narrows ? count : 0)
                             : converted_copy<std::int32_t>(values, count);

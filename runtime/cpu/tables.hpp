@@ -9,12 +9,13 @@ namespace paraiso::runtime {
 
 class Tables {
  public:
-  Tables();
+  explicit Tables(const Description& description);
 
   [[nodiscard]] const Table* data() const { return tables_.data(); }
   void set(int number, Table table, const double* values);
 
  private:
+  const Description& description_;
   std::vector<Table> tables_;
   std::vector<Buffer> wide_;
   std::vector<Buffer> narrow_;

@@ -15,7 +15,7 @@ constexpr Index kLeastSharedWork = 2048;
 
 class Threads {
  public:
-  explicit Threads(int count) : queues_(count) {}
+  Threads(int count, bool flush_subnormals) : queues_(count), flush_subnormals_(flush_subnormals) {}
 
   [[nodiscard]] int count() const { return static_cast<int>(queues_.size()); }
   /// Into how many parts to cut work on so many entries.
@@ -33,6 +33,7 @@ class Threads {
   };
 
   std::vector<Queue> queues_;
+  bool flush_subnormals_;
 };
 
 template <class Work>
@@ -47,7 +48,7 @@ void Threads::share(Index parts, const Work& work) {
     queues_[thread] = {parts * thread / threads, parts * (thread + 1) / threads};
 #pragma omp parallel num_threads(threads)
   {
-    const math::SubnormalMode mode(kDescription.flush_subnormals);
+    const math::SubnormalMode mode(flush_subnormals_);
     const int thread = omp_get_thread_num();
     for (int turn = 0; turn < threads; ++turn) {
       Queue& queue = queues_[(thread + turn) % threads];

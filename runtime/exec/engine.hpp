@@ -1,58 +1,85 @@
-// What a back end provides behind the C interface, which has checked the arguments.
+// What a back end provides to the executor: memory, and the means to do each kind of task.
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <string>
+#include <span>
+#include <type_traits>
 
-#include "runtime/exec/phase_timer.hpp"
+#include "runtime/exec/clock_tasks.hpp"
+#include "runtime/exec/failure_order.hpp"
+#include "runtime/plan/array_list.hpp"
+#include "runtime/plan/boxes.hpp"
 #include "runtime/plan/decomposition.hpp"
 
 namespace paraiso::runtime {
 
-struct OutOfMemory {
-  double wanted;
-  double available;  ///< 0 if the system refused, and did not say.
+/// One exchange of halos.
+class Exchange {
+ public:
+  virtual ~Exchange() = default;
+
+  /// Work after this may change the rank's own entries.
+  virtual void start() = 0;
+  /// Keeps the messages moving.
+  virtual void poll() const {}
+  /// Work after this finds the halos.
+  virtual void finish() = 0;
 };
 
-/// Any other failure that has a status of its own.
-struct Refusal {
-  paraiso_status status;
-  std::string message;
+/// One pass over memory. The uniforms of its step s are in the s-th slot after `uniforms`.
+class Pass {
+ public:
+  virtual ~Pass() = default;
+
+  /// Does what needs no halo, if the pass overlaps an exchange.
+  virtual void start(char* uniforms, const Exchange* travelling) = 0;
+  /// Does the rest.
+  virtual void finish(char* uniforms) = 0;
+  /// If it reduces: puts the totals of all ranks among the uniforms.
+  virtual void conclude(char* uniforms) = 0;
 };
 
-}  // namespace paraiso::runtime
+/// Anything here may throw a Refusal or std::bad_alloc. Arguments have been checked.
+class Engine {
+ public:
+  virtual ~Engine() = default;
 
-/// Anything but the clock's calls may throw those two, TooThin and std::bad_alloc.
-struct paraiso_solver {  // NOLINT(readability-identifier-naming): the name is the C interface's
-  paraiso_solver() = default;
-  paraiso_solver(const paraiso_solver&) = delete;
-  virtual ~paraiso_solver() = default;
+  /// These three are the host's. On a GPU they are copies, which may change only between `pull` and `push`.
+  [[nodiscard]] virtual SolverState& state() = 0;
+  /// Parameters, uniform fields and results, in that order.
+  [[nodiscard]] virtual paraiso_scalar* scalars() = 0;
+  [[nodiscard]] virtual RankedFailure failure() const = 0;
+  virtual void set_failure(const RankedFailure& failure) = 0;
 
-  [[nodiscard]] virtual const paraiso::runtime::Decomposition& decomposition() const = 0;
-  [[nodiscard]] virtual paraiso::runtime::PhaseTimer& timer() = 0;
-
-  virtual void set_parameter(int number, paraiso_scalar value) = 0;
+  [[nodiscard]] virtual ArrayList& arrays() = 0;
+  [[nodiscard]] virtual char* uniforms(int slot) = 0;
   /// `shape` has no entries yet.
-  virtual void set_table(int number, const paraiso::runtime::Table& shape, const double* values) = 0;
-  virtual void get_box(int component, const paraiso_box& box, paraiso_scalar* values) = 0;
-  /// The box may be empty.
-  virtual void set_box(int component, const paraiso_box& box, const paraiso_scalar* values) = 0;
-  /// Of a grid component of reals.
-  [[nodiscard]] virtual bool is_finite(int component, const paraiso_box& box) = 0;
+  virtual void set_table(int number, const Table& shape, const double* values) = 0;
+  // These three are for grid components, and boxes that are not empty.
+  virtual void get_box(int component, const Region& box, paraiso_scalar* values) = 0;
+  virtual void set_box(int component, const Region& box, const paraiso_scalar* values) = 0;
+  [[nodiscard]] virtual bool is_finite(int component, const Region& box) = 0;
 
-  [[nodiscard]] virtual paraiso_clock clock() const = 0;
-  virtual void set_clock(const paraiso_clock& clock) = 0;
+  [[nodiscard]] virtual std::shared_ptr<Pass> prepare_pass(const Action& action) = 0;
+  [[nodiscard]] virtual std::unique_ptr<Exchange> prepare_exchange(const Action& action) = 0;
+  /// Neither of these two does anything once the state has halted.
+  virtual void advance_clock(ClockTask task, int argument) = 0;
+  virtual void evaluate(const Task& task, char* uniforms) = 0;
+  /// One copy, or fills along one axis.
+  virtual void run_borders(std::span<const Task> tasks, const Boxes& boxes, const char* uniforms) = 0;
 
-  virtual void run_block(int block, paraiso_scalar* results) = 0;
-  /// False at a bad time step.
-  [[nodiscard]] virtual bool step(std::int64_t steps, double until, bool land, double pause) = 0;
-  /// Of the last of those two calls.
-  [[nodiscard]] virtual std::optional<paraiso_failure> last_failure() const = 0;
-  [[nodiscard]] virtual double device_seconds() const { return 0; }
+  /// Whether work is only queued. If so, none of it does anything once the state has halted.
+  [[nodiscard]] virtual bool is_asynchronous() const { return false; }
+  virtual void push() {}
+  /// Waits for all that is queued.
+  virtual void pull() {}
+  /// By a GPU's own clock.
+  virtual void start_stopwatch() {}
+  [[nodiscard]] virtual double stop_stopwatch() { return 0; }
 };
 
-namespace paraiso::runtime {
+/// For an engine's constructor. `scalars` is where generated code will find them.
+void start_state(SolverState& state, const Decomposition& grid, paraiso_scalar* scalars);
 
 /// Calls `work` with a zero of the type of the pool's entries.
 template <class Work>
@@ -75,14 +102,8 @@ T entry_of(paraiso_scalar value) {
   return std::is_floating_point_v<T> ? static_cast<T>(value.real) : static_cast<T>(value.integer);
 }
 
-/// A loop's body has arrays of its own, so only a block's own fills can touch the ghosts of fields.
-inline bool touches_ghosts(const RoutineInfo& routine) {
-  return std::any_of(routine.tasks.begin(), routine.tasks.end(),
-                     [](const Task& task) { return task.fill != nullptr; });
-}
-
 // A solver has the first unless PARAISO_WITHOUT_CPU is defined, and the second if PARAISO_WITH_GPU is.
-[[nodiscard]] std::unique_ptr<paraiso_solver> make_cpu_engine(const paraiso_settings& settings);
-[[nodiscard]] std::unique_ptr<paraiso_solver> make_gpu_engine(const paraiso_settings& settings);
+[[nodiscard]] std::unique_ptr<Engine> make_cpu_engine(const Decomposition& grid);
+[[nodiscard]] std::unique_ptr<Engine> make_gpu_engine(const Decomposition& grid);
 
 }  // namespace paraiso::runtime

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "runtime/cpu/kernels/solver.hpp"
+#include "runtime/exec/state.hpp"
 
 namespace paraiso::runtime {
 

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "runtime/cpu/kernels/solver.hpp"
+#include "runtime/exec/state.hpp"
 
 namespace paraiso::runtime {
 

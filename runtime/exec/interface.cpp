@@ -4,8 +4,12 @@
 #include <cstdio>
 #include <new>
 
-#include "runtime/exec/engine.hpp"
+#include "runtime/exec/executor.hpp"
 #include "runtime/math/subnormals.hpp"
+
+struct paraiso_solver : paraiso::runtime::Executor {  // NOLINT(readability-identifier-naming): C's name
+  using Executor::Executor;
+};
 
 namespace paraiso::runtime {
 namespace {
@@ -17,22 +21,18 @@ paraiso_status fail(paraiso_status status, const char* text) {
   return status;
 }
 
-const Description& description_of(const paraiso_solver* solver) {
-  return solver->decomposition().description();
-}
-
 bool is_component(const paraiso_solver* solver, int component) {
-  return component >= 0 && component < description_of(solver).components.size();
+  return component >= 0 && component < solver->description().components.size();
 }
 
 Region own_box(const paraiso_solver* solver, int component) {
-  const ComponentInfo& info = description_of(solver).components[component];
-  const Subdomain& part = solver->decomposition().subdomain();
+  const ComponentInfo& info = solver->description().components[component];
+  const Decomposition& grid = solver->grid();
   Region box{{}, {1, 1, 1}};
   for (int axis = 0; axis < 3 && !info.uniform; ++axis) {
-    const Interval own = part.own(axis);
+    const Interval own = grid.subdomain().own(axis);
     box.begin[axis] = own.begin;
-    box.end[axis] = own.end + (own.end == part.split().cells[axis] ? info.extra[axis] : 0);
+    box.end[axis] = own.end + (own.end == grid.cells(axis) ? info.extra[axis] : 0);
   }
   return box;
 }
@@ -49,9 +49,9 @@ void require_box(const paraiso_solver* solver, int component, const Region& box)
 
 Table table_of_shape(const paraiso_solver* solver, int number, const Index* shape) {
   const Refusal refusal{PARAISO_BAD_ARGUMENT, "no such table, or a shape that is empty or too large"};
-  if (number < 0 || number >= description_of(solver).tables.size()) throw Refusal(refusal);
+  if (number < 0 || number >= solver->description().tables.size()) throw Refusal(refusal);
   Table table{.extents = {1, 1, 1}};
-  for (int subscript = 0; subscript < description_of(solver).tables[number].rank; ++subscript) {
+  for (int subscript = 0; subscript < solver->description().tables[number].rank; ++subscript) {
     const Index length = table.shape[subscript] = shape[subscript];
     if (length < 1 || length > INT32_MAX / table.count()) throw Refusal(refusal);
     table.extents[std::min(subscript, 2)] *= length;
@@ -59,15 +59,27 @@ Table table_of_shape(const paraiso_solver* solver, int number, const Index* shap
   return table;
 }
 
-std::unique_ptr<paraiso_solver> make_engine(const paraiso_settings& settings) {
+std::unique_ptr<Engine> make_engine(const Decomposition& grid) {
+  const bool on_gpu = grid.settings().on_gpu != 0;
 #ifndef PARAISO_WITHOUT_CPU
-  if (settings.on_gpu == 0) return make_cpu_engine(settings);
+  if (!on_gpu) return make_cpu_engine(grid);
 #endif
 #ifdef PARAISO_WITH_GPU
-  if (settings.on_gpu != 0) return make_gpu_engine(settings);
+  if (on_gpu) return make_gpu_engine(grid);
 #endif
-  throw Refusal{PARAISO_NO_DEVICE, settings.on_gpu != 0 ? "this solver was built without CUDA"
-                                                        : "this solver was built without OpenMP"};
+  throw Refusal{PARAISO_NO_DEVICE,
+                on_gpu ? "this solver was built without CUDA" : "this solver was built without OpenMP"};
+}
+
+/// A library with both back ends has a description for each, since their plans differ.
+const Description& description_for([[maybe_unused]] const paraiso_settings& settings) {
+#if defined(PARAISO_WITHOUT_CPU)
+  return device::kDescription;
+#elif defined(PARAISO_WITH_GPU)
+  return settings.on_gpu != 0 ? device::kDescription : kDescription;
+#else
+  return kDescription;
+#endif
 }
 
 /// Turns what `work` throws into a status.
@@ -78,15 +90,6 @@ paraiso_status guarded(const Work& work) {
     return PARAISO_OK;
   } catch (const Refusal& refusal) {
     return fail(refusal.status, refusal.message.c_str());
-  } catch (const OutOfMemory& lack) {
-    const char* format = lack.available > 0 ? "the grid needs %.1f GB of memory, and this machine has %.1f GB"
-                                            : "the system refused another %.1f GB of memory";
-    std::snprintf(message.data(), message.size(), format, lack.wanted / 1e9, lack.available / 1e9);
-    return PARAISO_NO_MEMORY;
-  } catch (const TooThin& thin) {
-    std::snprintf(message.data(), message.size(), "along %c, each rank needs at least %d cells for its halo",
-                  'x' + thin.axis, thin.least);
-    return PARAISO_BAD_ARGUMENT;
   } catch (const std::bad_alloc&) {
     return fail(PARAISO_NO_MEMORY, "out of memory");
   }
@@ -95,9 +98,9 @@ paraiso_status guarded(const Work& work) {
 /// The same for work that runs the recipe's code, which has its own floating-point mode and may fail.
 template <class Work>
 paraiso_status checked(const paraiso_solver* solver, const Work& work) {
-  const math::SubnormalMode mode(description_of(solver).flush_subnormals);
+  const math::SubnormalMode mode(solver->description().flush_subnormals);
   const paraiso_status status = guarded(work);
-  if (!solver->last_failure()) return status;
+  if (solver->failure().rank == kNoFailure) return status;
   return fail(PARAISO_FAILED, "an assertion is false, or a loop took too many passes");
 }
 
@@ -111,10 +114,10 @@ const char* paraiso_message() { return message.data(); }
 paraiso_status paraiso_create(const paraiso_settings* settings, paraiso_solver** solver) {
   *solver = nullptr;
   return guarded([&] {
-    std::unique_ptr<paraiso_solver> made = make_engine(*settings);
+    auto made = std::make_unique<paraiso_solver>(description_for(*settings), *settings, make_engine);
     const std::array<Index, 8> ones = {1, 1, 1, 1, 1, 1, 1, 1};
     const double zero = 0;
-    for (int number = 0; number < description_of(made.get()).tables.size(); ++number)
+    for (int number = 0; number < made->description().tables.size(); ++number)
       made->set_table(number, table_of_shape(made.get(), number, ones.data()), &zero);
     *solver = made.release();
   });
@@ -123,14 +126,14 @@ paraiso_status paraiso_create(const paraiso_settings* settings, paraiso_solver**
 void paraiso_destroy(paraiso_solver* solver) { delete solver; }
 
 paraiso_status paraiso_set_parameter(paraiso_solver* solver, int number, paraiso_scalar value) {
-  if (number < 0 || number >= description_of(solver).parameter_count)
+  if (number < 0 || number >= solver->description().parameter_count)
     return fail(PARAISO_BAD_ARGUMENT, "no such parameter");
   return guarded([&] { solver->set_parameter(number, value); });
 }
 
 paraiso_status paraiso_set_table(paraiso_solver* solver, int number, const int64_t* shape,
                                  const double* values) {
-  const paraiso::math::SubnormalMode mode(description_of(solver).flush_subnormals);
+  const paraiso::math::SubnormalMode mode(solver->description().flush_subnormals);
   return guarded([&] { solver->set_table(number, table_of_shape(solver, number, shape), values); });
 }
 
@@ -158,14 +161,7 @@ paraiso_status paraiso_set_box(paraiso_solver* solver, int component, const para
 
 paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* answer) {
   if (!is_component(solver, component)) return fail(PARAISO_BAD_ARGUMENT, "no such component");
-  return guarded([&] {
-    const ComponentInfo& info = description_of(solver).components[component];
-    paraiso_scalar value{};
-    if (info.uniform) solver->get_box(component, own_box(solver, component), &value);
-    *answer = static_cast<int>(!info.is_real ||
-                               (info.uniform ? std::isfinite(value.real)
-                                             : solver->is_finite(component, own_box(solver, component))));
-  });
+  return guarded([&] { *answer = solver->is_finite(component, own_box(solver, component)) ? 1 : 0; });
 }
 
 paraiso_clock paraiso_get_clock(const paraiso_solver* solver) { return solver->clock(); }
@@ -173,7 +169,7 @@ paraiso_clock paraiso_get_clock(const paraiso_solver* solver) { return solver->c
 void paraiso_set_clock(paraiso_solver* solver, paraiso_clock clock) { solver->set_clock(clock); }
 
 paraiso_status paraiso_run_block(paraiso_solver* solver, int block, paraiso_scalar* results, int count) {
-  const Description& description = description_of(solver);
+  const Description& description = solver->description();
   if (block < 0 || block + 1 >= description.routines.size() || block == description.step_block ||
       count != description.routines[block].result_count) {
     return fail(PARAISO_BAD_ARGUMENT, "no such block, or the wrong number of results");
@@ -182,7 +178,6 @@ paraiso_status paraiso_run_block(paraiso_solver* solver, int block, paraiso_scal
 }
 
 paraiso_status paraiso_step(paraiso_solver* solver, int64_t steps, double until, int land, double pause) {
-  solver->timer().start();
   return checked(solver, [&] {
     if (!solver->step(steps, until, land != 0, pause))
       throw Refusal{PARAISO_BAD_TIME_STEP, "the time step is not positive and finite"};
@@ -191,10 +186,8 @@ paraiso_status paraiso_step(paraiso_solver* solver, int64_t steps, double until,
 
 double paraiso_device_seconds(const paraiso_solver* solver) { return solver->device_seconds(); }
 
-int paraiso_part_count(paraiso_solver* solver) { return solver->timer().parts(); }
+int paraiso_part_count(paraiso_solver* solver) { return solver->description().phase_count; }
 
 void paraiso_time_parts(paraiso_solver* solver, double* seconds) { solver->timer().add_to(seconds); }
 
-paraiso_failure paraiso_get_failure(const paraiso_solver* solver) {
-  return solver->last_failure().value_or(paraiso_failure{});
-}
+paraiso_failure paraiso_get_failure(const paraiso_solver* solver) { return solver->failure().failure; }

@@ -8,6 +8,9 @@
 
 namespace paraiso::device {
 
+using runtime::Boxes;
+using runtime::Decomposition;
+
 /// Throws a runtime::Refusal unless it is a success.
 void check(cudaError_t error);
 

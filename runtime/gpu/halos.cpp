@@ -2,52 +2,23 @@
 
 namespace paraiso::device {
 
-HaloExchange::HaloExchange(const std::vector<runtime::Halo>& halos, const runtime::Subdomain& part,
-                           const paraiso_network& network, const Storage& storage, Queue& queue,
-                           cudaStream_t stream)
-    : network_(network),
+GpuExchange::Side::Side(const std::vector<runtime::Halo>& halos, const Decomposition& grid, bool is_sent)
+    : Messages(grid.description(), grid.subdomain(), halos, is_sent),
+      on_device(device_memory(bytes)),
+      on_host(grid.settings().network->takes_device_memory == 0 ? pinned_memory(bytes) : nullptr) {}
+
+GpuExchange::GpuExchange(const std::vector<runtime::Halo>& halos, const Decomposition& grid,
+                         const Storage& storage, Queue& queue, cudaStream_t stream)
+    : network_(*grid.settings().network),
       storage_(storage),
       queue_(queue),
       stream_(stream),
-      prepared_(nullptr, network.release) {
-  std::vector<paraiso_parcel> parcels;
-  for (const bool is_sent : {false, true}) {
-    Side& side = is_sent ? sent_ : received_;
-    const std::size_t first = parcels.size();
-    for (const int rank : part.neighbours()) {
-      const Index before = side.bytes;
-      add_strips(halos, is_sent ? runtime::Subdomain(part.split(), rank) : part,
-                 is_sent ? network.rank : rank, side);
-      if (side.bytes > before) parcels.push_back({rank, is_sent ? 1 : 0, nullptr, side.bytes - before});
-    }
-    side.on_device = device_memory(side.bytes);
-    if (network.takes_device_memory == 0) side.on_host = pinned_memory(side.bytes);
-    char* next = side.on_host ? side.on_host.get() : side.on_device.get();
-    for (std::size_t each = first; each < parcels.size(); next += parcels[each++].bytes)
-      parcels[each].data = next;
-  }
-  prepared_.reset(network.prepare(network.context, parcels.data(), static_cast<int>(parcels.size())));
-}
+      sent_(halos, grid, true),
+      received_(halos, grid, false),
+      prepared_(prepare_exchange(network_, received_, received_.buffer(), sent_, sent_.buffer()),
+                network_.release) {}
 
-/// Strips may overlap, and two threads must not write one entry, so each is cut out of those before it.
-void HaloExchange::add_strips(const std::vector<runtime::Halo>& halos, const runtime::Subdomain& receiver,
-                              int sender, Side& side) const {
-  for (const runtime::Halo& halo : halos) {
-    Boxes boxes;
-    for (const auto& [rank, region] : receiver.strips(halo)) {
-      if (rank != sender || is_empty(region)) continue;
-      boxes = outside(boxes, region);
-      boxes.push_back(region);
-    }
-    for (const Region& box : boxes) {
-      side.strips.push_back({halo.array, box, side.bytes});
-      side.bytes += runtime::round_up(runtime::volume(box) * storage_.entry_bytes(storage_.pool(halo.array)),
-                                      sizeof(double));
-    }
-  }
-}
-
-void HaloExchange::start() {
+void GpuExchange::start() {
   std::vector<Transfer> jobs;
   for (const auto& [array, box, offset] : sent_.strips)
     jobs.push_back(storage_.packing(array, box, sent_.on_device.get() + offset));
@@ -60,7 +31,7 @@ void HaloExchange::start() {
                           stream_));
 }
 
-void HaloExchange::finish() {
+void GpuExchange::finish() {
   queue_.flush();
   check(cudaStreamSynchronize(stream_));
   network_.start(prepared_.get());

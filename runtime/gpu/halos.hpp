@@ -2,36 +2,33 @@
 // meanwhile.
 #pragma once
 
+#include <memory>
+#include <vector>
+
 #include "runtime/gpu/queue.hpp"
+#include "runtime/plan/messages.hpp"
 
 namespace paraiso::device {
 
-class HaloExchange {
+class GpuExchange final : public runtime::Exchange {
  public:
-  HaloExchange(const std::vector<runtime::Halo>& halos, const runtime::Subdomain& part,
-               const paraiso_network& network, const Storage& storage, Queue& queue, cudaStream_t stream);
+  GpuExchange(const std::vector<runtime::Halo>& halos, const Decomposition& grid, const Storage& storage,
+              Queue& queue, cudaStream_t stream);
 
-  /// Work that is queued after this may change the rank's own entries.
-  void start();
-  /// Work that is queued after this finds the halos.
-  void finish();
+  void start() override;
+  void finish() override;
 
  private:
-  struct Strip {
-    int array;
-    Region box;
-    Index offset;
-  };
   /// All that is sent, or all that is received.
-  struct Side {
-    std::vector<Strip> strips;
-    Index bytes = 0;
+  struct Side : runtime::Messages {
+    Side(const std::vector<runtime::Halo>& halos, const Decomposition& grid, bool is_sent);
+
+    /// That the network uses.
+    [[nodiscard]] char* buffer() const { return on_host ? on_host.get() : on_device.get(); }
+
     DeviceMemory on_device;
     PinnedMemory on_host;  ///< Unless MPI takes device memory.
   };
-
-  void add_strips(const std::vector<runtime::Halo>& halos, const runtime::Subdomain& receiver, int sender,
-                  Side& side) const;
 
   const paraiso_network& network_;
   const Storage& storage_;

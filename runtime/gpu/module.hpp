@@ -5,9 +5,8 @@
 
 #include <type_traits>
 
+#include "runtime/exec/state.hpp"
 #include "runtime/gpu/tiles.hpp"
-#include "runtime/math/anywhere.hpp"
-#include "runtime/plan/description.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): device code cannot call the members of std::array
 namespace paraiso::device {
@@ -60,41 +59,13 @@ constexpr int kFailureSteps = 64;
 constexpr Index kFailureMargin = 1024;
 
 /// All that is uniform. It lives on the device, and the host has a copy between calls.
-struct Solver {
-  Index cells[3];
-  double low[3];
-  double high[3];
-  double time;
-  double time_step;
-  Index step_count;
-  paraiso_scalar* parameters;
-  paraiso_scalar* uniform_fields;
-  paraiso_scalar* results;
+struct Solver : runtime::SolverState {
   std::uintptr_t coordinates[3][2];
   Placing placings[3];
-  Index seed;
-  Index max_passes;
-  const Table* tables;
-  char** whole_arrays;  ///< Entry (0, 0, 0) of each, for lookups.
-  Index strides[2][3];  ///< Of arrays of reals and of ints, in entries.
   Slice* slices;
   int slice_count;
   void* totals;  ///< Zero between reductions.
-
-  // The host queues steps before it knows whether they are due. Once one is not, all queued work does
-  // nothing.
-  int halted;
-  bool guessed_wrong;
-  bool has_arrived;  ///< What is left until `until` is too little for a step.
-  bool lands;
-  bool knows_next_time_step;
-  double next_time_step;
-  double until;
-  double pause;
-  double end_of_step;
   int found_non_finite;
-
-  mutable Word first_failure;  ///< Its rank.
   Word* failed_cells;
 
   /// As runtime::Solver's.
@@ -153,14 +124,12 @@ struct MarchInfo {
   const MarchInfo* fused;  ///< That starts with the same kernel.
 };
 
-/// Uniform work. A number that is not negative is that of a generated function.
+/// Uniform work, for one thread.
 struct ScalarTask {
-  enum : int { StopIfOver = -7, TakeTimeStep, BeginStep, JudgeGuess, EndStep, Fail, MoveArray };
-  /// Bits of EndStep's argument.
-  static constexpr int kGivesTimeStep = 1;
-  static constexpr int kStandsApart = 2;
+  enum class Kind : int { Generated, Clock, MoveArray };
 
-  int number;
+  Kind kind;
+  int number;  ///< Of the generated function, the runtime::ClockTask, or the array.
   int argument;
   char* pointer;
 };
@@ -194,7 +163,6 @@ using RuleJobs = Batch<RuleJob, 16>;
 using Views = Batch<View, 112>;
 
 struct Module {
-  const Description* description;
   int sites;
   int slices;
   bool looks_up_arrays;

@@ -1,99 +1,119 @@
 #include "runtime/gpu/passes.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "runtime/plan/outline.hpp"
-
 namespace paraiso::device {
-namespace {
 
-using Thickness = std::array<Index, 3>;
+using runtime::inside;
+using runtime::outside;
+
+GpuPass::GpuPass(const runtime::Action& action, const Decomposition& grid, Storage& storage, State& state,
+                 Queue& queue)
+    : grid_(grid),
+      storage_(storage),
+      state_(state),
+      queue_(queue),
+      routine_(*action.stretch.routine),
+      kernels_(action.stretch.kernels()) {
+  const runtime::Subdomain& subdomain = grid.subdomain();
+  const Margins& margins = grid.description().margins;
+  for (const runtime::Stretch::Item& item : action.stretch.items()) rim_tasks_.push_back({item});
+  Thickness rim{};
+  // A solver that has narrowed its plan, or cut a time block short, has no fused march for the pass.
+  if (const MarchInfo* fused = kernels_[0]->march->fused;
+      fused != nullptr && fused->steps == action.stretch.steps &&
+      fused->kernels * fused->steps == std::ssize(kernels_)) {
+    std::copy_n(fused->rim, 3, rim.begin());
+    interior_ = inside(border_boxes(subdomain, {}, action.region, runtime::Zone::All), interior_of(rim));
+    rim_ = outside(border_boxes(subdomain, margins, action.region, runtime::Zone::All), interior_of(rim));
+    if (!interior_.empty()) fused_ = fused;
+  }
+  work_back(action.region, rim);
+  // Several plain kernels would overwrite what the later part of the first must read.
+  for (int axis = 0; axis < 3 && action.overlaps && (fused_ != nullptr || rim_tasks_.size() == 1); ++axis) {
+    const runtime::Interval inner = subdomain.inner(axis, action.reach);
+    const runtime::Interval all = inner.is_empty() ? inner : inner.with_ends(margins, axis, grid.cells(axis));
+    early_.begin[axis] = all.begin;
+    early_.end[axis] = all.end;
+  }
+  queue.resident_blocks(fused_ != nullptr ? *fused_ : *kernels_[0]->march);
+  if (fused_ != nullptr) spares_ = storage.spares_for(fused_->writes);
+}
 
 /// Along an axis with no rim, it has no end.
-Region interior_of(const runtime::Subdomain& part, const Thickness& rim) {
+Region GpuPass::interior_of(const Thickness& rim) const {
   Region box{};
   for (int axis = 0; axis < 3; ++axis) {
     box.begin[axis] = rim[axis] == 0 ? INT64_MIN : rim[axis];
-    box.end[axis] = rim[axis] == 0 ? INT64_MAX : part.split().cells[axis] - rim[axis];
+    box.end[axis] = rim[axis] == 0 ? INT64_MAX : grid_.cells(axis) - rim[axis];
   }
   return box;
 }
 
-std::vector<Pass::RimTask> rim_tasks_of(const RoutineInfo& routine, const runtime::Move& move, int steps) {
-  std::vector<Pass::RimTask> rim_tasks;
-  for (int step = 0; step < steps; ++step) {
-    if (step > 0) rim_tasks.push_back({nullptr, step});
-    const int last = step + 1 == steps ? move.last : routine.tasks.size() - 1;
-    for (int index = step == 0 ? move.first : 0; index <= last; ++index) {
-      if (!routine.tasks[index].evaluates()) rim_tasks.push_back({&routine.tasks[index], step});
-    }
-  }
-  return rim_tasks;
-}
-
-/// A solver that has narrowed its plan, or cut a time block short, has no fused march for the pass.
-const MarchInfo* fused_march_for(const RoutineInfo& routine, const runtime::Move& move, int steps) {
-  const MarchInfo* fused = routine.tasks[move.first].kernel->march->fused;
-  const auto kernels = std::count_if(&routine.tasks[move.first], &routine.tasks[move.last] + 1,
-                                     [](const Task& task) { return task.kernel != nullptr; });
-  return fused != nullptr && fused->kernels == kernels && fused->steps == steps ? fused : nullptr;
-}
-
-void work_back(const runtime::Decomposition& decomposition, const RoutineInfo& routine, const Margins& least,
-               Thickness rim, Pass& pass) {
-  const runtime::Subdomain& part = decomposition.subdomain();
-  std::vector<Margins> needs(decomposition.description().arrays.size());
-  for (auto rim_task = pass.rim_tasks.rbegin(); rim_task != pass.rim_tasks.rend(); ++rim_task) {
-    if (rim_task->task == nullptr) {
-      const std::vector<Margins> after = needs;
-      for (int array = 0; array < routine.renaming.size(); ++array)
-        needs[routine.renaming[array]] = after[array];
+void GpuPass::work_back(const Margins& least, Thickness rim) {
+  std::vector<Margins> needs(grid_.description().arrays.size());
+  for (auto each = rim_tasks_.rbegin(); each != rim_tasks_.rend(); ++each) {
+    if (each->task == nullptr) {
+      rename_back(needs, routine_.renaming);
       continue;
     }
-    const runtime::Job job = job_of(*rim_task->task);
+    const FillInfo* fill = each->task->fill;
+    const runtime::Accesses accesses = accesses_of(*each->task);
     Margins region = least;
-    for (const int array : job.writes) region = joined(region, std::exchange(needs[array], {}));
-    const bool is_kernel = job.kind == runtime::Job::Kind::Kernel;
-    rim_task->boxes = border_boxes(part, is_kernel ? job.box : decomposition.description().margins, region,
-                                   runtime::Zone::All);
-    if (pass.fused != nullptr && job.kind != runtime::Job::Kind::Fill)
-      rim_task->boxes = outside(rim_task->boxes, interior_of(part, rim));
+    for (const int array : accesses.writes) region = joined(region, std::exchange(needs[array], {}));
+    const Margins& ends = each->task->kind == Task::Kind::Kernel ? accesses.box : grid_.description().margins;
+    each->boxes = border_boxes(grid_.subdomain(), ends, region, runtime::Zone::All);
+    if (fused_ != nullptr && fill == nullptr) each->boxes = outside(each->boxes, interior_of(rim));
 
     Margins reach{};
-    for (const runtime::Job::Read& read : job.reads) {
+    for (const runtime::Accesses::Read& read : accesses.reads) {
       needs[read.array] = joined(needs[read.array], added(region, read.reach.hull()));
       reach = joined(reach, read.reach.hull());
     }
     for (int axis = 0; axis < 3; ++axis) rim[axis] += std::max(-reach.low[axis], reach.high[axis]);
-    if (job.kind == runtime::Job::Kind::Fill) rim[job.axis] = std::max<Index>(rim[job.axis], job.depth + 1);
+    if (fill != nullptr) rim[fill->axis] = std::max<Index>(rim[fill->axis], fill->depth + 1);
   }
 }
 
-}  // namespace
+void GpuPass::march(const MarchInfo& info, const Boxes& boxes, const char* uniforms) {
+  std::vector<char*> origins;
+  for (const int array : info.reads) origins.push_back(storage_.origins[array]);
+  for (int each = 0; each < info.writes.size(); ++each)
+    origins.push_back(storage_.origins[&info == fused_ ? spares_[each] : info.writes[each]]);
+  if (origins.empty()) origins.push_back(nullptr);  // a kernel's list of them cannot be empty
+  queue_.add_march(info, origins, boxes, uniforms);
+}
 
-Pass plan_pass(const runtime::Decomposition& decomposition, const RoutineInfo& routine,
-               const runtime::Move& move, int steps) {
-  const runtime::Subdomain& part = decomposition.subdomain();
-  const Margins& margins = decomposition.description().margins;
-  Pass pass{.fused = fused_march_for(routine, move, steps), .rim_tasks = rim_tasks_of(routine, move, steps)};
-  Thickness rim{};
-  if (pass.fused != nullptr) {
-    std::copy_n(pass.fused->rim, 3, rim.begin());
-    pass.interior = inside(border_boxes(part, {}, move.region, runtime::Zone::All), interior_of(part, rim));
-    pass.rim = outside(border_boxes(part, margins, move.region, runtime::Zone::All), interior_of(part, rim));
-    if (pass.interior.empty()) pass.fused = nullptr;
+void GpuPass::start(char* uniforms, const runtime::Exchange* /*travelling*/) {
+  if (fused_ != nullptr) return march(*fused_, inside(interior_, early_), uniforms);
+  march(*kernels_[0]->march, inside(rim_tasks_[0].boxes, early_), uniforms);
+}
+
+void GpuPass::finish(char* uniforms) {
+  if (fused_ != nullptr) march(*fused_, outside(interior_, early_), uniforms);
+  for (const RimTask& each : rim_tasks_) {
+    const char* own = uniforms + each.step * grid_.uniform_stride();
+    if (each.task == nullptr) {
+      storage_.rename(routine_.renaming);
+    } else if (each.task->kind == Task::Kind::Kernel) {
+      march(*each.task->kernel->march, fused_ == nullptr ? outside(each.boxes, early_) : each.boxes, own);
+    } else {
+      queue_.add_border_work(*each.task, each.boxes, own);
+    }
   }
-  work_back(decomposition, routine, move.region, rim, pass);
-  // Several plain kernels would overwrite what the later part of the first must read.
-  for (int axis = 0; axis < 3 && move.overlaps && (pass.fused != nullptr || pass.rim_tasks.size() == 1);
-       ++axis) {
-    const runtime::Interval inner = part.inner(axis, move.reach);
-    const runtime::Interval all =
-        inner.is_empty() ? inner : inner.with_ends(margins, axis, part.split().cells[axis]);
-    pass.early.begin[axis] = all.begin;
-    pass.early.end[axis] = all.end;
+  for (int each = 0; each < std::ssize(spares_); ++each) {
+    const int array = fused_->writes[each];
+    queue_.add_border_work({.kind = Task::Kind::Copy, .from = array, .to = spares_[each]}, rim_, nullptr);
+    std::swap(storage_.origins[array], storage_.origins[spares_[each]]);
   }
-  return pass;
+}
+
+void GpuPass::conclude(char* uniforms) {
+  const KernelInfo& last = *kernels_.back();
+  if (const paraiso_network* network = grid_.settings().network)
+    state_.combine_totals(*last.totals, *network);
+  queue_.add_scalar_task({ScalarTask::Kind::Generated, last.march->conclusion, 0, uniforms});
 }
 
 }  // namespace paraiso::device

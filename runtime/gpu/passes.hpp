@@ -1,29 +1,47 @@
-// Where each task of a pass works. If a fused march takes the interior, the tasks take only the rim around
-// it, each as thick as the later ones need.
+// A pass on a GPU. If a fused march takes the interior, the pass's tasks take only the rim around it, each as
+// thick as the later ones need.
 #pragma once
 
-#include "runtime/gpu/boxes.hpp"
-#include "runtime/gpu/module.hpp"
-#include "runtime/plan/decomposition.hpp"
+#include <array>
+#include <vector>
+
+#include "runtime/gpu/queue.hpp"
 
 namespace paraiso::device {
 
-struct Pass {
-  struct RimTask {
-    const Task* task;  ///< Null for the renaming between two steps.
-    int step;
+class GpuPass final : public runtime::Pass {
+ public:
+  GpuPass(const runtime::Action& action, const Decomposition& grid, Storage& storage, State& state,
+          Queue& queue);
+
+  void start(char* uniforms, const runtime::Exchange* travelling) override;
+  void finish(char* uniforms) override;
+  void conclude(char* uniforms) override;
+
+ private:
+  using Thickness = std::array<Index, 3>;
+
+  struct RimTask : runtime::Stretch::Item {
     Boxes boxes;
   };
 
-  const MarchInfo* fused = nullptr;
-  Boxes interior;
-  Boxes rim;  ///< With the ghosts.
-  std::vector<RimTask> rim_tasks;
-  /// What the fused march, or a lone kernel, can do before the halos are in.
-  Region early{};
-};
+  [[nodiscard]] Region interior_of(const Thickness& rim) const;
+  void work_back(const Margins& least, Thickness rim);
+  void march(const MarchInfo& info, const Boxes& boxes, const char* uniforms);
 
-[[nodiscard]] Pass plan_pass(const runtime::Decomposition& decomposition, const RoutineInfo& routine,
-                             const runtime::Move& move, int steps);
+  const Decomposition& grid_;
+  Storage& storage_;
+  State& state_;
+  Queue& queue_;
+  const RoutineInfo& routine_;
+  std::vector<const KernelInfo*> kernels_;
+  const MarchInfo* fused_ = nullptr;
+  std::vector<int>
+      spares_;  ///< That the fused march writes to, since the rim's tasks overwrite what it reads.
+  Boxes interior_;
+  Boxes rim_;  ///< With the ghosts.
+  std::vector<RimTask> rim_tasks_;
+  Region early_{};  ///< What the fused march, or a lone kernel, can do before the halos are in.
+};
 
 }  // namespace paraiso::device

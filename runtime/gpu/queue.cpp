@@ -18,21 +18,20 @@ Cell cell_of(const Index* entry) {
 
 }  // namespace
 
-Queue::Queue(const runtime::Decomposition& decomposition, const paraiso_settings& settings,
-             const Storage& storage, State& state, cudaStream_t stream)
-    : settings_(settings),
+Queue::Queue(const Decomposition& grid, const Storage& storage, State& state, cudaStream_t stream)
+    : settings_(grid.settings()),
       storage_(storage),
       state_(state),
       stream_(stream),
       multiprocessors_(attribute_of_gpu(cudaDevAttrMultiProcessorCount)),
-      launch_{.solver = state.device(), .uniform_stride = decomposition.uniform_stride()},
-      told_(kModule.looks_up_arrays ? decomposition.description().arrays.size() : 0) {
+      launch_{.solver = state.device(), .uniform_stride = grid.uniform_stride()},
+      told_(kModule.looks_up_arrays ? grid.description().arrays.size() : 0) {
   Region own{};
   std::array<Index, 3> is_last{};
   for (int axis = 0; axis < 3; ++axis) {
-    own.begin[axis] = decomposition.subdomain().own(axis).begin;
-    own.end[axis] = decomposition.subdomain().own(axis).end;
-    is_last[axis] = own.end[axis] == settings.cells[axis] ? 1 : 0;
+    own.begin[axis] = grid.subdomain().own(axis).begin;
+    own.end[axis] = grid.subdomain().own(axis).end;
+    is_last[axis] = own.end[axis] == grid.cells(axis) ? 1 : 0;
     for (int pool = 0; pool < 2; ++pool) launch_.strides[pool][axis] = state.host().strides[pool][axis];
   }
   launch_.own_begin = cell_of(own.begin);
@@ -59,12 +58,12 @@ void Queue::tell_of_moved_arrays() {
   for (int array = 0; array < std::ssize(told_); ++array) {
     char* origin = storage_.origins[array] == nullptr ? nullptr : storage_.view(array, zero.data()).origin;
     if (std::exchange(told_[array], origin) != origin)
-      add_scalar_task({ScalarTask::MoveArray, array, origin});
+      add_scalar_task({ScalarTask::Kind::MoveArray, array, 0, origin});
   }
 }
 
 void Queue::add_scalar_task(const ScalarTask& scalar_task) {
-  if (scalar_task.number >= 0) tell_of_moved_arrays();
+  if (scalar_task.kind == ScalarTask::Kind::Generated) tell_of_moved_arrays();
   if (!waves_.empty() || scalar_tasks_.count == ScalarTasks::kCapacity) flush();
   scalar_tasks_.items[scalar_tasks_.count++] = scalar_task;
 }
@@ -121,7 +120,9 @@ void Queue::add_fill(const FillInfo& fill, Region box, const char* uniforms, Wav
     box.begin[axis] = std::max<Index>(box.begin[axis], fill.box.low[axis]);
     box.end[axis] = std::min(box.end[axis], settings_.cells[axis] + fill.box.high[axis]);
   }
-  if (is_empty(box) || (box.begin[fill.axis] > 0 && box.end[fill.axis] <= settings_.cells[fill.axis])) return;
+  if (runtime::is_empty(box) ||
+      (box.begin[fill.axis] > 0 && box.end[fill.axis] <= settings_.cells[fill.axis]))
+    return;
   if (fill.bound == runtime::Bound::Wrap) return add_wrap(fill, box, wave);
   if (fill.arrays.size() > Views::kCapacity)
     throw runtime::Refusal{PARAISO_BAD_ARGUMENT, "a boundary rule reads too many components for a GPU"};

@@ -4,15 +4,13 @@
 
 #include <map>
 
-#include "runtime/gpu/boxes.hpp"
 #include "runtime/gpu/state.hpp"
 
 namespace paraiso::device {
 
 class Queue {
  public:
-  Queue(const runtime::Decomposition& decomposition, const paraiso_settings& settings, const Storage& storage,
-        State& state, cudaStream_t stream);
+  Queue(const Decomposition& grid, const Storage& storage, State& state, cudaStream_t stream);
 
   void add_scalar_task(const ScalarTask& scalar_task);
   /// A fill or a copy.

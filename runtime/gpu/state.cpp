@@ -11,12 +11,14 @@ namespace {
 
 constexpr Index kEntriesAtOnce = Index{1} << 20;
 
-Index most_totals_bytes(const RoutineInfo& routine) {
-  Index most = routine.in_full == nullptr ? 0 : most_totals_bytes(*routine.in_full);
-  for (const Task& task : routine.tasks) {
-    if (task.kernel != nullptr && task.kernel->totals != nullptr)
-      most = std::max(most, task.kernel->totals->bytes);
-    if (task.repeat != nullptr) most = std::max(most, most_totals_bytes(*task.repeat->body));
+Index most_totals_bytes(const Description& description) {
+  Index most = 0;
+  for (const RoutineInfo& outer : description.routines) {
+    for_each_routine(outer, [&](const RoutineInfo& routine, int /*depth*/) {
+      for (const Task& task : routine.tasks) {
+        if (task.kernel != nullptr && task.kernel->reduces) most = std::max(most, task.kernel->totals->bytes);
+      }
+    });
   }
   return most;
 }
@@ -25,29 +27,17 @@ Index failed_cells_bytes() { return Index{kModule.sites} * kFailureSteps * Index
 
 }  // namespace
 
-State::State(const runtime::Decomposition& decomposition, const paraiso_settings& settings,
-             const Storage& storage, cudaStream_t stream)
-    : decomposition_(decomposition),
-      description_(decomposition.description()),
-      stream_(stream),
-      tables_(description_.tables.size()) {
+State::State(const Decomposition& grid, const Storage& storage, cudaStream_t stream)
+    : grid_(grid), description_(grid.description()), stream_(stream), tables_(description_.tables.size()) {
   lay_out(storage);
   Solver& solver = host();
-  std::copy_n(settings.cells, 3, solver.cells);
-  std::copy_n(settings.low, 3, solver.low);
-  std::copy_n(settings.high, 3, solver.high);
-  solver.seed = settings.seed;
-  solver.max_passes = settings.max_passes;
-
-  Index totals_bytes = 0;
-  for (const RoutineInfo& routine : description_.routines)
-    totals_bytes = std::max(totals_bytes, most_totals_bytes(routine));
+  const Index totals_bytes = most_totals_bytes(description_);
   totals_ = device_memory(totals_bytes);
   check(cudaMemsetAsync(solver.totals = totals_.get(), 0, totals_bytes, stream_));
-  uniforms_ = device_memory(decomposition.uniform_slots() * decomposition.uniform_stride());
+  uniforms_ = device_memory(grid.uniform_slots() * grid.uniform_stride());
   failed_cells_ = device_memory(failed_cells_bytes());
   solver.failed_cells = reinterpret_cast<Word*>(failed_cells_.get());
-  forget_failure();
+  check(cudaMemsetAsync(failed_cells_.get(), -1, failed_cells_bytes(), stream_));
   tabulate_coordinates();
   reserve_slices();
 }
@@ -56,7 +46,7 @@ State::State(const runtime::Decomposition& decomposition, const paraiso_settings
 void State::lay_out(const Storage& storage) {
   const auto take = [&](Index count, Index size) { return std::exchange(bytes_, bytes_ + count * size); };
   take(1, sizeof(Solver));
-  const Index scalars = take(decomposition_.scalar_count(), sizeof(paraiso_scalar));
+  const Index scalars = take(grid_.scalar_count(), sizeof(paraiso_scalar));
   const Index tables = take(description_.tables.size(), sizeof(Table));
   const Index arrays = take(kModule.looks_up_arrays ? description_.arrays.size() : 0, sizeof(char*));
   const Index slices = take(kModule.slices, sizeof(Slice));
@@ -64,9 +54,7 @@ void State::lay_out(const Storage& storage) {
   device_ = device_memory(bytes_);
   std::memset(host_.get(), 0, bytes_);
   Solver& solver = host();
-  solver.parameters = reinterpret_cast<paraiso_scalar*>(device_.get() + scalars);
-  solver.uniform_fields = solver.parameters + description_.parameter_count;
-  solver.results = solver.uniform_fields + description_.uniform_field_count;
+  start_state(solver, grid_, reinterpret_cast<paraiso_scalar*>(device_.get() + scalars));
   solver.tables = reinterpret_cast<Table*>(device_.get() + tables);
   solver.whole_arrays = reinterpret_cast<char**>(device_.get() + arrays);
   solver.slices = reinterpret_cast<Slice*>(device_.get() + slices);
@@ -165,23 +153,23 @@ void State::combine_totals(const runtime::TotalsInfo& totals, const paraiso_netw
   upload(totals_.get(), own, totals.bytes);
 }
 
-void State::forget_failure() {
-  if (host().first_failure == runtime::kNoFailure) return;
-  host().first_failure = runtime::kNoFailure;
-  failure_ = {};
-  check(cudaMemsetAsync(failed_cells_.get(), -1, failed_cells_bytes(), stream_));
+void State::set_failure(const runtime::RankedFailure& failure) {
+  if (failure.rank == runtime::kNoFailure && host().first_failure != runtime::kNoFailure)
+    check(cudaMemsetAsync(failed_cells_.get(), -1, failed_cells_bytes(), stream_));
+  host().first_failure = failure.rank;
+  failure_ = failure;
 }
 
 void State::read_failure() {
   const Solver& solver = host();
-  runtime::RankedFailure found{static_cast<Index>(solver.first_failure)};
+  runtime::RankedFailure found{solver.first_failure};
   paraiso_failure& failure = found.failure;
   failure.step_count = found.rank >> runtime::kSiteBits;
   failure.site = static_cast<int>(found.rank - runtime::failure_rank(failure.step_count, 0));
   auto* cell = reinterpret_cast<Word*>(staging(sizeof(Word)).first);
   download(cell, solver.failed_cells + failure.site * kFailureSteps + failure.step_count % kFailureSteps,
            sizeof(Word));
-  if (*cell == ~Word{0}) return;  // another rank met it
+  if (*cell == ~Word{0}) return;  // the host or another rank met it
   failure.has_cell = *cell == 0 ? 0 : 1;
   auto place = static_cast<Index>(*cell - 1);
   for (int axis = 0; axis < 3 && failure.has_cell != 0; ++axis) {
@@ -189,11 +177,6 @@ void State::read_failure() {
     place /= solver.cells[axis] + 2 * kFailureMargin;
   }
   if (found.precedes(failure_)) failure_ = found;
-}
-
-void State::agree_on_failure(const paraiso_network& network) {
-  failure_.agree(network);
-  host().first_failure = failure_.rank;
 }
 
 }  // namespace paraiso::device

@@ -8,8 +8,7 @@ namespace paraiso::device {
 
 class State {
  public:
-  State(const runtime::Decomposition& decomposition, const paraiso_settings& settings, const Storage& storage,
-        cudaStream_t stream);
+  State(const Decomposition& grid, const Storage& storage, cudaStream_t stream);
 
   /// It may change only between `pull` and `push`.
   [[nodiscard]] Solver& host() const { return *reinterpret_cast<Solver*>(host_.get()); }
@@ -20,9 +19,7 @@ class State {
     return reinterpret_cast<std::remove_const_t<T>*>(
         host_.get() + (reinterpret_cast<const char*>(pointer) - device_.get()));
   }
-  [[nodiscard]] char* uniforms(int slot) const {
-    return uniforms_.get() + slot * decomposition_.uniform_stride();
-  }
+  [[nodiscard]] char* uniforms(int slot) const { return uniforms_.get() + slot * grid_.uniform_stride(); }
 
   void push();
   /// Waits for all that is queued.
@@ -35,9 +32,8 @@ class State {
 
   /// As of the last `pull`.
   [[nodiscard]] const runtime::RankedFailure& failure() const { return failure_; }
-  void forget_failure();
   /// Between `pull` and `push`.
-  void agree_on_failure(const paraiso_network& network);
+  void set_failure(const runtime::RankedFailure& failure);
 
   /// At least so many bytes of pinned memory and of device memory, for one copy at a time.
   [[nodiscard]] std::pair<char*, char*> staging(Index bytes);
@@ -54,7 +50,7 @@ class State {
   template <class T, class Value>
   [[nodiscard]] DeviceMemory tabulated(Index count, const Value& value);
 
-  const runtime::Decomposition& decomposition_;
+  const Decomposition& grid_;
   const Description& description_;
   cudaStream_t stream_;
   Index bytes_ = 0;

@@ -7,12 +7,12 @@ namespace {
 
 constexpr Index kRowAlignment = 32;
 
-Placing placing_for(const runtime::Decomposition& decomposition, int axis) {
-  const Margins& margins = decomposition.description().margins;
+Placing placing_for(const Decomposition& grid, int axis) {
+  const Margins& margins = grid.description().margins;
   const Index guard = std::max(-margins.low[axis], margins.high[axis]);
-  const runtime::Interval all{-guard, decomposition.subdomain().split().cells[axis] + guard};
+  const runtime::Interval all{-guard, grid.subdomain().split().cells[axis] + guard};
   runtime::Intervals runs;
-  for (const runtime::Interval& held : decomposition.held()[axis])
+  for (const runtime::Interval& held : grid.held()[axis])
     add(runs, runtime::Interval{held.begin - guard, held.end + guard}.within(all));
   if (runs.size() == 2) return {runs[1].begin, all.size(), all.size() - (runs[1].begin - runs[0].end)};
   return {runs.front().begin, all.size(), runs.back().end - runs.front().begin};
@@ -20,26 +20,21 @@ Placing placing_for(const runtime::Decomposition& decomposition, int axis) {
 
 }  // namespace
 
-Storage::Storage(const runtime::Decomposition& decomposition, Index pad, cudaStream_t stream)
-    : description_(decomposition.description()) {
-  for (int axis = 0; axis < 3; ++axis) placings_[axis] = placing_for(decomposition, axis);
-  const Index own = placings_[0].place(decomposition.subdomain().own(0).begin);
+Storage::Storage(const Decomposition& grid, cudaStream_t stream)
+    : ArrayList(grid.description()), description_(grid.description()) {
+  for (int axis = 0; axis < 3; ++axis) placings_[axis] = placing_for(grid, axis);
+  const Index own = placings_[0].place(grid.subdomain().own(0).begin);
   lead_ = runtime::round_up(own, kRowAlignment) - own;
-  pitch_ = runtime::round_up(lead_ + placings_[0].count, kRowAlignment) + pad;
-  for (const runtime::ArrayInfo& info : description_.arrays) {
-    const int pool = static_cast<int>(info.pool);
-    positions_[pool] =
-        std::max<int>(positions_[pool], runtime::round_up(info.position + 1, description_.interleaved[pool]));
-  }
-  require_device_memory(allocation_bytes(Pool::Real) * positions_[0] / description_.interleaved[0] +
-                        allocation_bytes(Pool::Int) * positions_[1] / description_.interleaved[1]);
+  pitch_ = runtime::round_up(lead_ + placings_[0].count, kRowAlignment) + grid.settings().pad;
+  require_device_memory(allocation_bytes(Pool::Real) * positions(Pool::Real) / description_.interleaved[0] +
+                        allocation_bytes(Pool::Int) * positions(Pool::Int) / description_.interleaved[1]);
   for (int pool = 0; pool < 2; ++pool) {
     const Index sharers = description_.interleaved[pool];
     strides_[pool] = {description_.layout == runtime::Layout::Aos ? sharers : 1, sharers * pitch_,
                       sharers * pitch_ * placings_[1].count};
   }
   for (const runtime::ArrayInfo& info : description_.arrays) {
-    add(info.pool, info.position);
+    allocate(static_cast<int>(origins.size()));
     if (info.position < 0 || std::ssize(origins) > description_.components.size()) continue;
     const int pool = static_cast<int>(info.pool);
     check(cudaMemsetAsync(allocations_[pool][info.position / description_.interleaved[pool]].get(), 0,
@@ -49,11 +44,14 @@ Storage::Storage(const runtime::Decomposition& decomposition, Index pad, cudaStr
 
 /// A double, so that nothing overflows before a refusal.
 double Storage::allocation_bytes(Pool pool) const {
-  return static_cast<double>(entry_bytes(pool) * description_.interleaved[static_cast<int>(pool)] * pitch_) *
+  return static_cast<double>(description_.entry_bytes(pool) *
+                             description_.interleaved[static_cast<int>(pool)] * pitch_) *
          static_cast<double>(placings_[1].count) * static_cast<double>(placings_[2].count);
 }
 
-void Storage::add(Pool pool, int position) {
+void Storage::allocate(int array) {
+  const Pool pool = this->pool(array);
+  const int position = this->position(array);
   char* origin = nullptr;
   if (position >= 0) {
     const int sharers = description_.interleaved[static_cast<int>(pool)];
@@ -65,9 +63,9 @@ void Storage::add(Pool pool, int position) {
       allocation = device_memory(static_cast<Index>(allocation_bytes(pool)));
     }
     const Index lane = description_.layout == runtime::Layout::Aos ? 1 : pitch_;
-    origin = allocation.get() + (position % sharers * lane + lead_ * strides(pool)[0]) * entry_bytes(pool);
+    origin = allocation.get() +
+             (position % sharers * lane + lead_ * strides(pool)[0]) * description_.entry_bytes(pool);
   }
-  infos_.push_back({pool, position});
   origins.push_back(origin);
 }
 
@@ -81,11 +79,11 @@ View Storage::view(int array, const Index* entry) const {
   const std::array<Index, 3>& steps = strides(pool(array));
   const Index shift =
       offset(pool(array), entry) - entry[0] * steps[0] - entry[1] * steps[1] - entry[2] * steps[2];
-  return {origins[array] + shift * entry_bytes(pool(array)), steps[1], steps[2]};
+  return {origins[array] + shift * description_.entry_bytes(pool(array)), steps[1], steps[2]};
 }
 
 Transfer Storage::packing(int array, const Region& box, char* buffer) const {
-  const Index bytes = entry_bytes(pool(array));
+  const Index bytes = description_.entry_bytes(pool(array));
   Transfer job{
       .from = origins[array] + offset(pool(array), box.begin) * bytes, .to = buffer, .entry_bytes = bytes};
   for (int axis = 0; axis < 3; ++axis) {
@@ -104,7 +102,8 @@ Transfer Storage::unpacking(int array, const Region& box, const char* buffer) co
 }
 
 Transfer Storage::copying(int from, const Index* source, int to, const Region& box) const {
-  Transfer job = unpacking(to, box, origins[from] + offset(pool(from), source) * entry_bytes(pool(from)));
+  Transfer job =
+      unpacking(to, box, origins[from] + offset(pool(from), source) * description_.entry_bytes(pool(from)));
   std::copy_n(job.to_strides, 3, job.from_strides);
   return job;
 }
@@ -115,17 +114,11 @@ std::vector<int> Storage::spares_for(const List<int>& arrays) {
   for (const int array : arrays) {
     const int kind = static_cast<int>(pool(array));
     if (used[kind] == spares_[kind].size()) {
-      add(pool(array), positions_[kind]++);
-      spares_[kind].push_back(static_cast<int>(origins.size()) - 1);
+      allocate(spares_[kind].emplace_back(add_spare(pool(array))));
     }
     chosen.push_back(spares_[kind][used[kind]++]);
   }
   return chosen;
-}
-
-void Storage::rename(const List<int>& renaming) {
-  const std::vector<char*> before = origins;
-  for (int array = 0; array < renaming.size(); ++array) origins[array] = before[renaming[array]];
 }
 
 }  // namespace paraiso::device

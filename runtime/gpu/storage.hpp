@@ -5,16 +5,12 @@
 
 namespace paraiso::device {
 
-/// The arrays of the description, and after them the spares that fused marches write to.
-class Storage {
+/// Each origin is that of the array's first held entry.
+class Storage : public runtime::ArrayList {
  public:
   /// Components start as zero. Throws a Refusal if the arrays do not fit.
-  Storage(const runtime::Decomposition& decomposition, Index pad, cudaStream_t stream);
+  Storage(const Decomposition& grid, cudaStream_t stream);
 
-  [[nodiscard]] Pool pool(int array) const { return infos_[array].pool; }
-  [[nodiscard]] Index entry_bytes(Pool pool) const {
-    return pool == Pool::Real ? description_.real_bytes : 4;
-  }
   /// In entries.
   [[nodiscard]] const std::array<Index, 3>& strides(Pool pool) const {
     return strides_[static_cast<int>(pool)];
@@ -36,13 +32,9 @@ class Storage {
 
   /// One spare for each of these arrays, all different.
   [[nodiscard]] std::vector<int> spares_for(const List<int>& arrays);
-  /// Array a becomes what array `renaming[a]` was.
-  void rename(const List<int>& renaming);
-
-  std::vector<char*> origins;  ///< Of the first held entry of each array.
 
  private:
-  void add(Pool pool, int position);
+  void allocate(int array);
   [[nodiscard]] double allocation_bytes(Pool pool) const;
 
   const Description& description_;
@@ -50,10 +42,8 @@ class Storage {
   Index lead_ = 0;  ///< Entries before the first of a row, so that the rank's own start on a warp's boundary.
   Index pitch_ = 0;  ///< Entries in a row.
   std::array<std::array<Index, 3>, 2> strides_{};
-  std::vector<runtime::ArrayInfo> infos_;
   std::array<std::vector<DeviceMemory>, 2> allocations_;
   std::array<std::vector<int>, 2> spares_;
-  std::array<int, 2> positions_{};
 };
 
 }  // namespace paraiso::device

@@ -1,9 +1,10 @@
 // The tables in which generated code describes its schedule to the runtime.
 #pragma once
 
+#include <cstdint>
 #include <new>
 
-#include "runtime/cpu/kernels/solver.hpp"
+#include "runtime/interface.h"
 
 namespace paraiso::device {
 struct MarchInfo;
@@ -12,17 +13,35 @@ struct MarchInfo;
 // NOLINTBEGIN(modernize-avoid-c-arrays): <array> and <span> would slow the compiling of every solver
 namespace paraiso::runtime {
 
+// What generated code for the processor is given.
+struct Solver;
+struct Tile;
+struct View;
+
+using Index = std::int64_t;
+using Region = paraiso_box;
+
+constexpr Index kCacheLine = 64;
+
 template <class T>
 class List {
  public:
   constexpr List() = default;
   template <int kSize>
   constexpr List(const T (&items)[kSize]) : items_(items), size_(kSize) {}
+  constexpr List(const T* items, int size) : items_(items), size_(size) {}
 
   [[nodiscard]] const T* begin() const { return items_; }
   [[nodiscard]] const T* end() const { return items_ + size_; }
   [[nodiscard]] int size() const { return size_; }
   const T& operator[](int position) const { return items_[position]; }
+  /// Of the first item that is equal to it, or else the size.
+  [[nodiscard]] int position_of(const T& item) const {
+    int position = 0;
+    while (position < size_ && items_[position] != item) ++position;
+    return position;
+  }
+  [[nodiscard]] bool contains(const T& item) const { return position_of(item) < size_; }
 
  private:
   const T* items_ = nullptr;
@@ -69,25 +88,25 @@ constexpr TotalsInfo kTotalsOf = {
     }};
 
 struct KernelInfo {
-  /// Visits the planes (rows, with fewer than three axes) from `begin` up to `end`.
-  void (*sweep)(const Solver&, const void* uniforms, const Tile&, Index begin, Index end);
-  int extra[3];
+  int phase;      ///< To which paraiso_time_parts adds a pass that starts with it.
+  int extra[3];   ///< It covers n + extra entries along each axis.
   int block[3];   ///< The rows and planes that one row loop covers.
   Margins reach;  ///< Of its row loops, beyond the tile.
   bool ends_stage;
+  bool reduces;
   bool may_fail;  ///< If so, it must see each of a tile's own cells, and no entry that holds rubbish.
   List<WindowShape> windows;
   List<ArrayRead> reads;
   List<int> writes;
-  const TotalsInfo* totals;        ///< Null if it reduces nothing.
+  /// Visits the planes (rows, with fewer than three axes) from `begin` up to `end`.
+  void (*sweep)(const Solver&, const void* uniforms, const Tile&, Index begin, Index end);
   const device::MarchInfo* march;  ///< On a GPU, in place of `sweep`.
+  const TotalsInfo* totals;        ///< If it reduces.
 };
 
 enum class Bound : int { Wrap, Wall, Ghost };
 
 struct FillInfo {
-  /// Along its axis, it acts on what the region holds of the ghosts or of the entries on the walls.
-  void (*run)(const Solver&, const void* uniforms, const View*, const Region&);
   Bound bound;
   int axis;
   int extra;
@@ -96,7 +115,9 @@ struct FillInfo {
   bool timeless;      ///< On the same array, it would always give the same.
   bool follows_rows;  ///< It may act on each row as soon as the kernel before it has written it.
   List<int> arrays;   ///< Its own, and then any others that its rules read.
-  int rules;          ///< On a GPU, the number of its rules in place of `run`.
+  /// Along its axis, it acts on what the region holds of the ghosts or of the entries on the walls.
+  void (*run)(const Solver&, const void* uniforms, const View*, const Region&);
+  int rules;  ///< On a GPU, the number of its rules in place of `run`.
 };
 
 struct RoutineInfo;
@@ -105,35 +126,38 @@ struct RepeatInfo {
   const RoutineInfo* body;
   int condition;  ///< Which of the uniform fields.
   int site;
-  List<int> arrays;
+  List<int> arrays;   ///< All that it uses.
+  List<int> carried;  ///< Those of them that hold its starting values.
 };
 
-/// It is the first of these that it has: uniform work, a kernel, a fill, a loop, or else a copy.
 struct Task {
-  void (*evaluate)(Solver&, void* uniforms) = nullptr;
-  const KernelInfo* kernel = nullptr;
-  const FillInfo* fill = nullptr;
-  const RepeatInfo* repeat = nullptr;
-  int from = 0;
-  int to = 0;
-  int scalar_task = -1;  ///< On a GPU, uniform work has a number in place of a function.
+  enum class Kind : int { Evaluate, Kernel, Fill, Copy, Repeat };
 
-  [[nodiscard]] bool evaluates() const { return evaluate != nullptr || scalar_task >= 0; }
+  Kind kind;
+  void (*evaluate)(Solver&, void* uniforms);
+  int scalar_task;  ///< On a GPU, uniform work has a number in place of a function.
+  const KernelInfo* kernel;
+  const FillInfo* fill;
+  const RepeatInfo* repeat;
+  int from;  ///< These two are the arrays of a copy.
+  int to;
 };
 
 struct RoutineInfo {
-  List<Task> tasks;    ///< The last hands over uniform fields and results.
+  List<Task> tasks;
   List<int> renaming;  ///< At the end, array a becomes what array `renaming[a]` was.
-  Index uniform_bytes;
   int result_count;
   bool changes_fields;
-  bool fuses;                   ///< Whether a pass may take more than one of its kernels.
-  bool may_fail;                ///< In a kernel or a fill.
-  Margins extra;                ///< The most that any of its components has.
-  const RoutineInfo* ensemble;  ///< If not null, its one kernel takes `Solver::steps_at_once` steps in place.
+  bool in_step;   ///< It is the step, the step in full, or a loop in either.
+  bool fuses;     ///< Whether a pass may take more than one of its kernels.
+  bool may_fail;  ///< In a kernel or a fill.
+  Margins extra;  ///< The most that any of its components has.
+  /// If not null, its one kernel takes `SolverState::steps_at_once` steps in place.
+  const RoutineInfo* ensemble;
   /// If not null, this step only guesses that no rare condition holds, and keeps the components' arrays until
   /// its renaming. Its last result is not 0 if the guess was wrong, and that routine must then take the step.
   const RoutineInfo* in_full;
+  Index uniform_bytes;
 };
 
 /// Arrays of reals, and arrays of ints and bools. Those of one pool have equal strides, so they can swap.
@@ -166,6 +190,7 @@ struct Description {
   Margins margins;
   bool periodic[3];
   int parameter_count;
+  int phase_count;          ///< For paraiso_time_parts.
   int uniform_field_count;  ///< One for each component, and for each of the loops' bodies'.
   List<ComponentInfo> components;
   List<TableInfo> tables;
@@ -181,10 +206,26 @@ struct Description {
     return &routine == &step_routine() || &routine == step_routine().in_full;
   }
   [[nodiscard]] const RoutineInfo& refill_routine() const { return routines[routines.size() - 1]; }
+
+  [[nodiscard]] Index entry_bytes(Pool pool) const { return pool == Pool::Real ? real_bytes : 4; }
+  /// Bytes from one entry of a row to the next.
+  [[nodiscard]] Index entry_stride(Pool pool) const {
+    return (layout == Layout::Aos ? interleaved[static_cast<int>(pool)] : 1) * entry_bytes(pool);
+  }
+  [[nodiscard]] Index widest_stride() const {
+    return entry_stride(entry_stride(Pool::Real) < entry_stride(Pool::Int) ? Pool::Int : Pool::Real);
+  }
+  [[nodiscard]] Index reals_per_line() const { return kCacheLine / real_bytes; }
+  /// The axis along which tiles are swept, a slab at a time: a plane in three dimensions, and else a row.
+  [[nodiscard]] int slab_axis() const { return axes == 3 ? 2 : 1; }
 };
 
-/// Defined by generated code.
+/// Defined by generated code, and read only where a solver is created.
 extern const Description kDescription;
 
 }  // namespace paraiso::runtime
+
+namespace paraiso::device {
+extern const runtime::Description kDescription;
+}
 // NOLINTEND(modernize-avoid-c-arrays)

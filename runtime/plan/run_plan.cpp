@@ -1,250 +1,255 @@
 #include "runtime/plan/run_plan.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace paraiso::runtime {
 namespace {
 
-template <class T>
-void rename_forward(std::vector<T>& by_array, const std::vector<int>& renaming) {
-  const std::vector<T> before = by_array;
-  for (std::size_t array = 0; array < renaming.size(); ++array) by_array[array] = before[renaming[array]];
+using Kind = Action::Kind;
+
+const FillInfo* fill_at(const RoutineInfo& routine, int position) {
+  return position < routine.tasks.size() ? routine.tasks[position].fill : nullptr;
 }
 
-/// Cuts one run of the routine into moves, as yet without exchanges.
-class MoveCutter {
- public:
-  MoveCutter(const Outline& outline, const Choices& choices)
-      : jobs_(outline.jobs), choices_(choices), fuses_(outline.fuses) {}
-
-  [[nodiscard]] std::vector<Move> cut() const {
-    std::vector<Move> moves;
-    for (int first = 0, step = 0; first < size();) {
-      const Job& job = jobs_[first];
-      Move move{.first = first, .last = first, .step = step};
-      if (job.kind == Job::Kind::Kernel) {
-        move.kind = Move::Kind::Pass;
-        move.last = end_of_pass(first);
-        step = std::max(choices_.steps - 1, 0);
-      } else if (job.kind == Job::Kind::Loop) {
-        move.kind = Move::Kind::Loop;
-      } else if (job.kind != Job::Kind::Uniforms) {
-        move.kind = Move::Kind::Borders;
-        while (job.kind == Job::Kind::Fill && is_fill(move.last + 1) && jobs_[move.last + 1].axis == job.axis)
-          ++move.last;
-      }
-      first = move.last + 1;
-      if (move.kind != Move::Kind::Uniforms || choices_.steps == 0) moves.push_back(move);
-    }
-    return moves;
+int end_of_pass(const RoutineInfo& routine, int first, int stages, bool whole_rows) {
+  const bool fuses = stages > 1;
+  int last = first;
+  for (int position = first; position < routine.tasks.size() && stages > 0; ++position) {
+    const KernelInfo* kernel = routine.tasks[position].kernel;
+    if (kernel == nullptr) continue;
+    last = position;
+    if (kernel->ends_stage) --stages;
+    if (!fuses || kernel->reduces) break;
   }
+  while (whole_rows && fill_at(routine, last + 1) != nullptr && fill_at(routine, last + 1)->follows_rows)
+    ++last;
+  return last;
+}
 
- private:
-  [[nodiscard]] int size() const { return static_cast<int>(jobs_.size()); }
-  [[nodiscard]] bool is_fill(int job) const { return job < size() && jobs_[job].kind == Job::Kind::Fill; }
-
-  [[nodiscard]] int end_of_pass(int first) const {
-    int stages_left = choices_.steps > 0 ? size() + 1 : fuses_ ? choices_.stages : 1;
-    const bool fuses = stages_left > 1;
-    int last = first;
-    for (int job = first; job < size() && stages_left > 0; ++job) {
-      if (jobs_[job].kind != Job::Kind::Kernel) continue;
-      last = job;
-      if (jobs_[job].ends_stage) --stages_left;
-      if (!fuses || jobs_[job].reduces) break;
-    }
-    while (choices_.whole_rows && is_fill(last + 1) && jobs_[last + 1].follows_rows) ++last;
-    return last;
-  }
-
-  const std::vector<Job>& jobs_;
-  const Choices& choices_;
-  bool fuses_;
-};
+std::vector<Stretch::Item> items_of(const Action& action) {
+  return action.kind == Kind::Exchange ? std::vector<Stretch::Item>{} : action.stretch.items();
+}
 
 class RunPlanner {
  public:
-  RunPlanner(const Outline& outline, const Choices& choices) : outline_(outline), choices_(choices) {}
+  RunPlanner(const Description& description, const paraiso_settings& settings, const RoutineInfo& routine,
+             int steps, bool corners)
+      : description_(description),
+        settings_(settings),
+        routine_(routine),
+        steps_(steps),
+        corners_(corners || routine.may_fail),
+        needs_(description.arrays.size()) {}
 
   RunPlan plan() {
-    const std::vector<Move> moves = MoveCutter(outline_, choices_).cut();
-    if (choices_.split == Axes{}) return {{moves}};
-    place_exchanges(moves);
-    for (std::vector<Move>& turn : run_plan_.turns) offer_halos(turn);
-    needs_.resize(outline_.arrays);
-    for (auto turn = run_plan_.turns.rbegin(); turn != run_plan_.turns.rend(); ++turn) {
-      rename_back();
-      std::for_each(turn->rbegin(), turn->rend(), [&](Move& move) { work_back(move); });
-      std::erase_if(*turn,
-                    [](const Move& move) { return move.kind == Move::Kind::Exchange && move.halos.empty(); });
-      if (choices_.overlap) mark_overlaps(*turn);
+    const bool whole_rows = settings_.on_gpu == 0 && !split_[0] &&
+                            (settings_.tile[0] == 0 || settings_.tile[0] >= settings_.cells[0]);
+    const std::vector<Action> actions = cut_into_actions(routine_, settings_.stages, steps_, whole_rows);
+    if (split_ == Axes{}) return {{actions}};
+    // A time block that is cut short has an exchange of its own.
+    const bool widens = routine_.in_step && (steps_ == 0 || steps_ == settings_.time_block);
+    place_exchanges(actions, widens ? settings_.halo : 1);
+    for (std::vector<Action>& run : plan_.runs) offer_halos(run);
+    for (auto run = plan_.runs.rbegin(); run != plan_.runs.rend(); ++run) {
+      rename_back(needs_, routine_.renaming);
+      std::for_each(run->rbegin(), run->rend(), [&](Action& action) { work_back(action); });
+      std::erase_if(*run,
+                    [](const Action& each) { return each.kind == Kind::Exchange && each.halos.empty(); });
+      if (routine_.in_step && settings_.overlap != 0) mark_overlaps(*run);
     }
     for (int axis = 0; axis < 3; ++axis)
-      run_plan_.least_part[axis] =
-          std::max({run_plan_.least_part[axis], -run_plan_.depth.low[axis], run_plan_.depth.high[axis], 1});
-    return std::move(run_plan_);
+      plan_.least_part[axis] =
+          std::max({plan_.least_part[axis], -plan_.depth.low[axis], plan_.depth.high[axis], 1});
+    return std::move(plan_);
   }
 
  private:
-  /// A move's jobs in order. Null stands for the renaming between two steps.
-  [[nodiscard]] std::vector<const Job*> jobs_of(const Move& move) const {
-    std::vector<const Job*> jobs;
-    if (move.kind == Move::Kind::Exchange) return jobs;
-    const std::vector<Job>& all = move.kind == Move::Kind::Refill ? outline_.refills : outline_.jobs;
-    const int steps = move.kind == Move::Kind::Pass ? std::max(choices_.steps, 1) : 1;
-    for (int step = 0; step < steps; ++step) {
-      if (step > 0) jobs.push_back(nullptr);
-      const int last = step + 1 == steps ? move.last : static_cast<int>(all.size()) - 1;
-      for (int job = step == 0 ? move.first : 0; job <= last; ++job) jobs.push_back(&all[job]);
-    }
-    return jobs;
+  [[nodiscard]] bool wraps_across_ranks(const Task& task) const {
+    return task.fill != nullptr && task.fill->bound == Bound::Wrap && split_[task.fill->axis];
   }
 
-  [[nodiscard]] int count_jobs(const Move& move, bool (*test)(const Job&)) const {
-    const std::vector<const Job*> jobs = jobs_of(move);
-    return static_cast<int>(std::count_if(jobs.begin(), jobs.end(),
-                                          [&](const Job* job) { return job != nullptr && test(*job); }));
-  }
-
-  /// Each exchange serves as many passes as `halo` allows. The cycle ends where one would open a run.
-  void place_exchanges(const std::vector<Move>& moves) {
+  /// Each exchange serves as many passes as `halo` allows. The plan ends where one would open a run.
+  void place_exchanges(const std::vector<Action>& actions, int halo) {
+    const RoutineInfo& refill = description_.refill_routine();
     int served = 0;
-    while (static_cast<int>(run_plan_.turns.size()) < choices_.halo) {
-      std::vector<Move> turn;
+    while (std::ssize(plan_.runs) < halo) {
+      std::vector<Action> run;
       std::size_t gap = 0;  // after the last pass or loop
       bool starts_stage = true;
-      if (choices_.split[0] && !outline_.refills.empty())
-        turn.push_back({.kind = Move::Kind::Refill, .last = static_cast<int>(outline_.refills.size()) - 1});
-      for (const Move& move : moves) {
-        const int stages = count_jobs(move, [](const Job& job) { return job.ends_stage; });
-        if (move.kind == Move::Kind::Pass && starts_stage && served > 0 &&
-            served + std::max(stages, 1) > choices_.halo) {
+      if (split_[0] && description_.is_step(routine_) && has_task(refill, Task::Kind::Fill))
+        run.push_back({Kind::Refill, {&refill, 0, refill.tasks.size() - 1}});
+      for (const Action& action : actions) {
+        const int stages = std::ranges::count(action.stretch.kernels(), true, &KernelInfo::ends_stage);
+        if (action.kind == Kind::Pass && starts_stage && served > 0 && served + std::max(stages, 1) > halo) {
           if (gap == 0) return;
-          turn.insert(turn.begin() + gap, {.kind = Move::Kind::Exchange});
+          run.insert(run.begin() + gap, {Kind::Exchange});
           served = 0;
         }
-        turn.push_back(move);
+        run.push_back(action);
         served += stages;
-        if (move.kind == Move::Kind::Loop) {
-          turn.push_back({.kind = Move::Kind::Exchange});
+        if (action.kind == Kind::Repeat) {
+          run.push_back({Kind::Exchange});
           served = 0;
         }
-        if (move.kind == Move::Kind::Pass) starts_stage = stages > 0;
-        if (move.kind == Move::Kind::Pass || move.kind == Move::Kind::Loop) gap = turn.size();
+        if (action.kind == Kind::Pass) starts_stage = stages > 0;
+        if (action.kind == Kind::Pass || action.kind == Kind::Repeat) gap = run.size();
       }
-      if (run_plan_.turns.empty()) turn.insert(turn.begin(), {.kind = Move::Kind::Exchange});
-      run_plan_.turns.push_back(std::move(turn));
+      if (plan_.runs.empty()) run.insert(run.begin(), {Kind::Exchange});
+      plan_.runs.push_back(std::move(run));
     }
   }
 
   /// Lists at each exchange the arrays that it could serve. One that has been wrapped along a split axis
   /// holds ghosts that its owner could not work out alone, so it must have been served before.
-  void offer_halos(std::vector<Move>& turn) const {
+  void offer_halos(std::vector<Action>& run) const {
     struct Contents {
       Margins beyond;
       bool is_wrapped;
     };
     // The ghosts along x may be carried from step to step, and whole rows are the quickest to copy.
     Margins rows{};
-    if (!choices_.split[0]) rows = {{choices_.margins.low[0]}, {choices_.margins.high[0]}};
-    std::vector<Contents> contents(outline_.arrays, {outline_.extra, false});
-    for (Move& move : turn) {
-      for (int array = 0; move.kind == Move::Kind::Exchange && array < outline_.arrays; ++array) {
+    if (!split_[0]) rows = {{description_.margins.low[0]}, {description_.margins.high[0]}};
+    std::vector<Contents> contents(needs_.size(), {routine_.extra, false});
+    for (Action& action : run) {
+      for (int array = 0; action.kind == Kind::Exchange && array < std::ssize(contents); ++array) {
         if (!contents[array].is_wrapped)
-          move.halos.push_back({array, {}, joined(contents[array].beyond, rows)});
+          action.halos.push_back({array, {}, joined(contents[array].beyond, rows)});
       }
-      for (const Job* job : jobs_of(move)) {
-        if (job == nullptr) rename_forward(contents, outline_.renaming);
-        for (const int array : job == nullptr ? std::vector<int>{} : job->writes) {
-          const bool keeps = job->kind == Job::Kind::Fill || job->kind == Job::Kind::Copy;
-          const Contents before = keeps ? contents[job->reads[0].array] : Contents{};
-          contents[array] = {joined(before.beyond, job->box),
-                             before.is_wrapped || (job->bound == Bound::Wrap && choices_.split[job->axis])};
+      for (const auto& [task, step] : items_of(action)) {
+        if (task == nullptr) {
+          rename_forward(contents, routine_.renaming);
+          continue;
         }
+        const Accesses accesses = accesses_of(*task);
+        const Contents kept = action.kind != Kind::Repeat && task->kind != Task::Kind::Kernel
+                                  ? contents[accesses.reads[0].array]
+                                  : Contents{};
+        for (const int array : accesses.writes)
+          contents[array] = {joined(kept.beyond, accesses.box), kept.is_wrapped || wraps_across_ranks(*task)};
       }
     }
   }
 
-  void rename_back() {
-    const std::vector<Reach> after = needs_;
-    for (std::size_t array = 0; array < outline_.renaming.size(); ++array)
-      needs_[outline_.renaming[array]] = after[array];
-  }
-
-  /// The hull of what is needed afterwards of the arrays that the jobs change.
-  [[nodiscard]] Margins region_of(const std::vector<const Job*>& jobs) const {
-    std::vector<char> changed(outline_.arrays);
-    for (const Job* job : jobs) {
-      if (job == nullptr) rename_forward(changed, outline_.renaming);
-      for (const int array : job == nullptr ? std::vector<int>{} : job->writes) changed[array] = 1;
+  /// The hull of what is needed afterwards of the arrays that the items change.
+  [[nodiscard]] Margins region_of(const std::vector<Stretch::Item>& items) const {
+    std::vector<char> changed(needs_.size());
+    for (const auto& [task, step] : items) {
+      if (task == nullptr) rename_forward(changed, routine_.renaming);
+      for (const int array : task == nullptr ? std::vector<int>{} : accesses_of(*task).writes)
+        changed[array] = 1;
     }
     Margins region{};
-    for (int array = 0; array < outline_.arrays; ++array) {
+    for (std::size_t array = 0; array < needs_.size(); ++array) {
       if (changed[array] != 0) region = joined(region, needs_[array].hull());
     }
     return region;
   }
 
-  void work_back(const Job& job, const Margins& alignment, Move& move) {
+  void work_back(const Task& task, Margins alignment, Action& action) {
+    const Accesses accesses = accesses_of(task);
     Reach where;
-    for (const int array : job.writes) where.add(std::exchange(needs_[array], {}));
-    const bool aligns = outline_.may_fail && job.kind == Job::Kind::Kernel;
-    if (outline_.may_fail)
-      where = Reach(added(joined(where.hull(), move.region), aligns ? alignment : Margins{}));
+    for (const int array : accesses.writes) where.add(std::exchange(needs_[array], {}));
+    if (task.kind == Task::Kind::Repeat) return;  // a loop has exchanges of its own
+    if (!corners_ || task.kind != Task::Kind::Kernel) alignment = {};
+    if (corners_) where = Reach(added(joined(where.hull(), action.region), alignment));
     Margins widest{};
-    for (const Job::Read& read : job.reads) {
-      const Reach reach = (outline_.may_fail ? Reach(read.reach.hull()) : read.reach).along(choices_.split);
+    for (const Accesses::Read& read : accesses.reads) {
+      const Reach reach = (corners_ ? Reach(read.reach.hull()) : read.reach).along(split_);
       needs_[read.array].add(where.widened(reach));
       widest = joined(widest, reach.hull());
     }
-    move.reach = added(added(move.reach, widest), aligns ? alignment : Margins{});
-    if (job.kind == Job::Kind::Fill && job.bound != Bound::Wrap)
-      run_plan_.least_part[job.axis] = std::max(run_plan_.least_part[job.axis], job.depth);
+    action.reach = added(added(action.reach, widest), alignment);
+    if (const FillInfo* fill = task.fill; fill != nullptr && fill->bound != Bound::Wrap)
+      plan_.least_part[fill->axis] = std::max(plan_.least_part[fill->axis], fill->depth);
   }
 
-  void work_back(Move& move) {
-    for (Halo& halo : move.halos) {
+  void work_back(Action& action) {
+    for (Halo& halo : action.halos) {
       halo.reach = std::exchange(needs_[halo.array], {});
-      run_plan_.depth = joined(run_plan_.depth, halo.reach.hull());
+      plan_.depth = joined(plan_.depth, halo.reach.hull());
     }
-    std::erase_if(move.halos, [](const Halo& halo) { return halo.reach.boxes().empty(); });
-    const std::vector<const Job*> jobs = jobs_of(move);
-    move.region = region_of(jobs);
-    run_plan_.depth = joined(run_plan_.depth, move.region);
-    const bool is_fused = count_jobs(move, [](const Job& job) { return job.kind == Job::Kind::Kernel; }) > 1;
-    const Margins alignment = {{is_fused && choices_.split[0] ? 1 - kWidestVector : 0}, {}};
-    for (auto job = jobs.rbegin(); job != jobs.rend(); ++job)
-      *job == nullptr ? rename_back() : work_back(**job, alignment, move);
-    move.reach = joined(move.reach, choices_.margins);
+    std::erase_if(action.halos, [](const Halo& halo) { return halo.reach.boxes().empty(); });
+
+    const std::vector<Stretch::Item> items = items_of(action);
+    action.region = region_of(items);
+    plan_.depth = joined(plan_.depth, action.region);
+    const bool is_fused = action.kind == Kind::Pass && action.stretch.kernels().size() > 1;
+    const Margins alignment = {{is_fused && split_[0] ? 1 - kWidestVector : 0}, {}};
+    for (auto item = items.rbegin(); item != items.rend(); ++item)
+      item->task == nullptr ? rename_back(needs_, routine_.renaming)
+                            : work_back(*item->task, alignment, action);
+    action.reach = joined(action.reach, description_.margins);
   }
 
   /// The fills between the two are done on the rank's own entries first, and on the halos later. That order
   /// must not matter, which it could if a wrap came before something that changes the entries that it reads.
-  void mark_overlaps(std::vector<Move>& turn) const {
-    Move* exchange = nullptr;
+  void mark_overlaps(std::vector<Action>& run) const {
+    Action* exchange = nullptr;
     bool has_wrapped = false;
-    for (Move& move : turn) {
-      if (move.kind == Move::Kind::Exchange) has_wrapped = false;
-      if (move.kind == Move::Kind::Pass && exchange != nullptr) exchange->overlaps = move.overlaps = true;
-      if (move.kind == Move::Kind::Exchange || move.kind == Move::Kind::Pass || move.kind == Move::Kind::Loop)
-        exchange = move.kind == Move::Kind::Exchange ? &move : nullptr;
-      for (const Job* job : exchange == nullptr ? std::vector<const Job*>{} : jobs_of(move)) {
-        if (has_wrapped && (job->kind == Job::Kind::Copy || job->bound == Bound::Wall)) exchange = nullptr;
-        has_wrapped = has_wrapped || (job->bound == Bound::Wrap && choices_.split[job->axis]);
+    for (Action& action : run) {
+      if (action.kind == Kind::Exchange) has_wrapped = false;
+      if (action.kind == Kind::Pass && exchange != nullptr) exchange->overlaps = action.overlaps = true;
+      if (action.kind == Kind::Exchange || action.kind == Kind::Pass || action.kind == Kind::Repeat)
+        exchange = action.kind == Kind::Exchange ? &action : nullptr;
+      for (const auto& [task, step] : exchange == nullptr ? std::vector<Stretch::Item>{} : items_of(action)) {
+        if (has_wrapped && (task->kind != Task::Kind::Fill || task->fill->bound == Bound::Wall))
+          exchange = nullptr;
+        has_wrapped = has_wrapped || wraps_across_ranks(*task);
       }
     }
   }
 
-  const Outline& outline_;
-  const Choices& choices_;
+  const Description& description_;
+  const paraiso_settings& settings_;
+  const RoutineInfo& routine_;
+  const Axes split_ = {settings_.split[0] > 1, settings_.split[1] > 1, settings_.split[2] > 1};
+  int steps_;
+  bool corners_;
   std::vector<Reach> needs_;  ///< By array, at the point that the walk back has reached.
-  RunPlan run_plan_;
+  RunPlan plan_;
 };
 
 }  // namespace
 
-RunPlan plan_runs(const Outline& outline, const Choices& choices) {
-  return RunPlanner(outline, choices).plan();
+int block_steps(const Description& description, const RoutineInfo& routine, Index wanted) {
+  const auto kernels = Stretch{&routine, 0, routine.tasks.size() - 1}.kernels();
+  const bool blocks = wanted > 1 && &routine == &description.step_routine() && routine.fuses &&
+                      !description.time_step_stands_apart && !kernels.empty() &&
+                      std::ranges::none_of(kernels, &KernelInfo::reduces);
+  return blocks ? static_cast<int>(wanted) : 0;
+}
+
+std::vector<Action> cut_into_actions(const RoutineInfo& routine, int stages, int steps, bool whole_rows) {
+  const int most_stages = steps > 0 ? routine.tasks.size() + 1 : routine.fuses ? stages : 1;
+  std::vector<Action> actions;
+  for (int first = 0, step = 0; first < routine.tasks.size();) {
+    Action action{.stretch = {&routine, first, first}, .step = step};
+    int& last = action.stretch.last;
+    switch (const Task& task = routine.tasks[first]; task.kind) {
+      case Task::Kind::Evaluate: break;
+      case Task::Kind::Repeat: action.kind = Kind::Repeat; break;
+      case Task::Kind::Copy: action.kind = Kind::Borders; break;
+      case Task::Kind::Fill:
+        action.kind = Kind::Borders;
+        while (fill_at(routine, last + 1) != nullptr && fill_at(routine, last + 1)->axis == task.fill->axis)
+          ++last;
+        break;
+      case Task::Kind::Kernel:
+        action.kind = Kind::Pass;
+        last = end_of_pass(routine, first, most_stages, whole_rows);
+        action.stretch.steps = std::max(steps, 1);
+        step = action.stretch.steps - 1;
+    }
+    first = last + 1;
+    if (action.kind != Kind::Evaluate || steps == 0) actions.push_back(action);
+  }
+  return actions;
+}
+
+RunPlan plan_runs(const Description& description, const paraiso_settings& settings,
+                  const RoutineInfo& routine, int steps, bool corners) {
+  return RunPlanner(description, settings, routine, steps, corners).plan();
 }
 
 }  // namespace paraiso::runtime

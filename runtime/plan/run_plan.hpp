@@ -5,65 +5,23 @@
 // up to the next exchange is then computed on the rank's own box and as much around it as later work reads.
 // So a wide halo repeats the very work of the neighbours, and walls and seams need no second meaning.
 //
-// This depends on no grid size and on no generated code, so the tuner uses it too.
+// Solvers, the tuner and the GPU's marches all get their passes from here.
 #pragma once
 
-#include "runtime/plan/reach.hpp"
+#include "runtime/plan/tasks.hpp"
 
 namespace paraiso::runtime {
 
-/// What matters here of a task.
-struct Job {
-  enum class Kind { Uniforms, Kernel, Fill, Copy, Loop };
-  struct Read {
-    int array;
-    Reach reach;
-  };
+/// One thing that the executor does.
+struct Action {
+  enum class Kind { Evaluate, Repeat, Exchange, Refill, Borders, Pass };
 
-  Kind kind = Kind::Uniforms;
-  std::vector<Read> reads;
-  std::vector<int> writes;
-  Margins box{};  ///< What it writes beyond the grid.
-  bool ends_stage = false;
-  bool reduces = false;
-  // Of a fill.
-  Bound bound = Bound::Ghost;
-  int axis = 0;
-  int depth = 0;
-  bool follows_rows = false;
-};
-
-struct Outline {
-  std::vector<Job> jobs;
-  std::vector<Job> refills;  ///< Of the step: the fills along x that it expects from the step before.
-  std::vector<int> renaming;
-  int arrays = 0;
-  Margins extra{};  ///< Of the components.
-  bool fuses = false;
-  /// If so, no entry that it computes on may hold rubbish, so the corners are needed too.
-  bool may_fail = false;
-};
-
-struct Choices {
-  int stages = 1;  ///< In a pass.
-  int steps = 0;   ///< If not 0, one pass takes so many steps, whose uniform work has been done before.
-  int halo = 1;    ///< Stages between exchanges.
-  bool whole_rows = true;
-  bool overlap = false;
-  Axes split{};
-  Margins margins{};  ///< Of every array.
-};
-
-struct Move {
-  enum class Kind { Uniforms, Loop, Exchange, Refill, Borders, Pass };
-
-  Kind kind = Kind::Uniforms;
-  int first = 0;  ///< Of its jobs.
-  int last = 0;
+  Kind kind = Kind::Evaluate;
+  Stretch stretch;
   int step = 0;      ///< Of a time block: whose uniforms it sees.
   Margins region{};  ///< How far beyond the rank's own box it works.
-  bool overlaps =
-      false;        ///< Of an exchange and the pass after it: that the pass starts before the halos are in.
+  /// Of an exchange and the pass after it: that the pass starts before the halos are in.
+  bool overlaps = false;
   Margins reach{};  ///< Of such a pass.
   std::vector<Halo> halos;
 };
@@ -71,11 +29,22 @@ struct Move {
 /// Runs of a routine, one after another. Only the rank's own entries are right before the first and after the
 /// last. It may be left after any run.
 struct RunPlan {
-  std::vector<std::vector<Move>> turns;
+  std::vector<std::vector<Action>> runs;
   Margins depth{};                  ///< Of all that it reads or computes.
   std::array<int, 3> least_part{};  ///< The thickness that it needs along each split axis.
 };
 
-[[nodiscard]] RunPlan plan_runs(const Outline& outline, const Choices& choices);
+/// The steps in one time block of the routine: as many as are wanted, or 0 if it cannot be blocked in time.
+[[nodiscard]] int block_steps(const Description& description, const RoutineInfo& routine, Index wanted);
+
+/// One run of the routine, without exchanges. If `steps` is not 0, one pass takes so many steps, whose
+/// uniform work has been done before. With `whole_rows`, a pass also takes the fills along x that follow it.
+[[nodiscard]] std::vector<Action> cut_into_actions(const RoutineInfo& routine, int stages, int steps,
+                                                   bool whole_rows);
+
+/// With `corners`, halos are whole boxes, as they always are if the routine may fail: then no entry that it
+/// computes on may hold rubbish.
+[[nodiscard]] RunPlan plan_runs(const Description& description, const paraiso_settings& settings,
+                                const RoutineInfo& routine, int steps, bool corners = false);
 
 }  // namespace paraiso::runtime

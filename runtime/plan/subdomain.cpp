@@ -25,14 +25,14 @@ struct Stripe {
 };
 
 /// The entries along one axis, with all the ghosts at the ends that they touch.
-std::vector<Stripe> stripes_along(const Subdomain& part, const Margins& margins, int axis,
+std::vector<Stripe> stripes_along(const Subdomain& subdomain, const Margins& margins, int axis,
                                   const Margins& region, bool sets_core_apart) {
-  const Split& split = part.split();
+  const Split& split = subdomain.split();
   const bool has_seam = split.periodic[axis] && split.parts[axis] > 1;
-  const Interval own = part.own(axis);
+  const Interval own = subdomain.own(axis);
   const Interval core = has_seam ? own : own.with_ends(margins, axis, split.cells[axis]);
   std::vector<Stripe> stripes;
-  for (const Interval& piece : part.around(axis, region)) {
+  for (const Interval& piece : subdomain.around(axis, region)) {
     const Interval all = piece.with_ends(margins, axis, split.cells[axis]);
     if (!sets_core_apart || all.within(core).is_empty()) {
       stripes.push_back({all, false});
@@ -50,6 +50,7 @@ std::vector<Stripe> stripes_along(const Subdomain& part, const Margins& margins,
 
 Subdomain::Subdomain(const Split& split, int rank)
     : split_(split),
+      rank_(rank),
       position_{rank % split.parts[0], rank / split.parts[0] % split.parts[1],
                 rank / split.parts[0] / split.parts[1]} {}
 
@@ -120,12 +121,12 @@ std::vector<int> Subdomain::neighbours() const {
   return ranks;
 }
 
-std::vector<Region> border_boxes(const Subdomain& part, const Margins& margins, const Margins& region,
+std::vector<Region> border_boxes(const Subdomain& subdomain, const Margins& margins, const Margins& region,
                                  Zone zone) {
   std::vector<Region> boxes;
-  for (const Stripe& z : stripes_along(part, margins, 2, region, zone != Zone::All)) {
-    for (const Stripe& y : stripes_along(part, margins, 1, region, zone != Zone::All)) {
-      for (const Stripe& x : stripes_along(part, margins, 0, region, zone != Zone::All)) {
+  for (const Stripe& z : stripes_along(subdomain, margins, 2, region, zone != Zone::All)) {
+    for (const Stripe& y : stripes_along(subdomain, margins, 1, region, zone != Zone::All)) {
+      for (const Stripe& x : stripes_along(subdomain, margins, 0, region, zone != Zone::All)) {
         if ((x.is_core && y.is_core && z.is_core) == (zone == Zone::Core))
           boxes.push_back(
               {{x.range.begin, y.range.begin, z.range.begin}, {x.range.end, y.range.end, z.range.end}});

@@ -26,6 +26,7 @@ class Subdomain {
   Subdomain(const Split& split, int rank);
 
   [[nodiscard]] const Split& split() const { return split_; }
+  [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] Interval own(int axis) const { return own_of(axis, position_[axis]); }
   /// Its own cells and those within `by` of them. Beyond a periodic seam those are at the other end.
   [[nodiscard]] Intervals around(int axis, const Margins& by) const;
@@ -45,6 +46,7 @@ class Subdomain {
   [[nodiscard]] int rank_toward(const Direction& direction) const;
 
   Split split_;
+  int rank_;
   std::array<Index, 3> position_{};
 };
 
@@ -52,7 +54,7 @@ class Subdomain {
 enum class Zone { Core, Rim, All };
 
 /// Covers the zone of the rank's own box and `region` around it, with `margins` at the ends of the grid.
-[[nodiscard]] std::vector<Region> border_boxes(const Subdomain& part, const Margins& margins,
+[[nodiscard]] std::vector<Region> border_boxes(const Subdomain& subdomain, const Margins& margins,
                                                const Margins& region, Zone zone);
 
 }  // namespace paraiso::runtime

@@ -14,7 +14,7 @@
 #include "data/text/table.hpp"
 #include "dsl/recipe.hpp"
 #include "tuner/store/plan_text.hpp"
-#include "vvm/passes/passes.hpp"
+#include "vvm/rewrites/rewrites.hpp"
 
 namespace paraiso::fuzz {
 namespace {

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "backends/emit.hpp"
 #include "random/random_recipe.hpp"
 #include "random/random_trials.hpp"
 #include "runner/ranks/mpi_communicator.hpp"
 #include "support/recipes.hpp"
 #include "toolchain/compiler.hpp"
-#include "toolchain/package/traffic.hpp"
+#include "tuner/model/traffic.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -28,7 +27,7 @@ vvm::Extents random_split(Dice& dice, int ranks, int axes) {
 void choose_grid(Dice& dice, const vvm::Program& program, const vvm::Schedule& schedule, vvm::Plan& plan,
                  vvm::Problem& problem) {
   for (int axis = 0; axis < program.axes; ++axis) problem.cells[axis] = 1000;
-  const vvm::Extents least = toolchain::traffic_of(program, schedule, plan, problem.cells).least_part;
+  const vvm::Extents least = tuner::traffic_of(program, schedule, plan, problem.cells).least_part;
   for (int axis = 0; axis < program.axes; ++axis) {
     const int spare =
         dice.pick<int>(axis == 0 ? std::vector{0, 1, 2, 7, 37, 70, 400} : std::vector{0, 1, 2, 3, 7, 19});
@@ -84,7 +83,7 @@ void expect_bits_of_one_rank(int seed, const toolchain::Target& target, const st
   vvm::Plan plan =
       target.is_gpu() ? random_gpu_knobs(dice, seed, program) : random_code_knobs(dice, seed, program);
   const std::string library =
-      world.decide([&] { return toolchain::Compiler(target).build(backends::emit_solver(program, plan)); });
+      world.decide([&] { return toolchain::Compiler(target).build(target.info().emit(program, plan)); });
   const auto alone = [&] {
     return target.is_gpu() ? runner::make_reference_solver(program, problem)
                            : runner::load_solver(library, program, problem, plan.code_knobs(), 1);

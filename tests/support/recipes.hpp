@@ -7,7 +7,7 @@
 #include "base/files.hpp"
 #include "dsl/recipe.hpp"
 #include "toolchain/target.hpp"
-#include "vvm/passes/passes.hpp"
+#include "vvm/rewrites/rewrites.hpp"
 
 namespace paraiso::testing {
 
@@ -27,10 +27,16 @@ inline dsl::Recipe load_simplified(const std::filesystem::path& file, const dsl:
   return recipe;
 }
 
-inline dsl::Recipe recipe_from(const std::string& text) {
+inline dsl::Recipe recipe_as_written(const std::string& text) {
   const base::ScratchFolder folder;
   base::publish(folder.path() / "recipe.yaml", text);
-  return load_simplified(folder.path() / "recipe.yaml");
+  return dsl::load_recipe(folder.path() / "recipe.yaml", kRecipes / "lib", {});
+}
+
+inline dsl::Recipe recipe_from(const std::string& text) {
+  dsl::Recipe recipe = recipe_as_written(text);
+  recipe.program = simplify(std::move(recipe.program));
+  return recipe;
 }
 
 /// Points the cache at a new folder until the program ends. Compiled code is named by all that goes into it,

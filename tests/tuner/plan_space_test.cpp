@@ -5,6 +5,7 @@
 #include <set>
 
 #include "support/recipes.hpp"
+#include "tuner/search/search.hpp"
 
 namespace paraiso::tuner {
 namespace {
@@ -14,13 +15,15 @@ dsl::Recipe shipped(const std::string& name, const dsl::Overrides& overrides = {
   return testing::load_simplified(testing::shipped_file(name), overrides);
 }
 
+const Calibration kMadeUpRates = {2e10, 2e9, 1e9, {2e11, 1e11, 4e10}, 3e10, 1.5e10};
+
 TEST(DefaultPlan, GivesMostThreadsWork) {
   for (const auto& cells : std::vector<std::vector<std::int64_t>>{
            {128, 128, 128}, {131, 127, 125}, {4096, 4, 4}, {512, 512}, {100000}}) {
     const dsl::Recipe recipe = shipped("blast", {.cells = cells});
     for (const int threads : {2, 6}) {
       const Workload workload{recipe.program, recipe.problem, threads};
-      const vvm::Plan plan = default_plan(workload);
+      const vvm::Plan plan = PlanSpace(workload).by_model(kMadeUpRates).front();
       std::int64_t tiles = 1;
       for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
         tiles *= divide_up(recipe.problem.cells[axis], tile_size(workload, plan, axis));
@@ -32,12 +35,12 @@ TEST(DefaultPlan, GivesMostThreadsWork) {
 TEST(Breeding, VariesEveryKnobThatIsNotPinnedAndNeverRepeats) {
   const dsl::Recipe recipe = shipped("heat");
   const auto varied = [&](const vvm::Knobs& pinned) {
-    PlanSpace space({recipe.program, recipe.problem, 2}, pinned);
-    std::vector<Trial> trials = {{space.by_model().front()}};
+    PlanSpace space({recipe.program, recipe.problem, 2}, pinned, 1);
+    std::vector<Trial> trials = {{space.by_model(kMadeUpRates).front()}};
     std::set<std::string> texts = {to_text(trials[0].plan, 3)};
     std::set<std::string> knobs;
     for (int birth = 0; birth < 1000; ++birth) {
-      const vvm::Plan child = space.breed(trials).value();
+      const vvm::Plan child = space.breed(trials, kMadeUpRates).value();
       EXPECT_TRUE(texts.insert(to_text(child, 3)).second);
       for (const auto& [knob, value] : knobs_of(child, 3)) {
         if (value != knobs_of(trials.back().plan, 3).at(knob)) knobs.insert(knob);
@@ -51,6 +54,32 @@ TEST(Breeding, VariesEveryKnobThatIsNotPinnedAndNeverRepeats) {
             (Names{"lookahead", "order", "pad", "prefetch", "stream", "tile", "time_block", "unroll"}));
   EXPECT_EQ(varied({{"time_block", "3"}, {"unroll", "1"}}),
             (Names{"lookahead", "order", "pad", "prefetch", "stream", "tile"}));
+}
+
+TEST(Breeding, ReplaysFromASeedAndFindsWhatTheModelMisses) {
+  const dsl::Recipe recipe = shipped("heat");
+  const auto history = [&](unsigned seed) {
+    PlanSpace space({recipe.program, recipe.problem, 2}, {}, seed);
+    std::vector<std::string> tried;
+    const Tuning tuning =
+        tune({.start = space.by_model(kMadeUpRates).front(),
+              .budget_seconds = 1e6,
+              .breed =
+                  [&](const std::vector<Trial>& trials) {
+                    return trials.size() < 150 ? space.breed(trials, kMadeUpRates) : std::nullopt;
+                  },
+              .measure =
+                  [&](const vvm::Plan& plan, base::Deadline) {
+                    return Measurement{Verdict::Correct,
+                                       space.estimate(plan, {}, kMadeUpRates).cell_updates_per_second *
+                                           (plan.pad == 8 ? 2 : 1)};
+                  },
+              .report = [&](const Trial& trial, bool) { tried.push_back(to_text(trial.plan, 3)); }});
+    EXPECT_EQ(tuning.best().plan.pad, 8) << seed;
+    return tried;
+  };
+  EXPECT_EQ(history(1), history(1));
+  EXPECT_NE(history(1), history(2));
 }
 
 /// A machine whose every rate is vast but one.

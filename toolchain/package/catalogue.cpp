@@ -7,7 +7,7 @@
 
 #include "backends/common/code_writer.hpp"
 #include "toolchain/package/package.hpp"
-#include "toolchain/package/traffic.hpp"
+#include "vvm/schedule/tables.hpp"
 
 namespace paraiso::toolchain {
 namespace {
@@ -113,16 +113,14 @@ class CatalogueEmitter {
   }
 
   void emit_plan(std::string_view member, const vvm::Plan& plan) {
+    const paraiso_settings s = settings_of(plan, problem_, package_.threads);
     out_.line(".{} = {{.cells = {}, .high = {{1, 1, 1}}, .tile = {}, .pad = {}, .threads = {},", member,
-              list(problem_.cells), list(plan.tile), plan.pad, package_.threads);
+              list(s.cells), list(s.tile), s.pad, s.threads);
     out_.line(
-        "          .stages = {}, .time_block = {}, .morton = {:d}, .stream = {:d}, .prefetch = {:d}, "
-        ".lookahead = {},",
-        plan.stages, plan.time_block, plan.order == vvm::TileOrder::Morton, plan.stream, plan.prefetch,
-        plan.lookahead);
-    out_.line(
-        "          .seed = {}, .max_passes = {}, .split = {}, .halo = {}, .overlap = {:d}, .on_gpu = {:d}}},",
-        problem_.seed, problem_.max_passes, list(plan.split), plan.halo, plan.overlap, plan.on_gpu());
+        "  .stages = {}, .time_block = {}, .morton = {}, .stream = {}, .prefetch = {}, .lookahead = {},",
+        s.stages, s.time_block, s.morton, s.stream, s.prefetch, s.lookahead);
+    out_.line("  .seed = {}, .max_passes = {}, .split = {}, .halo = {}, .overlap = {}, .on_gpu = {}}},",
+              s.seed, s.max_passes, list(s.split), s.halo, s.overlap, s.on_gpu);
   }
 
   void emit_diagnostics() {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 
-#include "backends/emit.hpp"
+#include "backends/openmp/emit.hpp"
 #include "toolchain/runtime_files.hpp"
 
 namespace paraiso::toolchain {
@@ -70,7 +70,7 @@ std::string library_name(std::string_view wanted) {
 
 std::map<std::string, std::string> files_of(const Package& package) {
   const std::string& name = package.name;
-  const bool emulates = package.gpu && package.gpu->target.backend == Backend::EmulatedCuda;
+  const bool emulates = package.gpu && package.gpu->target.info().is_emulated();
   // The runtime's symbols carry the library's name, so that several libraries can be linked into one program.
   const Replacements in_code = {{"paraiso::", name + "_core::"}, {"paraiso_", name + "_core_"}};
   Replacements in_templates = {
@@ -94,7 +94,8 @@ std::map<std::string, std::string> files_of(const Package& package) {
     }
   }
   if (package.gpu)
-    files["src/kernels.cu"] = replaced(backends::emit_cuda(package.program, package.gpu->plan), in_code);
+    files["src/kernels.cu"] =
+        replaced(package.gpu->target.info().emit(package.program, package.gpu->plan), in_code);
   files["src/kernels.cpp"] = replaced(backends::emit_openmp(package.program, package.plan), in_code);
   files["src/recipe.cpp"] = emit_catalogue(package);
   files["README.md"].insert(0, emit_readme(package));

@@ -105,7 +105,7 @@ Measurement ForkingRunner::admit(const vvm::Plan& plan, base::Deadline deadline)
   Measurement failure;
   const auto news = hear(deadline, failure);
   if (!news) return failure;
-  const bool has_gpu = workload_.target.backend == toolchain::Backend::Cuda;
+  const bool has_gpu = workload_.target.info().needs_gpu;
   workers_.back().bytes =
       has_gpu ? kGpuBytesPerProcess + solver_bytes(workload_, plan) : (*news)["bytes"].get<double>();
   const bool agrees = (*news)["agrees"];

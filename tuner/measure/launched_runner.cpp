@@ -6,7 +6,6 @@
 #include <csignal>
 #include <iostream>
 
-#include "backends/emit.hpp"
 #include "tuner/store/trials_file.hpp"
 
 namespace paraiso::tuner {
@@ -48,7 +47,7 @@ Measurement LaunchedRunner::measure(const vvm::Plan& plan, base::Deadline deadli
   // The ranks then find it in the cache, so that their patience need not allow for a compiler.
   if (std::ranges::count(compiled_, plan.code_knobs()) == 0) {
     try {
-      if (!compiler_.build_before(deadline, backends::emit_solver(program_, plan)))
+      if (!compiler_.build_before(deadline, compiler_.backend().emit(program_, plan)))
         return {Verdict::OutOfTime};
     } catch (const EnvironmentError& error) {
       if (!first_checksum_) throw;

@@ -8,7 +8,7 @@
 
 #include "runner/inspection.hpp"
 #include "runner/run.hpp"
-#include "toolchain/package/traffic.hpp"
+#include "tuner/model/traffic.hpp"
 #include "vvm/graph/digest.hpp"
 #include "vvm/graph/loops.hpp"
 #include "vvm/schedule/marches/march.hpp"
@@ -77,8 +77,7 @@ SmallGridCheck::SmallGridCheck(const Workload& workload, std::int64_t steps, con
 
 void SmallGridCheck::expect(runner::Communicator& comm) {
   vvm::Program program = workload_.program;
-  program.strict =
-      program.strict || workload_.target.backend == toolchain::Backend::Cuda;  // a GPU keeps subnormals
+  program.strict = program.strict || workload_.target.info().needs_gpu;  // a GPU keeps subnormals
   for (const bool perturbed : {true, false}) {
     perturbed_ = perturbed;
     const Outcome own = comm.leads() ? run(*runner::make_reference_solver(program, small_)) : Outcome{};
@@ -125,13 +124,13 @@ const SmallGridCheck* SmallGrids::fitting(const vvm::Plan& plan) {
   const vvm::Program& program = workload_.program;
   const vvm::Schedule schedule = make_schedule(program, plan);
   // A few sizes serve all plans, and one more cell makes the parts unequal.
-  vvm::Extents least = toolchain::traffic_of(program, schedule, plan, workload_.problem.cells).least_part;
+  vvm::Extents least = tuner::traffic_of(program, schedule, plan, workload_.problem.cells).least_part;
   for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
     least[axis] =
         plan.split[axis] == 1 ? 1 : plan.split[axis] * std::bit_ceil<std::uint64_t>(least[axis]) + 1;
   if (plan.on_gpu()) {
     for (const vvm::March& march :
-         marches_of(program, schedule, schedule.routine(vvm::BlockId::Step), plan, true).fused) {
+         marches_of(program, schedule, schedule.routine(vvm::BlockId::Step), plan).fused) {
       for (int axis = 0; axis < program.axes; ++axis)
         least[axis] = std::max<std::int64_t>(least[axis], 2 * march.rim[axis] + 5);
     }

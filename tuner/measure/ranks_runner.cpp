@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "backends/emit.hpp"
 #include "tuner/store/trials_file.hpp"
 
 namespace paraiso::tuner {
@@ -24,7 +23,8 @@ RanksRunner::RanksRunner(const Workload& workload, runner::Communicator& comm, d
 
 Measurement RanksRunner::admit(const vvm::Plan& plan, base::Deadline deadline) {
   const std::string library = comm_.decide([&] {
-    return compiler_->build_before(deadline, backends::emit_solver(workload_.program, plan)).value_or("");
+    return compiler_->build_before(deadline, workload_.target.info().emit(workload_.program, plan))
+        .value_or("");
   });
   if (library.empty()) return {Verdict::OutOfTime};
 

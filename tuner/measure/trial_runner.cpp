@@ -33,8 +33,8 @@ std::optional<json> next_report(base::Process& process, base::Deadline deadline,
 double patience_after(double first_seconds) { return std::max(30 * first_seconds, 3.0); }
 
 double memory_for_solvers(const Workload& workload) {
-  return workload.target.backend == toolchain::Backend::Cuda ? workload.target.gpu.memory_bytes
-                                                             : toolchain::this_machine().memory_bytes;
+  return workload.target.info().needs_gpu ? workload.target.gpu.memory_bytes
+                                          : toolchain::this_machine().memory_bytes;
 }
 
 double solver_bytes(const Workload& workload, const vvm::Plan& plan) {

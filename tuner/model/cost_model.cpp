@@ -6,9 +6,9 @@
 #include <set>
 #include <span>
 
-#include "backends/common/ports.hpp"
 #include "toolchain/machine.hpp"
 #include "tuner/model/chains.hpp"
+#include "vvm/schedule/tables.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::tuner {
@@ -68,11 +68,10 @@ class Model {
         plan_(plan),
         rates_(rates),
         step_(schedule.routine(vvm::BlockId::Step)) {
-    const auto add = [&](const vvm::Routine& owner, const vvm::Kernel& kernel) {
-      kernels_.push_back(&kernel);
-      graphs_[&kernel] = &owner.block.graph;
-    };
-    step_.ensemble&& plan.time_block > 1 ? add(step_, *step_.ensemble) : for_each_kernel(step_, add);
+    if (step_.ensemble && plan.time_block > 1) passes_ = {{&step_, {}, {&*step_.ensemble}}};
+    for (const vvm::Pass& pass : passes_) {
+      for (const vvm::Kernel* kernel : pass.kernels) graphs_[kernel] = &pass.routine->block.graph;
+    }
     double share = 1;
     for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
       tile_[axis] = static_cast<double>(tile_size(workload, plan, axis));
@@ -82,21 +81,12 @@ class Model {
     const double rounds = std::ceil(tiles_ / workload.threads);
     cores_ = std::min(1 / (rounds * share), static_cast<double>(workload.threads));
     // Where cells loop alone, tiles differ in cost, and the last one may keep the other threads waiting.
-    if (std::ranges::any_of(kernels_, [&](const vvm::Kernel* kernel) { return diverges(*kernel); }))
+    if (std::ranges::any_of(graphs_, [&](const auto& each) { return diverges(*each.first); }))
       cores_ = std::max(1.0, cores_ / (1 + 1 / rounds));
   }
 
   Estimate run() {
-    for (std::size_t first = 0; first < kernels_.size();) {
-      std::size_t last = first;
-      for (std::int64_t stages = 1;
-           plan_.stages > 1 && last + 1 < kernels_.size() && !reduces(*kernels_[last]); ++last) {
-        if (kernels_[last]->ends_stage && ++stages > plan_.stages) break;
-      }
-      if (plan_.time_block > 1) last = kernels_.size() - 1;
-      add_pass(std::span(kernels_).subspan(first, last + 1 - first));
-      first = last + 1;
-    }
+    for (const vvm::Pass& pass : passes_) add_pass(pass.kernels);
     double seconds = 0;
     for (const KernelEstimate& kernel : result_.kernels) seconds += kernel.seconds_per_cell;
     result_.cell_updates_per_second = seconds > 0 ? 1 / seconds : 0;
@@ -128,18 +118,16 @@ class Model {
 
   [[nodiscard]] static vvm::Offset reach_of(const vvm::Kernel& kernel) {
     vvm::Box box;
-    for (const backends::ArrayRead& read : backends::KernelPorts(kernel).reads)
-      box = box.joined(read.footprint);
+    for (const runtime::ArrayRead& read : kernel.info->reads) box = box.joined(vvm::box_of(read.footprint));
     return box.high - box.low;
   }
 
   /// Slabs of one tile that the kernel comes back to, or has just written.
   [[nodiscard]] double slabs_held(const vvm::Kernel& kernel) const {
-    const backends::KernelPorts ports(kernel);
     double slabs = 0;
     for (const vvm::RowLoop& row_loop : kernel.row_loops)
       slabs += row_loop.window_values * row_loop.window_depth[slab_axis_];
-    for (const backends::ArrayRead& read : ports.reads) {
+    for (const runtime::ArrayRead& read : kernel.info->reads) {
       slabs += read.offsets.high[slab_axis_] - read.offsets.low[slab_axis_] + kernel.block[slab_axis_];
     }
     return slabs;
@@ -235,14 +223,14 @@ class Model {
     std::set<vvm::ArrayId> read;
     std::set<vvm::ArrayId> written;
     for (const vvm::Kernel* kernel : pass) {
-      const backends::KernelPorts ports(*kernel);
-      for (const backends::ArrayRead& each : ports.reads) {
+      const runtime::KernelInfo& ports = *kernel->info;
+      for (const runtime::ArrayRead& each : ports.reads) {
         if (!written.contains(each.array)) read.insert(each.array);
       }
       written.insert(ports.writes.begin(), ports.writes.end());
     }
     const bool fused = pass.size() > 1 || (plan_.time_block > 1 && !pass[0]->repeats);
-    const backends::KernelPorts last(*pass.back());
+    const runtime::KernelInfo& last = *pass.back()->info;
     const bool in_place = !fused && std::any_of(last.writes.begin(), last.writes.end(),
                                                 [&](vvm::ArrayId array) { return read.contains(array); });
     const auto results = static_cast<double>(plan_.time_block > 1 ? changing_ : last.writes.size());
@@ -252,8 +240,8 @@ class Model {
       arrays += static_cast<double>(read.size()) * redundancy(reach);
     } else {
       // A lone kernel reads only the rim that each array's own stencil reaches.
-      for (const backends::ArrayRead& each : last.reads)
-        arrays += redundancy(each.footprint.high - each.footprint.low);
+      for (const runtime::ArrayRead& each : last.reads)
+        arrays += redundancy(vvm::box_of(each.footprint).high - vvm::box_of(each.footprint).low);
     }
     const bool cached = sharers_ * memory_bytes(workload_.program, schedule_, workload_.problem.cells) <
                         kUsableCache * static_cast<double>(machine_.shared_cache_bytes);
@@ -320,9 +308,9 @@ class Model {
   const int slab_axis_ = workload_.program.axes == 3 ? 2 : 1;
   const double bytes_ = vvm::byte_size(workload_.program.real);
   const double lanes_ = kVectorBytes / bytes_;
-  const std::size_t changing_ = step_.block.writes.size();
+  const int changing_ = static_cast<int>(step_.block.writes.size());
   const bool interleaves_ = changing_ > 1;
-  std::vector<const vvm::Kernel*> kernels_;
+  std::vector<vvm::Pass> passes_ = passes_of(schedule_, step_, plan_);
   std::map<const vvm::Kernel*, const vvm::Graph*> graphs_;
   std::array<double, vvm::kMaxAxes> tile_{};
   double tiles_ = 1;

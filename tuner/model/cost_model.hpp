@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "toolchain/package/traffic.hpp"
 #include "toolchain/usage.hpp"
 #include "tuner/model/calibration.hpp"
+#include "tuner/model/traffic.hpp"
 #include "tuner/workload.hpp"
 #include "vvm/schedule/schedule.hpp"
 
@@ -41,7 +41,7 @@ struct Estimate {
 
 /// On either back end, and any number of ranks. `traffic` is the plan's own too.
 [[nodiscard]] Estimate estimate(const Workload& workload, const vvm::Schedule& schedule,
-                                const vvm::Plan& plan, const toolchain::Traffic& traffic,
+                                const vvm::Plan& plan, const Traffic& traffic,
                                 const Calibration& rates = calibration(),
                                 const toolchain::Usages& usages = {});
 

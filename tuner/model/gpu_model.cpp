@@ -4,11 +4,11 @@
 #include <cmath>
 #include <set>
 
-#include "backends/common/host.hpp"
 #include "runtime/gpu/tiles.hpp"
 #include "tuner/model/chains.hpp"
 #include "tuner/model/cost_model.hpp"
 #include "vvm/schedule/marches/march.hpp"
+#include "vvm/schedule/tables.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::tuner {
@@ -230,8 +230,9 @@ class MarchModel {
   const vvm::BlockShape& shape_ = march_.shape;
   const toolchain::Gpu& gpu_ = workload_.target.gpu;
   const int real_bytes_ = vvm::byte_size(workload_.program.real);
-  const int stride_ =
-      plan_.layout == vvm::Layout::Aos ? backends::interleaving(workload_.program, plan_.layout)[0] : 1;
+  const int stride_ = plan_.layout == vvm::Layout::Aos
+                          ? vvm::interleaving(workload_.program, plan_.layout, runtime::Pool::Real)
+                          : 1;
   const Usage usage_;
 };
 
@@ -239,10 +240,9 @@ void add_routine(const Workload& workload, const vvm::Plan& plan, const vvm::Rou
                  const vvm::Marches& marches, const toolchain::Usages& usages, Estimate& result) {
   const vvm::Extents& cells = workload.problem.cells;
   const auto model = [&](const vvm::March& march) {
-    const auto known = usages.find({routine.name, march.is_fused()});
-    const auto place = &march - (march.is_fused() ? marches.fused : marches.plain).data();
+    const auto known = usages.find({march.first_kernel->number, march.is_fused()});
     return MarchModel(workload, plan, routine.block.graph, march,
-                      known == usages.end() ? nullptr : &known->second.at(place));
+                      known == usages.end() ? nullptr : &known->second);
   };
   for (auto plain = marches.plain.begin(); plain != marches.plain.end();) {
     const auto fused = std::ranges::find(marches.fused, plain->first_kernel, &vvm::March::first_kernel);
@@ -279,7 +279,8 @@ Estimate estimate_on_gpu(const Workload& workload, const vvm::Schedule& schedule
   for_step_marches(workload.program, schedule, plan,
                    [&](const vvm::Routine& routine, const vvm::Marches& marches) {
                      const bool is_seldom = &routine == schedule.routine(vvm::BlockId::Step).in_full.data();
-                     add_routine(workload, plan, routine, marches, usages, is_seldom ? in_full : result);
+                     add_routine(workload, plan, routine, marches, is_seldom ? toolchain::Usages{} : usages,
+                                 is_seldom ? in_full : result);
                    });
   double seconds = 0;
   for (const KernelEstimate& kernel : in_full.kernels)

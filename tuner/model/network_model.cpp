@@ -17,8 +17,7 @@ constexpr double kSecondsToMeetHost = 25e-6;
 }  // namespace
 
 Estimate estimate(const Workload& workload, const vvm::Schedule& schedule, const vvm::Plan& plan,
-                  const toolchain::Traffic& traffic, const Calibration& rates,
-                  const toolchain::Usages& usages) {
+                  const Traffic& traffic, const Calibration& rates, const toolchain::Usages& usages) {
   const auto alone = [&](const Workload& own) {
     return plan.on_gpu() ? estimate_on_gpu(own, schedule, plan, usages)
                          : estimate_alone(own, schedule, plan, rates);

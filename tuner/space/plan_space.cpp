@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "backends/common/host.hpp"
 #include "base/errors.hpp"
+#include "vvm/schedule/tables.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::tuner {
@@ -53,8 +53,8 @@ Values tile_sizes(const Workload& workload, const Plan& plan, int axis) {
 
 }  // namespace
 
-PlanSpace::PlanSpace(const Workload& workload, vvm::Knobs pinned)
-    : workload_(workload), pinned_(std::move(pinned)), base_(vvm::with_knobs({}, pinned_)) {
+PlanSpace::PlanSpace(const Workload& workload, vvm::Knobs pinned, unsigned seed)
+    : workload_(workload), pinned_(std::move(pinned)), base_(vvm::with_knobs({}, pinned_)), random_(seed) {
   if (workload.target.is_gpu() && !base_.on_gpu()) base_.block = {vvm::kWarpThreads, 1, 1};
   if (base_.on_gpu() != workload.target.is_gpu())
     throw InputError("block cannot apply: it is a knob of --backend cuda");
@@ -106,7 +106,9 @@ void PlanSpace::add_genes(const vvm::Schedule& schedule) {
     add_gene({std::string(vvm::kPlacePrefix) + group, -1, {"inline", "window", "store"}, false});
   }
   add_gene({"skip", -1, useful_skips(), false});
-  if (backends::interleaving(program, vvm::Layout::Aos) != std::array{1, 1})
+  if (interleaving(program, vvm::Layout::Aos, runtime::Pool::Real) *
+          interleaving(program, vvm::Layout::Aos, runtime::Pool::Int) >
+      1)
     add_gene({"layout", -1, {"soa", "aosoa", "aos"}, false});
 }
 
@@ -180,7 +182,7 @@ bool PlanSpace::holds(const Plan& plan) {
 }
 
 Estimate PlanSpace::estimate(const Plan& plan, const toolchain::Usages& usages, const Calibration& rates) {
-  const toolchain::Traffic& traffic = traffic_of(plan);
+  const Traffic& traffic = traffic_of(plan);
   return tuner::estimate(workload_, schedule_of(plan), plan, traffic, rates, usages);
 }
 
@@ -272,7 +274,7 @@ Plan PlanSpace::mutated(const Plan& plan) {
   return with_value(plan, gene, gene.values[jumps ? random_() % size : position + stride]);
 }
 
-std::optional<Plan> PlanSpace::breed(const std::vector<Trial>& trials) {
+std::optional<Plan> PlanSpace::breed(const std::vector<Trial>& trials, const Calibration& rates) {
   const auto parent = [&]() -> const Plan& {
     const std::size_t place = std::geometric_distribution<std::size_t>(0.5)(random_);
     return trials[place % std::min(kParents, trials.size())].plan;
@@ -304,8 +306,8 @@ std::optional<Plan> PlanSpace::breed(const std::vector<Trial>& trials) {
     const bool compiled =
         any_trial([&](const Trial& trial) { return trial.plan.code_knobs() == child.code_knobs(); });
     // The model judges only the change, since the mother's own speed is known better.
-    const double gain =
-        (estimate(child).cell_updates_per_second + 1) / (estimate(mother).cell_updates_per_second + 1);
+    const double gain = (estimate(child, {}, rates).cell_updates_per_second + 1) /
+                        (estimate(mother, {}, rates).cell_updates_per_second + 1);
     const double promise = gain * (compiled ? 1 : kCompilePenalty) *
                            std::lognormal_distribution<double>(0, kModelDoubt)(random_);
     if (promise > best_promise) std::tie(best_promise, best) = std::pair(promise, child);

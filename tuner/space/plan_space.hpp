@@ -14,7 +14,8 @@ namespace paraiso::tuner {
 class PlanSpace {
  public:
   /// The knobs that are not pinned adapt to those that are. Throws InputError if those cannot apply.
-  explicit PlanSpace(const Workload& workload, vvm::Knobs pinned = {});
+  explicit PlanSpace(const Workload& workload, vvm::Knobs pinned = {},
+                     unsigned seed = std::random_device()());
 
   /// Whether the plan has the pinned knobs, and can apply.
   [[nodiscard]] bool holds(const vvm::Plan& plan);
@@ -22,7 +23,7 @@ class PlanSpace {
                                   const Calibration& rates = calibration());
   /// It lasts until that of another plan is asked for.
   [[nodiscard]] const vvm::Schedule& schedule_of(const vvm::Plan& plan);
-  [[nodiscard]] const toolchain::Traffic& traffic_of(const vvm::Plan& plan);
+  [[nodiscard]] const Traffic& traffic_of(const vvm::Plan& plan);
 
   /// The best that the cost model finds. The first is the fastest, and the untuned plan.
   [[nodiscard]] std::vector<vvm::Plan> by_model(const Calibration& rates = calibration());
@@ -30,7 +31,8 @@ class PlanSpace {
   [[nodiscard]] std::vector<vvm::Plan> seeds(const Calibration& rates = calibration());
 
   /// A new plan, by mutating and recombining the first few trials. Of several children, the model picks one.
-  [[nodiscard]] std::optional<vvm::Plan> breed(const std::vector<Trial>& trials);
+  [[nodiscard]] std::optional<vvm::Plan> breed(const std::vector<Trial>& trials,
+                                               const Calibration& rates = calibration());
 
  private:
   /// One knob, or one axis of it, and the values worth trying, with similar ones side by side.
@@ -76,9 +78,9 @@ class PlanSpace {
       false;  ///< Whether its loops are short enough to try without windows, several rows at once.
   std::vector<Gene> genes_;
   std::deque<std::pair<vvm::Plan, vvm::Schedule>> schedules_;  ///< By code knobs; the latest few.
-  std::map<std::string, toolchain::Traffic> traffics_;
+  std::map<std::string, Traffic> traffics_;
   std::vector<vvm::Extents> splits_;
-  std::mt19937 random_{std::random_device{}()};
+  std::mt19937 random_;
 };
 
 [[nodiscard]] inline vvm::Plan default_plan(const Workload& workload, const vvm::Knobs& pinned = {}) {

@@ -3,36 +3,13 @@
 
 #include <algorithm>
 
+#include "runtime/plan/splits.hpp"
 #include "tuner/space/plan_space.hpp"
 
 namespace paraiso::tuner {
 namespace {
 
 constexpr std::size_t kMostSplits = 8;
-/// Rows that are cut are slower to copy and to wrap.
-constexpr vvm::Extents kCutWeights = {4, 2, 2};
-
-std::vector<vvm::Extents> all_splits(std::int64_t ranks, int axes) {
-  std::vector<vvm::Extents> splits;
-  for (std::int64_t x = 1; x <= ranks; ++x) {
-    for (std::int64_t y = 1; ranks % x == 0 && y <= ranks / x; ++y) {
-      const vvm::Extents split = {x, y, ranks / x / y};
-      if (x * y * split[2] == ranks &&
-          std::all_of(split.begin() + axes, split.end(), [](auto count) { return count == 1; }))
-        splits.push_back(split);
-    }
-  }
-  return splits;
-}
-
-double cut_area(const vvm::Extents& split, const vvm::Extents& cells) {
-  double area = 0;
-  for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
-    area += split[axis] == 1
-                ? 0
-                : static_cast<double>(kCutWeights[axis] * split[axis]) / static_cast<double>(cells[axis]);
-  return area;
-}
 
 }  // namespace
 
@@ -40,7 +17,7 @@ std::int64_t PlanSpace::stages_per_pass(const vvm::Plan& plan) const {
   return std::max<std::int64_t>(plan.time_block * std::min<std::int64_t>(plan.stages, limits_.stages), 1);
 }
 
-const toolchain::Traffic& PlanSpace::traffic_of(const vvm::Plan& plan) {
+const Traffic& PlanSpace::traffic_of(const vvm::Plan& plan) {
   vvm::Plan key{.fusion = plan.fusion,
                 .places = plan.places,
                 .skip = plan.skip,
@@ -51,8 +28,7 @@ const toolchain::Traffic& PlanSpace::traffic_of(const vvm::Plan& plan) {
   key.tile[0] = plan.tile[0] == 0 || plan.tile[0] >= workload_.problem.cells[0] ? 0 : 1;
   const auto [known, is_new] = traffics_.try_emplace(plan.ranks() == 1 ? "" : to_text(key, vvm::kMaxAxes));
   if (is_new)
-    known->second =
-        toolchain::traffic_of(workload_.program, schedule_of(plan), plan, workload_.problem.cells);
+    known->second = tuner::traffic_of(workload_.program, schedule_of(plan), plan, workload_.problem.cells);
   return known->second;
 }
 
@@ -68,18 +44,17 @@ std::optional<std::string> PlanSpace::why_illegal_on_ranks(const vvm::Plan& plan
     return fmt::format(
         "halo must be at least {}: no exchange can come within a pass, which has that many stages",
         stages_per_pass(plan));
-  return toolchain::misfit(plan, traffic_of(plan).least_part, workload_.problem.cells);
+  return misfit(plan, traffic_of(plan).least_part, workload_.problem.cells);
 }
 
 std::vector<vvm::Extents> PlanSpace::fitting_splits() {
   if (const auto reason =
-          workload_.cluster.ranks > 1 ? toolchain::why_single_rank(workload_.program) : std::nullopt)
+          workload_.cluster.ranks > 1 ? vvm::why_single_rank(workload_.program) : std::nullopt)
     throw InputError(*reason);
-  std::vector<vvm::Extents> splits = pinned_.contains("split")
-                                         ? std::vector{base_.split}
-                                         : all_splits(workload_.cluster.ranks, workload_.program.axes);
-  std::ranges::stable_sort(
-      splits, {}, [&](const vvm::Extents& split) { return cut_area(split, workload_.problem.cells); });
+  std::vector<vvm::Extents> splits =
+      pinned_.contains("split")
+          ? std::vector{base_.split}
+          : runtime::splits_of(workload_.problem.cells, workload_.program.axes, workload_.cluster.ranks);
   std::vector<vvm::Extents> fitting;
   std::vector<std::string> reasons;
   for (auto split = splits.begin(); split != splits.end() && fitting.size() < kMostSplits; ++split) {

@@ -6,7 +6,7 @@
 #include "base/files.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/machine.hpp"
-#include "toolchain/package/traffic.hpp"
+#include "tuner/model/traffic.hpp"
 #include "tuner/store/plan_text.hpp"
 #include "tuner/store/trials_file.hpp"
 #include "vvm/graph/rewrite.hpp"
@@ -60,7 +60,7 @@ std::string plan_file_text(const Workload& workload, const vvm::Plan& plan) {
 void remember(const Workload& workload, const toolchain::Compiler& compiler, const Tuning& tuning) {
   const std::string name = remembered_name(workload, compiler);
   store(CacheSection::Plans, name + ".yaml", plan_file_text(workload, tuning.best().plan));
-  store(CacheSection::Plans, name + ".json", to_text(to_json(tuning, workload, compiler)));
+  store(CacheSection::Plans, name + ".json", base::json_text(to_json(tuning, workload, compiler)));
 }
 
 std::optional<vvm::Plan> recall(const Workload& workload, const toolchain::Compiler& compiler) {
@@ -71,8 +71,7 @@ std::optional<vvm::Plan> recall(const Workload& workload, const toolchain::Compi
     const vvm::Extents& cells = workload.problem.cells;
     const bool applies =
         !why_illegal(workload.program, schedule, plan) && plan.ranks() == workload.cluster.ranks &&
-        !toolchain::misfit(plan, toolchain::traffic_of(workload.program, schedule, plan, cells).least_part,
-                           cells);
+        !misfit(plan, tuner::traffic_of(workload.program, schedule, plan, cells).least_part, cells);
     return applies ? std::optional(plan) : std::nullopt;
   } catch (const InputError&) {
     return std::nullopt;

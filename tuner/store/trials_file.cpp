@@ -57,7 +57,7 @@ Json trials_heading(const Workload& workload, const std::string& compiler) {
                   {"ranks", workload.cluster.ranks},
                   {"processor", toolchain::this_machine().processor},
                   {"compiler", compiler}};
-  if (workload.target.backend == toolchain::Backend::Cuda) heading["gpu"] = workload.target.gpu.name;
+  if (workload.target.info().needs_gpu) heading["gpu"] = workload.target.gpu.name;
   if (workload.cluster.ranks > 1)
     heading.update(
         {{"latency", workload.cluster.link.latency}, {"bandwidth", workload.cluster.link.bandwidth}});
@@ -83,10 +83,6 @@ std::vector<Trial> trials_from(const Json& tuning) {
                       each.value("fault", ""), each.at("samples").get<std::vector<double>>()});
   }
   return trials;
-}
-
-std::string to_text(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace paraiso::tuner

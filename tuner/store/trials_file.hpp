@@ -3,13 +3,14 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/json.hpp"
 #include "tuner/search/search.hpp"
 
 namespace paraiso::tuner {
 
 constexpr int kTrialsVersion = 1;
 
-using Json = nlohmann::ordered_json;
+using base::Json;
 
 [[nodiscard]] Json to_json(const vvm::Plan& plan, int axes);
 [[nodiscard]] vvm::Plan plan_from(const Json& json);
@@ -24,8 +25,5 @@ using Json = nlohmann::ordered_json;
 
 /// Throws if the JSON is not a tuning of this version.
 [[nodiscard]] std::vector<Trial> trials_from(const Json& tuning);
-
-/// Indented, and valid even where a name is not UTF-8.
-[[nodiscard]] std::string to_text(const Json& json);
 
 }  // namespace paraiso::tuner

@@ -104,7 +104,7 @@ constexpr auto kNeg = []<class T>(T a) {
 constexpr int kDividerCost = 8;
 constexpr int kLibraryCost = 40;
 
-// An operation that is the function of the same name in vvm/math.
+// An operation that is the function of the same name in runtime/math.
 #define PARAISO_UNARY(OP, NAME, ACCEPTS, COST)                                                          \
   row<Accepts::ACCEPTS, 1>({.op = Op::OP, .name = #NAME, .cost = (COST), .cxx = "math::" #NAME "($0)"}, \
                            [](auto a) { return math::NAME(a); })

@@ -31,6 +31,7 @@ void fold_row_fills(const Graph& graph, Draft& draft) {
     auto* fill = std::get_if<Fill>(&task);
     if (fill != nullptr && graph[fill->bound].axis == 0 && !looks_up && !reads_any_uniform(*fill, too_late) &&
         std::ranges::all_of(touched, [&](ArrayId array) { return fresh.contains(array); })) {
+      fill->follows_rows = true;
       std::get<Kernel>(draft.tasks[last_kernel]).row_fills.push_back(std::move(*fill));
       continue;
     }

@@ -6,7 +6,7 @@
 
 #include "vvm/graph/loops.hpp"
 #include "vvm/graph/rewrite.hpp"
-#include "vvm/passes/passes.hpp"
+#include "vvm/rewrites/rewrites.hpp"
 #include "vvm/schedule/steps.hpp"
 
 namespace paraiso::vvm {

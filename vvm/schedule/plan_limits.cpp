@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "vvm/graph/loops.hpp"
 #include "vvm/schedule/marches/march.hpp"
 #include "vvm/schedule/work.hpp"
 
@@ -47,10 +48,19 @@ PlanLimits limits_of(const Schedule& schedule) {
     if (!kernel.ends_stage) return;
     ++limits.stages;
     limits.fusable_stages = std::max(limits.fusable_stages, ++run);
-    limits.reduces = limits.reduces || reduces(kernel);
-    if (has_barrier || reduces(kernel)) run = 0;
+    limits.reduces = limits.reduces || kernel.info->reduces;
+    if (has_barrier || kernel.info->reduces) run = 0;
   });
   return limits;
+}
+
+std::optional<std::string> why_single_rank(const Program& program) {
+  const auto looks_up = [](const Block& block) { return has_op(block.graph, Op::Source); };
+  if (std::ranges::none_of(program.blocks, looks_up) &&
+      std::ranges::none_of(program.loops, looks_up, &LoopBody::block))
+    return std::nullopt;
+  return "'at' on a grid value needs a single rank: it may read any cell, and no rank holds the whole grid. "
+         "Use --threads, or a table, of which each rank has a copy";
 }
 
 bool has_plain_rows(const Program& program, const Plan& plan) {

@@ -6,12 +6,6 @@
 
 namespace paraiso::vvm {
 
-bool reduces(const Kernel& kernel) {
-  const std::vector<Output>& outputs = kernel.row_loops.back().outputs;
-  return std::any_of(outputs.begin(), outputs.end(),
-                     [](const Output& each) { return each.to.storage == Storage::Reduction; });
-}
-
 bool has_loop(const Body& body) {
   return std::ranges::any_of(body, [](const Instruction& each) { return each.role == Role::Open; });
 }
@@ -29,33 +23,10 @@ std::span<const Instruction> tests_of(const Body& body, int position) {
   return std::span(body).subspan(first, position - first);
 }
 
-bool may_fail(const Kernel& kernel) {
-  return std::ranges::any_of(kernel.row_loops,
-                             [](const RowLoop& row_loop) { return has_loop(row_loop.body); }) ||
-         std::ranges::any_of(kernel.row_loops.back().outputs,
-                             [](const Output& each) { return each.to.storage == Storage::Check; });
-}
-
-bool may_fail(const Routine& routine) {
-  const auto loops = [](const Fill& fill) { return std::ranges::any_of(fill.rule_bodies, has_loop); };
-  return std::ranges::any_of(routine.tasks, [&](const Task& task) {
-    const auto* kernel = std::get_if<Kernel>(&task);
-    const auto* fill = std::get_if<Fill>(&task);
-    return kernel != nullptr ? may_fail(*kernel) || std::ranges::any_of(kernel->row_fills, loops)
-                             : fill != nullptr && loops(*fill);
-  });
-}
-
 Box extra_of(const Routine& routine) {
   Box extra;
   for (const Component& component : routine.components) extra = extra.joined({{}, component.extra});
   return extra;
-}
-
-std::vector<ArrayId> used_arrays(const Repeat& repeat) {
-  std::vector<ArrayId> arrays = repeat.arrays;
-  std::erase(arrays, kNoArray);
-  return arrays;
 }
 
 std::optional<std::string_view> barrier_in(const Routine& routine) {

@@ -4,6 +4,7 @@
 
 #include "vvm/graph/demand.hpp"
 #include "vvm/schedule/steps.hpp"
+#include "vvm/schedule/tables.hpp"
 
 namespace paraiso::vvm {
 namespace {
@@ -125,6 +126,8 @@ class Scheduler {
     Routine& step = schedule_.routines[static_cast<int>(BlockId::Step)];
     if (!rotated.time_step_stands_apart && !plan.on_gpu()) step.ensemble = ensemble_kernel(step, plan);
     if (step.ensemble) note_needed_boxes(demanded_boxes(step.block), *step.ensemble);
+    lower_to_tables(program_, plan.layout, schedule_);
+    verify(program_, schedule_);
     return std::move(schedule_);
   }
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <span>
@@ -10,6 +11,7 @@
 #include <variant>
 #include <vector>
 
+#include "runtime/plan/description.hpp"
 #include "vvm/graph/program.hpp"
 #include "vvm/plan.hpp"
 
@@ -93,8 +95,10 @@ struct Fill {
   Box box;
   std::array<Body, 2> rule_bodies;  ///< Low side, high side. A wrap has none.
   std::array<Operand, 2> rules;
-  int depth = 0;          ///< How many entries in from a wall its rules read.
-  bool timeless = false;  ///< Its rules depend on its own array and the parameters alone.
+  int depth = 0;              ///< How many entries in from a wall its rules read.
+  bool timeless = false;      ///< Its rules depend on its own array and the parameters alone.
+  bool follows_rows = false;  ///< It is one of a kernel's `row_fills`.
+  const runtime::FillInfo* info = nullptr;
 };
 
 /// One sweep over the grid. A solver may run several in one pass over memory.
@@ -108,6 +112,8 @@ struct Kernel {
   bool looks_ahead = false;     ///< Its loops fetch the rows that later ones will be the first to touch.
   bool repeats = false;         ///< Each vector takes all the steps of a time block before it is stored.
   std::vector<Fill> row_fills;  ///< Fills along x, made while each finished row is still in the cache.
+  int number = 0;               ///< From 1, over a block's routine and the loops in it.
+  const runtime::KernelInfo* info = nullptr;
 };
 
 struct Copy {
@@ -147,6 +153,7 @@ struct Routine {
   /// If it has one, this step only guesses that no rare condition holds, and leaves the components' arrays as
   /// they were. Its last result is not 0 if the guess was wrong, and that routine must then take the step.
   std::vector<Routine> in_full;
+  const runtime::RoutineInfo* info = nullptr;
 };
 
 struct Schedule {
@@ -158,24 +165,20 @@ struct Schedule {
   std::vector<Type> arrays;      ///< Bools are held as Int32. The entries of uniform components are unused.
   std::set<std::string> groups;  ///< Of the step.
   Box margin;                    ///< The entries that every array must have.
+  /// The schedule as the runtime sees it, but for the generated functions. It owns each `info`.
+  std::shared_ptr<const runtime::Description> description;
 
   [[nodiscard]] const Routine& routine(BlockId id) const { return routines[static_cast<int>(id)]; }
 };
 
-[[nodiscard]] bool reduces(const Kernel& kernel);
 [[nodiscard]] bool has_loop(const Body& body);
 /// The same, outside rare branches.
 [[nodiscard]] bool usually_loops(const Body& body);
 [[nodiscard]] bool has_branch(const Body& body);
 /// Those of the If at `position`.
 [[nodiscard]] std::span<const Instruction> tests_of(const Body& body, int position);
-/// Whether it has an `assert` or a `while`.
-[[nodiscard]] bool may_fail(const Kernel& kernel);
-/// The same of its kernels and fills, which can fail on one rank alone.
-[[nodiscard]] bool may_fail(const Routine& routine);
 /// The most entries that any of its components has.
 [[nodiscard]] Box extra_of(const Routine& routine);
-[[nodiscard]] std::vector<ArrayId> used_arrays(const Repeat& repeat);
 
 /// Why each of a routine's kernels must end on the whole grid before the next starts, if that is so.
 [[nodiscard]] std::optional<std::string_view> barrier_in(const Routine& routine);
@@ -205,6 +208,9 @@ constexpr int kMostSharedBytes = 223 << 10;
 /// Why the plan cannot apply to the program, if it cannot. `schedule` is the plan's own.
 [[nodiscard]] std::optional<std::string> why_illegal(const Program& program, const Schedule& schedule,
                                                      const Plan& plan, int shared_bytes = kMostSharedBytes);
+
+/// Why the program needs a single rank, if it does.
+[[nodiscard]] std::optional<std::string> why_single_rank(const Program& program);
 
 /// `program` has been simplified.
 [[nodiscard]] Schedule make_schedule(const Program& program, const Plan& plan);

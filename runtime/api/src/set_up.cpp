@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/plan/splits.hpp"
 #include "state.hpp"
 
 namespace paraiso::library {
@@ -109,30 +110,13 @@ int usual_threads(int ranks_on_node) {
                                                    : std::min(omp_get_max_threads(), share);
 }
 
-/// The tuned one first, and then those that cut the least. Rows that are cut cost the most.
+/// The tuned one first, on the grid that it was tuned for.
 std::vector<Extents> splits_for(const paraiso_settings& settings, Index ranks) {
-  std::vector<Extents> splits;
-  for (Index x = 1; x <= ranks; ++x) {
-    for (Index y = 1; ranks % x == 0 && y <= ranks / x; ++y) {
-      const Index z = ranks / x / y;
-      if (x * y * z == ranks && x <= settings.cells[0] && y <= settings.cells[1] && z <= settings.cells[2])
-        splits.push_back({x, y, z});
-    }
-  }
+  std::vector<Extents> splits = runtime::splits_of(std::to_array(settings.cells), catalogue().axes, ranks);
   const paraiso_settings& tuned = tuned_settings(settings.on_gpu != 0);
-  const auto cost = [&](const Extents& split) {
-    if (std::equal(split.begin(), split.end(), tuned.split) &&
-        std::equal(tuned.cells, tuned.cells + 3, settings.cells))
-      return -1.0;
-    double area = 0;
-    for (int axis = 2; axis >= 0; --axis)
-      area += split[axis] == 1 ? 0
-                               : (4.0 - axis) * static_cast<double>(split[axis]) /
-                                     static_cast<double>(settings.cells[axis]);
-    return area;
-  };
-  std::stable_sort(splits.begin(), splits.end(),
-                   [&](const Extents& a, const Extents& b) { return cost(a) < cost(b); });
+  if (std::ranges::equal(tuned.cells, settings.cells))
+    std::ranges::stable_partition(
+        splits, [&](const Extents& split) { return std::ranges::equal(split, tuned.split); });
   return splits;
 }
 

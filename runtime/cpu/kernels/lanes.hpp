@@ -1,4 +1,4 @@
-// The basic operations on vectors. Each gives in every lane the bits of its scalar namesake in vvm/math.
+// The basic operations on vectors. Each gives in every lane the bits of its scalar namesake in runtime/math.
 #pragma once
 
 #include "runtime/cpu/kernels/bools.hpp"
@@ -33,10 +33,10 @@ PARAISO_INLINE V sign(V a) {
 PARAISO_INLINE Ints truncated_div(Ints a, Ints b) {
   // One register of doubles at a time: unoptimised, g++ 12 crashes on a wider conversion.
   using runtime::Doubles;
-  using Subdomain [[gnu::vector_size(sizeof(Doubles) / 2)]] = runtime::Int;
+  using Part [[gnu::vector_size(sizeof(Doubles) / 2)]] = runtime::Int;
   constexpr unsigned count = runtime::kLanes * sizeof(double) / runtime::kVectorBytes;
   struct Parts {
-    Subdomain each[count];
+    Part each[count];
   };
   auto parts = __builtin_bit_cast(Parts, a);
   const auto divisors = __builtin_bit_cast(Parts, b);
@@ -44,7 +44,7 @@ PARAISO_INLINE Ints truncated_div(Ints a, Ints b) {
   for (unsigned k = 0; k < count; ++k) {
     parts.each[k] = __builtin_convertvector(
         __builtin_convertvector(parts.each[k], Doubles) / __builtin_convertvector(divisors.each[k], Doubles),
-        Subdomain);
+        Part);
   }
   return __builtin_bit_cast(Ints, parts);
 }

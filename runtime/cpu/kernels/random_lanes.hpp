@@ -1,4 +1,4 @@
-// The random numbers of vvm/math for a solver's vectors.
+// The random numbers of runtime/math for a solver's vectors.
 #pragma once
 
 #include "runtime/cpu/kernels/lanes.hpp"

@@ -3,50 +3,15 @@
 
 #include <cstdint>
 
-#include "runtime/interface.h"
+#include "runtime/exec/state.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): <array> would slow the compiling of every solver
 namespace paraiso::runtime {
 
-using Index = std::int64_t;
-using Region = paraiso_box;
-
-constexpr Index kCacheLine = 64;
-
-struct Table {
-  const double* wide;
-  const void* narrow;  ///< The same entries, as grid values.
-  Index shape[8];
-  Index extents[3];  ///< The third covers all further subscripts.
-
-  [[nodiscard]] Index count() const { return extents[0] * extents[1] * extents[2]; }
-};
-
-/// Failures are ordered by step, and then by site.
-constexpr int kSiteBits = 22;
-constexpr Index failure_rank(Index step_count, int site) { return (step_count << kSiteBits) + site; }
-constexpr Index kNoFailure = INT64_MAX;
-
 /// The part of a solver that generated code reads and writes.
-struct Solver {
-  Index cells[3];
-  double low[3];
-  double high[3];
-  double time;
-  double time_step;
-  Index step_count;
-  paraiso_scalar* parameters;
-  paraiso_scalar* uniform_fields;  ///< By component.
-  paraiso_scalar* results;
+struct Solver : SolverState {
   const void* coordinates[3][2];  ///< Along each axis, of cells and of faces.
-  Index seed;
-  Index max_passes;
-  const Table* tables;
-  char* const* whole_arrays;  ///< Entry (0, 0, 0) of each, for lookups.
-  Index strides[2][3];        ///< Of whole arrays of reals and of ints, in entries.
-  Index steps_at_once;        ///< For an ensemble, with the bytes from one step's uniforms to the next's.
-  Index uniform_stride;
-  mutable Index first_failure;  ///< Its rank.
+  Index uniform_stride;           ///< Bytes from one step's uniforms to the next's.
   mutable paraiso_failure failure;
 
   /// Whether a loop that has made so many passes may make another. Once anything has failed, loops that come

@@ -1,4 +1,5 @@
-// The transcendentals of vvm/math for a solver's vectors. They are not inlined, to keep compilation quick.
+// The transcendentals of runtime/math for a solver's vectors. They are not inlined, to keep compilation
+// quick.
 #pragma once
 
 #include "runtime/cpu/kernels/lanes.hpp"

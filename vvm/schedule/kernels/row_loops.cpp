@@ -80,11 +80,12 @@ void measure_windows(std::vector<RowLoop>& row_loops) {
 }
 
 void skew_windows(const Graph& graph, std::vector<RowLoop>& row_loops) {
+  constexpr int kLeastSkewedWork = 100;  // that pays for the loads that then straddle cache lines
   int saved = 0;
   for (const RowLoop& row_loop : row_loops)
     saved += row_loop.box.low[0] < 0 && row_loop.box.high[0] > 0 ? work_of(graph, row_loop).operations : 0;
   for (RowLoop& row_loop : row_loops)
-    row_loop.is_skewed = row_loop.box.low[0] < 0 && saved >= (getenv("SKEW") ? atoi(getenv("SKEW")) : 100);
+    row_loop.is_skewed = row_loop.box.low[0] < 0 && saved >= kLeastSkewedWork;
 }
 
 RowLoop blocked_stage(const Graph& graph, const KernelGoal& goal, const Offset& block) {

@@ -92,9 +92,8 @@ struct Marches {
   std::vector<March> fused;
 };
 
-/// `in_step` is for the step and the loops in it.
 [[nodiscard]] Marches marches_of(const Program& program, const Schedule& schedule, const Routine& routine,
-                                 const Plan& plan, bool in_step);
+                                 const Plan& plan);
 
 /// Visits those of the step, of the step in full, and of the loops in it.
 void for_step_marches(const Program& program, const Schedule& schedule, const Plan& plan,

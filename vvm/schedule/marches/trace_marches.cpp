@@ -5,6 +5,7 @@
 
 #include "vvm/graph/demand.hpp"
 #include "vvm/schedule/marches/march.hpp"
+#include "vvm/schedule/tables.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::vvm {
@@ -65,21 +66,18 @@ class Tracer {
     }
     for (int axis = 0; axis < axes_; ++axis)
       ends_[axis] = std::max(ends_[axis], std::min(kernel.extra[axis], 1));
-    for (const Fill& fill : kernel.row_fills) add(fill);
+    for (const Fill& fill : kernel.row_fills) add(*fill.info);
   }
 
-  void add(const Fill& fill) { ends_[graph_[fill.bound].axis] = 1; }
+  void add(const runtime::FillInfo& fill) { ends_[fill.axis] = 1; }
 
-  void add(const Copy& copy) {
-    contents_[copy.to] = contents_[copy.from];
-    contents_[copy.to].is_copy = true;
+  void copy(ArrayId from, ArrayId to) {
+    contents_[to] = contents_[from];
+    contents_[to].is_copy = true;
     std::fill_n(ends_.along.begin(), axes_, 1);
   }
 
-  void rename(const std::vector<ArrayId>& renaming) {
-    const std::vector<Contents> before = contents_;
-    for (std::size_t array = 0; array < renaming.size(); ++array) contents_[array] = before[renaming[array]];
-  }
+  void rename(const runtime::List<int>& renaming) { rename_forward(contents_, renaming); }
 
   /// Has the march write those of these arrays that it has changed.
   void keep(const std::set<ArrayId>& arrays) {
@@ -205,69 +203,33 @@ class Tracer {
   Offset ends_;                    ///< 1 along each axis at whose ends anything special happens.
 };
 
-/// The arrays that anything needs once the kernel at `last` has run.
-std::set<ArrayId> live_after(const Routine& routine, int last) {
-  std::set<ArrayId> live(routine.renaming.begin(), routine.renaming.begin() + std::ssize(routine.components));
-  const auto walk_back = [&](Task task) {
-    std::set<ArrayId> read;
-    for_each_array(task, [&](ArrayId& array, Access access) {
-      if (access == Access::Write) live.erase(array);
-      if (access != Access::Write) read.insert(array);
-    });
-    live.merge(read);
-  };
-  for (int index = static_cast<int>(routine.tasks.size()) - 1; index >= last; --index) {
-    Task task = routine.tasks[index];
-    if (auto* kernel = std::get_if<Kernel>(&task))
-      std::ranges::for_each(std::exchange(kernel->row_fills, {}), walk_back);
-    if (index > last) walk_back(std::move(task));
-  }
-  return live;
-}
-
-/// The kernels of each pass over memory, as positions among the tasks. A solver cuts its passes alike.
-std::vector<std::vector<int>> cut_into_passes(const Routine& routine, std::int64_t stages) {
-  std::vector<std::vector<int>> passes;
-  std::int64_t stages_left = 0;
-  for (int index = 0; index < std::ssize(routine.tasks); ++index) {
-    const auto* kernel = std::get_if<Kernel>(&routine.tasks[index]);
-    if (kernel == nullptr) continue;
-    if (stages_left == 0) {
-      passes.emplace_back();
-      stages_left = stages;
-    }
-    passes.back().push_back(index);
-    stages_left = stages == 1 || reduces(*kernel) ? 0 : stages_left - (kernel->ends_stage ? 1 : 0);
-  }
-  return passes;
-}
-
-March fused_march(Tracer tracer, const Routine& routine, const std::vector<int>& pass, int steps,
-                  const BlockShape& shape, const Plan& plan) {
-  for (int step = 0; step < steps; ++step) {
-    if (step > 0) tracer.rename(routine.renaming);
-    const int end = step + 1 == steps ? pass.back() + 1 : static_cast<int>(routine.tasks.size());
-    for (int index = step == 0 ? pass.front() : 0; index < end; ++index) {
-      const Task& task = routine.tasks[index];
-      if (const auto* kernel = std::get_if<Kernel>(&task)) tracer.add(*kernel, step);
-      if (const auto* fill = std::get_if<Fill>(&task)) tracer.add(*fill);
-      if (const auto* copy = std::get_if<Copy>(&task)) tracer.add(*copy);
+March fused_march(Tracer tracer, const Schedule& schedule, const Pass& pass, const BlockShape& shape,
+                  const Plan& plan) {
+  for (std::size_t next = 0; const auto& [task, step] : pass.stretch.items()) {
+    if (task == nullptr) {
+      tracer.rename(pass.routine->info->renaming);
+    } else if (task->kind == runtime::Task::Kind::Kernel) {
+      tracer.add(*pass.kernels[next++ % pass.kernels.size()], step);
+    } else if (task->kind == runtime::Task::Kind::Fill) {
+      tracer.add(*task->fill);
+    } else {
+      tracer.copy(task->from, task->to);
     }
   }
-  tracer.keep(live_after(routine, pass.back()));
+  std::set<ArrayId> live;
+  for (ArrayId array = 0; array < std::ssize(schedule.arrays); ++array) {
+    if (is_live_after(*schedule.description, pass.stretch, array)) live.insert(array);
+  }
+  tracer.keep(live);
   March march = tracer.march(shape, plan, true);
-  march.kernels = static_cast<int>(pass.size());
-  march.steps = steps;
+  march.kernels = static_cast<int>(pass.kernels.size());
+  march.steps = pass.stretch.steps;
   return march;
 }
 
 March plain_march(Tracer tracer, const Kernel& kernel, const BlockShape& shape, const Plan& plan) {
   tracer.add(kernel, 0);
-  std::set<ArrayId> written;
-  for (const Output& output : kernel.row_loops.back().outputs) {
-    if (output.to.storage == Storage::Array) written.insert(output.to.index);
-  }
-  tracer.keep(written);
+  tracer.keep({kernel.info->writes.begin(), kernel.info->writes.end()});
   return tracer.march(shape, plan, plan.fusion == Placement::Window);
 }
 
@@ -277,27 +239,21 @@ bool is_mostly_halo(const March& march) {
 
 }  // namespace
 
-Marches marches_of(const Program& program, const Schedule& schedule, const Routine& routine, const Plan& plan,
-                   bool in_step) {
+Marches marches_of(const Program& program, const Schedule& schedule, const Routine& routine,
+                   const Plan& plan) {
   const Tracer tracer(schedule, routine.block.graph, program.axes);
+  const bool in_step = routine.info->in_step;
+  const Plan knobs = in_step ? plan : Plan{.fusion = Placement::Inline};
   const BlockShape small = small_shape(program.axes);
   const BlockShape shape = in_step ? shape_of(plan.block, plan.unroll, program.axes) : small;
-  const Routine& step = schedule.routine(BlockId::Step);
-  const bool fuses = (&routine == &step || &routine == step.in_full.data()) && !barrier_in(routine);
-  const bool blocks =
-      fuses && plan.time_block > 1 && !schedule.time_step_stands_apart && !limits_of(schedule).reduces;
-  const int steps = blocks ? static_cast<int>(plan.time_block) : 1;
   Marches marches;
-  for (const std::vector<int>& pass : cut_into_passes(routine, blocks  ? INT64_MAX
-                                                               : fuses ? plan.stages
-                                                                       : 1)) {
-    const bool is_fused = pass.size() * steps > 1;
-    if (is_fused) marches.fused.push_back(fused_march(tracer, routine, pass, steps, shape, plan));
-    for (const int index : pass) {
-      const auto& kernel = std::get<Kernel>(routine.tasks[index]);
-      const Plan knobs = in_step ? plan : Plan{.fusion = Placement::Inline};
-      March march = plain_march(tracer, kernel, is_fused ? small : shape, knobs);
-      marches.plain.push_back(is_fused && is_mostly_halo(march) ? plain_march(tracer, kernel, shape, knobs)
+  for (const Pass& pass : passes_of(schedule, routine, plan)) {
+    if (pass.routine != &routine) continue;
+    const bool is_fused = pass.kernels.size() * pass.stretch.steps > 1;
+    if (is_fused) marches.fused.push_back(fused_march(tracer, schedule, pass, shape, plan));
+    for (const Kernel* kernel : pass.kernels) {
+      March march = plain_march(tracer, *kernel, is_fused ? small : shape, knobs);
+      marches.plain.push_back(is_fused && is_mostly_halo(march) ? plain_march(tracer, *kernel, shape, knobs)
                                                                 : std::move(march));
     }
   }
@@ -309,7 +265,7 @@ void for_step_marches(const Program& program, const Schedule& schedule, const Pl
   for (std::vector<const Routine*> open = {&schedule.routine(BlockId::Step)}; !open.empty();) {
     const Routine& routine = *open.back();
     open.pop_back();
-    visit(routine, marches_of(program, schedule, routine, plan, true));
+    visit(routine, marches_of(program, schedule, routine, plan));
     for (const Routine& whole : routine.in_full) open.push_back(&whole);
     for (const Task& task : routine.tasks) {
       if (const auto* repeat = std::get_if<Repeat>(&task)) open.push_back(repeat->body.data());

@@ -1,0 +1,227 @@
+#include "driver/setup.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/errors.hpp"
+#include "base/figures.hpp"
+#include "driver/ranks.hpp"
+#include "driver/recipes.hpp"
+#include "toolchain/cache.hpp"
+#include "toolchain/machine.hpp"
+#include "tuner/store/plan_files.hpp"
+#include "tuner/store/trials_file.hpp"
+#include "vvm/rewrites/rewrites.hpp"
+#include "vvm/schedule/work.hpp"
+
+namespace paraiso::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+using toolchain::Backend;
+
+vvm::Knobs pinned_knobs(const Options& options) {
+  vvm::Knobs knobs = options.plan_file ? tuner::read_plan_file(*options.plan_file) : vvm::Knobs{};
+  for (const auto& [name, text] : options.knobs) {
+    std::ignore = vvm::with_knobs({}, {{name, text}});
+    knobs[name] = text;
+  }
+  return knobs;
+}
+
+/// Groups are named after values in modules, which a later release may write in another way.
+void drop_unknown_groups(vvm::Knobs& knobs, const vvm::Program& program, const Assignments& typed,
+                         Listener& listener) {
+  const vvm::Plan plan = vvm::with_knobs({}, knobs);
+  if (plan.places.empty()) return;
+  const std::set<std::string> groups = make_schedule(program, plan).groups;
+  for (const auto& [group, placement] : plan.places) {
+    const std::string knob = std::string(vvm::kPlacePrefix) + group;
+    const auto is_typed = [&](const auto& assignment) { return assignment.first == knob; };
+    if (groups.contains(group) || std::ranges::any_of(typed, is_typed)) continue;
+    knobs.erase(knob);
+    listener.warn(knob + " in the plan file names no group of this step, and is left out");
+  }
+}
+
+/// The one that is named, or CUDA if the options are for a GPU. Nothing if they leave it open.
+std::optional<Backend> asked_backend(const Options& options, const vvm::Knobs& pinned) {
+  if (!options.backend)
+    return options.gpu || pinned.contains("block") ? std::optional(Backend::Cuda) : std::nullopt;
+  const Backend backend = toolchain::backend_named(*options.backend);
+  if (options.gpu && !info(backend).has_gpu_plans)
+    throw InputError(fmt::format("--gpu cannot apply with --backend {}", *options.backend));
+  if (info(backend).emit != nullptr) return backend;
+  if (chosen_ranks(options) > 1)
+    throw InputError("the reference back end runs on one rank; leave out --ranks or mpirun");
+  if (pinned.empty()) return backend;
+  throw InputError(
+      fmt::format("the knob '{}' cannot apply: the reference back end interprets the graph, and has no plan",
+                  pinned.begin()->first));
+}
+
+/// The GPU that plans are chosen for: the leader's own if CUDA is to run, and else the one that is named, the
+/// machine's, or an H100.
+toolchain::Gpu chosen_gpu(const std::optional<std::string>& name, Backend backend, bool runs,
+                          runner::Communicator& comm) {
+  toolchain::Gpu named = toolchain::known_gpu(name.value_or("h100"));
+  if (!info(backend).needs_gpu) return named;
+  if (!runs) return name ? named : toolchain::find_gpu().value_or(named);
+  if (name)
+    throw InputError(
+        "--gpu cannot apply: CUDA runs on this machine's own GPU. For another, see 'tune --estimate' and "
+        "'generate'");
+  toolchain::Gpu own = comm.leads() ? toolchain::this_gpu() : named;
+  own.memory_bytes = comm.greatest(comm.leads() ? own.memory_bytes : 0);
+  return own;
+}
+
+/// Of each rank.
+int chosen_threads(const Options& options, runner::Communicator& comm) {
+  const int own =
+      toolchain::default_threads(comm.size() > 1 ? comm.ranks_per_core_set() : chosen_ranks(options));
+  return options.threads.value_or(std::min(static_cast<int>(-comm.greatest(-own)), kMostThreads));
+}
+
+/// A solver checks for itself too, but only after it is compiled, and knows nothing of the ranks beside it.
+void require_memory(const tuner::Workload& workload, const vvm::Plan& plan) {
+  const vvm::Program& program = workload.program;
+  const double all = memory_bytes(program, make_schedule(program, plan), workload.problem.cells);
+  const double needed = all * workload.cluster.ranks_per_node / workload.cluster.ranks;
+  if (const double usable = toolchain::this_machine().memory_bytes; needed > usable) {
+    throw EnvironmentError(
+        fmt::format("a grid of {} cells needs {:.1f} GB of memory on this machine, which allows {:.1f} GB; "
+                    "take fewer cells, single precision or more nodes",
+                    vvm::to_text(workload.problem.cells, program.axes), needed / 1e9, usable / 1e9));
+  }
+}
+
+}  // namespace
+
+std::string version() { return PARAISO_VERSION; }
+
+Setup::Setup(Options options, const Purpose& purpose, runner::Communicator& comm)
+    : options_(std::move(options)),
+      comm_(comm),
+      cluster_{chosen_ranks(options_)},
+      pinned_(pinned_knobs(options_)),
+      target_{asked_backend(options_, pinned_).value_or(Backend::OpenMp)},
+      threads_(chosen_threads(options_, comm)),
+      file_(find_recipe(options_.recipe)),
+      recipe_(dsl::load_recipe(
+          file_, shipped_modules(),
+          {options_.settings, options_.cells, options_.steps, options_.until, purpose.makes_library})),
+      program_(simplify(recipe_.program)) {
+  Listener& warned = purpose.warns ? listener() : silence();
+  for (const std::string& warning : recipe_.warnings)
+    warned.say(warning.substr(0, warning.find_last_not_of('\n') + 1));
+  drop_unknown_groups(pinned_, program(), options_.knobs, warned);
+  if (cluster_.ranks == 1 && (options_.latency || options_.bandwidth))
+    throw InputError("--latency and --bandwidth cannot apply on one rank; see --ranks");
+  if (purpose.follows_tuning && !asked_backend(options_, pinned_) && pinned_.empty() && has_faster_gpu())
+    target_.backend = Backend::Cuda;
+  if (target_.is_gpu()) target_.gpu = chosen_gpu(options_.gpu, target_.backend, purpose.runs, comm);
+  if ((target_.is_gpu() || interprets()) && std::exchange(threads_, 1) > 1 && options_.threads &&
+      options_.backend)
+    warned.warn(fmt::format("the {} back end takes one thread of the processor", target_.name()));
+  const int fitting = std::clamp(toolchain::this_machine().cores / threads_, 1, cluster_.ranks);
+  set_cluster(comm.size() > 1 ? tuner::Cluster{comm.size(), comm.ranks_per_node(), measure_link(comm)}
+                              : tuner::Cluster{cluster_.ranks, fitting});
+}
+
+bool Setup::has_faster_gpu() const {
+  return !comm_
+              .decide([&]() -> std::string {
+                const std::optional<toolchain::Gpu> gpu = toolchain::find_gpu();
+                try {
+                  return gpu && recall_faster_gpu(workload(), toolchain::Compiler()) == gpu->name ? gpu->name
+                                                                                                  : "";
+                } catch (const EnvironmentError&) {
+                  return "";
+                }
+              })
+              .empty();
+}
+
+void Setup::set_cluster(const tuner::Cluster& found) {
+  cluster_ = found;
+  cluster_.link = {options_.latency.value_or(found.link.latency),
+                   options_.bandwidth.value_or(found.link.bandwidth)};
+}
+
+ChosenPlan Setup::leaders_choice() const {
+  std::optional<vvm::Plan> winner;
+  try {
+    if (!interprets()) winner = recall(workload(), toolchain::Compiler(target_));
+  } catch (const EnvironmentError&) {
+    winner.reset();
+  }
+  if (winner && with_knobs(*winner, pinned_) == *winner) return {*winner, "tuned"};
+  return {interprets() ? vvm::Plan{} : default_plan(workload(), pinned_),
+          pinned_.empty() ? "untuned" : "given"};
+}
+
+ChosenPlan Setup::choose_plan() const {
+  const auto choice = Json::parse(comm_.decide([&] {
+    const ChosenPlan chosen = leaders_choice();
+    return Json{{"plan", tuner::to_json(chosen.plan, vvm::kMaxAxes)}, {"origin", chosen.origin}}.dump();
+  }));
+  warn_of_cache();
+  return {tuner::plan_from(choice["plan"]), choice["origin"]};
+}
+
+vvm::Plan Setup::untuned_plan() const {
+  if (interprets()) return {};
+  return tuner::plan_from(Json::parse(
+      comm_.decide([&] { return tuner::to_json(default_plan(workload(), pinned_), vvm::kMaxAxes).dump(); })));
+}
+
+std::unique_ptr<runner::Solver> Setup::make_solver(const vvm::Plan& plan) const {
+  if (interprets()) return runner::make_reference_solver(program(), problem());
+  if (!target_.info().needs_gpu) require_memory(workload(), plan);
+  const fs::path library =
+      comm_.leads() ? toolchain::Compiler(target_).build(target_.info().emit(program(), plan)) : "";
+  warn_of_cache();
+  return runner::load_solver(library, program(), problem(), plan, threads_, comm_);
+}
+
+std::int64_t Setup::spare_memory(const vvm::Plan& plan) const {
+  constexpr double kLeast = 32e6;
+  const double used =
+      memory_bytes(program(), make_schedule(program(), plan), problem().cells) / cluster_.ranks;
+  const double left = toolchain::this_machine().memory_bytes / cluster_.ranks_per_node - used;
+  return static_cast<std::int64_t>(std::max(std::min(used, left / 2), kLeast));
+}
+
+std::vector<fs::path> Setup::inputs() const {
+  std::vector<fs::path> files = recipe_.files;
+  if (options_.plan_file) files.push_back(*options_.plan_file);
+  return files;
+}
+
+fs::path Setup::output_folder() const {
+  // A recipe's name is data, so it cannot lead out of the working folder.
+  std::string name = program().name;
+  std::ranges::replace(name, '/', '_');
+  return options_.out.value_or(name + ".out");
+}
+
+Caption Setup::caption(const std::optional<vvm::Plan>& plan) const {
+  const std::string each = target_.info().needs_gpu ? "one " + target_.gpu.name
+                           : target_.is_gpu()       ? "one emulated GPU"
+                                                    : base::counted(threads_, "thread");
+  return {
+      fmt::format("{}: {} cells, {} precision", program().name, vvm::to_text(problem().cells, program().axes),
+                  program().real == vvm::Type::Float32 ? "single" : "double"),
+      (cluster_.ranks > 1 ? base::counted(cluster_.ranks, "rank") + " of " : "") + each,
+      plan && !interprets() ? to_text(*plan, program().axes) : ""};
+}
+
+void Setup::warn_of_cache() const {
+  if (const auto warning = toolchain::take_cache_warning()) listener().warn(*warning);
+}
+
+}  // namespace paraiso::driver

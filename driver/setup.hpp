@@ -1,0 +1,86 @@
+// From options to a recipe, a plan and a solver.
+#pragma once
+
+#include "driver/driver.hpp"
+#include "dsl/recipe.hpp"
+#include "runner/solver.hpp"
+#include "toolchain/compiler.hpp"
+#include "tuner/space/plan_space.hpp"
+
+namespace paraiso::driver {
+
+/// What a set-up is for.
+struct Purpose {
+  bool runs = false;            ///< If so, CUDA needs a GPU on this machine.
+  bool follows_tuning = false;  ///< It takes a GPU unasked, if `tune` found that faster.
+  bool makes_library = false;
+  bool warns = true;  ///< Not if the same recipe has been set up before.
+};
+
+struct ChosenPlan {
+  vvm::Plan plan;
+  std::string origin;  ///< `tuned`, `untuned` or `given`
+};
+
+/// A recipe, simplified, with the choices that the options make for it. All ranks of `comm` make the same
+/// calls.
+class Setup {
+ public:
+  Setup(Options options, const Purpose& purpose, runner::Communicator& comm = runner::solo());
+
+  [[nodiscard]] const vvm::Program& program() const { return program_; }
+  /// Before any pass has rewritten its program.
+  [[nodiscard]] const dsl::Recipe& as_written() const { return recipe_; }
+  [[nodiscard]] const vvm::Problem& problem() const { return recipe_.problem; }
+  [[nodiscard]] const vvm::Recording& recording() const { return recipe_.recording; }
+  [[nodiscard]] const std::vector<std::string>& table_doubts() const { return recipe_.table_doubts; }
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+  [[nodiscard]] tuner::Workload workload() const {
+    return {program(), problem(), threads_, cluster_, target_};
+  }
+  [[nodiscard]] const toolchain::Target& target() const { return target_; }
+  [[nodiscard]] const Options& options() const { return options_; }
+  [[nodiscard]] Listener& listener() const { return *options_.listener; }
+  /// Takes what has been measured of the ranks, but for what the options say.
+  void set_cluster(const tuner::Cluster& found);
+  [[nodiscard]] runner::Communicator& comm() const { return comm_; }
+  [[nodiscard]] bool interprets() const { return target_.info().emit == nullptr; }
+  [[nodiscard]] const vvm::Knobs& pinned() const { return pinned_; }
+
+  /// The remembered winner, unless the knobs given by hand differ from it; else the default for them.
+  /// Without a compiler nothing can have been tuned, so it needs none.
+  [[nodiscard]] ChosenPlan choose_plan() const;
+  /// The cost model's choice, given the pinned knobs. Throws InputError if those cannot apply.
+  [[nodiscard]] vvm::Plan untuned_plan() const;
+  [[nodiscard]] std::unique_ptr<runner::Solver> make_solver(const vvm::Plan& plan) const;
+
+  /// What each rank may spend on copies of its fields that wait to be written, in bytes.
+  [[nodiscard]] std::int64_t spare_memory(const vvm::Plan& plan) const;
+  /// The files that it reads.
+  [[nodiscard]] std::vector<std::filesystem::path> inputs() const;
+
+  /// `--out`, or else `NAME.out`.
+  [[nodiscard]] std::filesystem::path output_folder() const;
+
+  [[nodiscard]] Caption caption(const std::optional<vvm::Plan>& plan = std::nullopt) const;
+
+  /// Tells the listener if the cache has had to use a temporary folder.
+  void warn_of_cache() const;
+
+ private:
+  [[nodiscard]] ChosenPlan leaders_choice() const;
+  /// Whether `tune` has found so.
+  [[nodiscard]] bool has_faster_gpu() const;
+
+  Options options_;
+  runner::Communicator& comm_;
+  tuner::Cluster cluster_;
+  vvm::Knobs pinned_;
+  toolchain::Target target_;
+  int threads_;
+  std::filesystem::path file_;
+  dsl::Recipe recipe_;
+  vvm::Program program_;
+};
+
+}  // namespace paraiso::driver

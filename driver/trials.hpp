@@ -1,0 +1,43 @@
+// What `tune` and `compare` share: benches, searches, and what is written of a trial.
+#pragma once
+
+#include "driver/setup.hpp"
+#include "tuner/store/trials_file.hpp"
+
+namespace paraiso::driver {
+
+/// Throws InputError if the recipe's step does nothing.
+void require_steps(const Setup& setup);
+
+/// `--out`, or NAME.out. It is made now, so that a long search does not end with nowhere to write.
+[[nodiscard]] std::filesystem::path writable_folder(const Setup& setup);
+
+/// A workload, ready to have its plans measured.
+struct Bench {
+  /// For the ranks that are running, or for those that it starts. It tells the setup what those find of their
+  /// network.
+  Bench(Setup& setup, double memory_share);
+
+  std::optional<toolchain::Compiler> compiler;  ///< Of running ranks, only the leader has one.
+  std::unique_ptr<tuner::TrialRunner> trial_runner;
+};
+
+/// Is given the untuned plan once that has been measured, and may name a rival for the search to try.
+using AfterUntuned = std::function<std::optional<vvm::Plan>(const vvm::Plan&)>;
+
+/// Searches for so many seconds, going on from any remembered trials, and tells of each trial.
+[[nodiscard]] tuner::Tuning search(const Setup& setup, tuner::TrialRunner& trial_runner,
+                                   const toolchain::Compiler& compiler, double budget,
+                                   const AfterUntuned& after_untuned = {});
+
+/// As trials.json has it.
+[[nodiscard]] Json trial_json(const Setup& setup, tuner::PlanSpace& space, const tuner::Trial& trial);
+/// The same for a trial whose speeds are shares of `speed`. Null if it has none.
+[[nodiscard]] Json baseline_json(const Setup& setup, tuner::Trial relative, double speed);
+/// What a trials.json has besides its trials.
+[[nodiscard]] Json heading_json(const Setup& setup, const std::string& compiler);
+
+/// Also refuses what cannot be tuned: the reference, and knobs that cannot apply.
+[[nodiscard]] Setup set_up_tuning(const Options& options, const Purpose& purpose);
+
+}  // namespace paraiso::driver

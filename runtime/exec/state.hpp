@@ -1,0 +1,56 @@
+// All that is uniform in a solver, on every back end. Generated code includes this, so it is small.
+#pragma once
+
+#include "runtime/math/anywhere.hpp"
+#include "runtime/plan/description.hpp"
+
+// NOLINTBEGIN(modernize-avoid-c-arrays): <array> would slow the compiling of every solver
+namespace paraiso::runtime {
+
+struct Table {
+  const double* wide;
+  const void* narrow;  ///< The same entries, as grid values.
+  Index shape[8];
+  Index extents[3];  ///< The third covers all further subscripts.
+
+  [[nodiscard]] Index count() const { return extents[0] * extents[1] * extents[2]; }
+};
+
+/// Failures are ordered by step, and then by site.
+constexpr int kSiteBits = 22;
+constexpr Index kNoFailure = INT64_MAX;
+PARAISO_ANYWHERE Index failure_rank(Index step_count, int site) { return (step_count << kSiteBits) + site; }
+
+/// Its pointers are to the engine's memory, which may be a GPU's.
+struct SolverState {
+  Index cells[3];
+  double low[3];
+  double high[3];
+  Index seed;
+  Index max_passes;
+  paraiso_scalar* parameters;
+  paraiso_scalar* uniform_fields;  ///< By component.
+  paraiso_scalar* results;
+  const Table* tables;
+  char** whole_arrays;  ///< Entry (0, 0, 0) of each, for lookups.
+  Index strides[2][3];  ///< Of whole arrays of reals and of ints, in entries.
+
+  double time;
+  double time_step;
+  Index step_count;
+  Index steps_at_once;  ///< Of an ensemble.
+  double next_time_step;
+  double end_of_step;
+  double until;
+  double pause;
+  bool lands;
+  bool knows_next_time_step;
+  bool has_arrived;  ///< What is left until `until` is too little for a step.
+  bool guessed_wrong;
+  /// Steps are queued before it is known whether they are due. Once one is not, queued work does nothing.
+  int halted;
+  mutable Index first_failure;  ///< Its rank.
+};
+
+}  // namespace paraiso::runtime
+// NOLINTEND(modernize-avoid-c-arrays)

@@ -1,0 +1,78 @@
+#include "runtime/plan/tasks.hpp"
+
+#include <algorithm>
+
+namespace paraiso::runtime {
+
+Accesses accesses_of(const Task& task) {
+  Accesses accesses;
+  switch (task.kind) {
+    case Task::Kind::Evaluate: break;
+    case Task::Kind::Kernel:
+      for (const ArrayRead& read : task.kernel->reads) {
+        accesses.reads.push_back({read.array, {}});
+        for (const Margins& box : read.reach) accesses.reads.back().reach.add(box);
+      }
+      accesses.writes = {task.kernel->writes.begin(), task.kernel->writes.end()};
+      std::copy_n(task.kernel->extra, 3, accesses.box.high);
+      break;
+    case Task::Kind::Fill:
+      for (const int array : task.fill->arrays) accesses.reads.push_back({array, {}});
+      accesses.writes = {task.fill->arrays[0]};
+      accesses.box = task.fill->box;
+      break;
+    case Task::Kind::Copy: return {{{task.from, {}}}, {task.to}};
+    case Task::Kind::Repeat:
+      for (const int array : task.repeat->carried) accesses.reads.push_back({array, {}});
+      accesses.writes = {task.repeat->arrays.begin(), task.repeat->arrays.end()};
+      accesses.box = task.repeat->body->extra;
+  }
+  return accesses;
+}
+
+std::vector<Stretch::Item> Stretch::items() const {
+  std::vector<Item> all;
+  for (int step = 0; step < steps; ++step) {
+    if (step > 0) all.push_back({nullptr, step});
+    const int end = step + 1 == steps ? last + 1 : routine->tasks.size();
+    for (int position = step == 0 ? first : 0; position < end; ++position) {
+      const Task& task = routine->tasks[position];
+      if (task.kind != Task::Kind::Evaluate) all.push_back({&task, step});
+    }
+  }
+  return all;
+}
+
+std::vector<const KernelInfo*> Stretch::kernels() const {
+  std::vector<const KernelInfo*> all;
+  for (const Item& item : items()) {
+    if (item.task != nullptr && item.task->kind == Task::Kind::Kernel) all.push_back(item.task->kernel);
+  }
+  return all;
+}
+
+bool is_live_after(const Description& description, const Stretch& stretch, int array) {
+  const RoutineInfo& routine = *stretch.routine;
+  if (routine.in_full != nullptr && array < description.components.size()) return true;
+  for (int position = stretch.last + 1; position < routine.tasks.size(); ++position) {
+    const Accesses later = accesses_of(routine.tasks[position]);
+    if (std::ranges::count(later.reads, array, &Accesses::Read::array) > 0) return true;
+    if (std::ranges::count(later.writes, array) > 0) return false;
+  }
+  return routine.renaming.position_of(array) < description.components.size();
+}
+
+bool has_task(const RoutineInfo& routine, Task::Kind kind) {
+  return std::ranges::count(routine.tasks, kind, &Task::kind) > 0;
+}
+
+void for_each_routine(const RoutineInfo& routine, const std::function<void(const RoutineInfo&, int)>& visit,
+                      int depth) {
+  visit(routine, depth);
+  for (const Task& task : routine.tasks) {
+    if (task.kind == Task::Kind::Repeat) for_each_routine(*task.repeat->body, visit, depth + 1);
+  }
+  if (routine.in_full != nullptr) for_each_routine(*routine.in_full, visit, depth);
+}
+
+}  // namespace paraiso::runtime

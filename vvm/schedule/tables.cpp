@@ -1,0 +1,319 @@
+#include "vvm/schedule/tables.hpp"
+
+#include <map>
+#include <set>
+
+#include "vvm/schedule/work.hpp"
+
+namespace paraiso::vvm {
+namespace {
+
+using runtime::Pool;
+using TaskKind = runtime::Task::Kind;
+
+runtime::Margins margins_of(const Box& box) {
+  return {{box.low[0], box.low[1], box.low[2]}, {box.high[0], box.high[1], box.high[2]}};
+}
+
+Pool pool_of(Type type) { return is_real(type) ? Pool::Real : Pool::Int; }
+
+bool has_output(const Kernel& kernel, Storage storage) {
+  return std::ranges::any_of(kernel.row_loops.back().outputs,
+                             [&](const Output& each) { return each.to.storage == storage; });
+}
+
+/// For each array that the kernel reads, the offsets on which its results depend.
+std::map<ArrayId, runtime::Reach> reaches_of(const Kernel& kernel) {
+  std::map<ArrayId, runtime::Reach> reaches;
+  std::vector<std::set<Offset>> used_at(kernel.row_loops.size());  // from the cell of a result
+  used_at.back() = {Offset{}};
+  for (auto row_loop = std::ssize(kernel.row_loops) - 1; row_loop >= 0; --row_loop) {
+    for (const Instruction& load : kernel.row_loops[row_loop].body) {
+      if (load.from.storage == Storage::None) continue;
+      for (const Offset& at : used_at[row_loop]) {
+        const Offset offset = at + load.offset;
+        if (load.from.storage == Storage::Window) used_at[load.from.index].insert(offset);
+        if (load.from.storage == Storage::Array) reaches[load.from.index].add(margins_of({offset, offset}));
+      }
+    }
+  }
+  return reaches;
+}
+
+/// The state comes first in its pool and then the temporaries, so that an interleaved allocation holds one
+/// copy of the state. Fixed fields come last.
+std::vector<runtime::ArrayInfo> array_infos(const Program& program, const Schedule& schedule) {
+  std::vector<runtime::ArrayInfo> infos(schedule.arrays.size(), {Pool::Real, -1});
+  std::map<Pool, int> next_position;
+  for (const bool fixed : {false, true}) {
+    for (std::size_t array = 0; array < infos.size(); ++array) {
+      const Component owner = array < program.components.size() ? program.components[array] : Component{};
+      const Pool pool = pool_of(schedule.arrays[array]);
+      if (!owner.uniform && owner.fixed == fixed) infos[array] = {pool, next_position[pool]++};
+    }
+  }
+  return infos;
+}
+
+class Lowering {
+ public:
+  explicit Lowering(const Program& program) : program_(program) {}
+
+  std::shared_ptr<const runtime::Description> lower(Schedule& schedule, Layout layout) {
+    runtime::Description description{
+        .axes = program_.axes,
+        .real_bytes = byte_size(program_.real),
+        .flush_subnormals = !program_.strict,
+        .layout = static_cast<runtime::Layout>(layout),
+        .interleaved = {interleaving(program_, layout, Pool::Real),
+                        interleaving(program_, layout, Pool::Int)},
+        .margins = margins_of(schedule.margin),
+        .periodic = {program_.periodic[0], program_.periodic[1], program_.periodic[2]},
+        .parameter_count = static_cast<int>(program_.parameters.size()),
+        .uniform_field_count = first_component_of(program_, static_cast<int>(program_.loops.size())),
+        .components = list_of(program_.components,
+                              [](const Component& each) {
+                                return runtime::ComponentInfo{each.uniform,
+                                                              is_real(each.type),
+                                                              {each.extra[0], each.extra[1], each.extra[2]}};
+                              }),
+        .tables = list_of(program_.tables,
+                          [](const Table& each) {
+                            return runtime::TableInfo{each.is_real ? Pool::Real : Pool::Int, each.rank};
+                          }),
+        .arrays = list_of(array_infos(program_, schedule)),
+        .step_block = static_cast<int>(BlockId::Step),
+        .time_step_block = static_cast<int>(BlockId::TimeStep),
+        .time_step_stands_apart = schedule.time_step_stands_apart};
+    description.routines = list_of(schedule.routines, [&](Routine& routine) {
+      is_timed_ = in_step_ = &routine == &schedule.routine(BlockId::Step);
+      kernels_ = 0;
+      runtime::RoutineInfo info = info_of(routine, in_step_);
+      if (in_step_) {
+        description.phase_count = PARAISO_FIRST_KERNEL + kernels_;
+        add_variants_of_step(routine, info);
+      }
+      return info;
+    });
+    for (int each = 0; Routine & routine : schedule.routines) routine.info = &description.routines[each++];
+    return {kept_, keep(description)};
+  }
+
+ private:
+  template <class T>
+  const T* keep(T item) {
+    auto kept = std::make_shared<T>(std::move(item));
+    kept_->push_back(kept);
+    return kept.get();
+  }
+
+  template <class Items, class Convert = std::identity>
+  auto list_of(Items&& items, const Convert& convert = {})
+      -> runtime::List<std::decay_t<decltype(convert(items[0]))>> {
+    std::vector<std::decay_t<decltype(convert(items[0]))>> converted;
+    for (auto& item : items) converted.push_back(convert(item));
+    const auto* kept = keep(std::move(converted));
+    return {kept->data(), static_cast<int>(kept->size())};
+  }
+
+  void add_variants_of_step(Routine& step, runtime::RoutineInfo& info) {
+    if (step.ensemble) {
+      kernels_ = 0;
+      const runtime::Task task = task_of(step, *step.ensemble);
+      info.ensemble =
+          keep(runtime::RoutineInfo{.tasks = list_of(std::array{task}), .may_fail = info.may_fail});
+    }
+    for (Routine& whole : step.in_full) {
+      kernels_ = 0;
+      is_timed_ = false;
+      info.in_full = whole.info = keep(info_of(whole, true));
+    }
+  }
+
+  runtime::RoutineInfo info_of(Routine& routine, bool is_step) {
+    std::vector<runtime::Task> tasks;
+    bool may_fail = false;
+    for_each_table_task(routine, [&]<class Source>(Source&& source) {
+      tasks.push_back(task_of(routine, source));
+      if constexpr (std::is_same_v<Source, Kernel&>) may_fail = may_fail || source.info->may_fail;
+      if constexpr (std::is_same_v<Source, Fill&>)
+        may_fail = may_fail || std::ranges::any_of(source.rule_bodies, has_loop);
+    });
+    return {.tasks = list_of(tasks),
+            .renaming = list_of(routine.renaming),
+            .result_count = static_cast<int>(routine.block.results.size()),
+            .changes_fields = !routine.block.writes.empty(),
+            .in_step = in_step_,
+            .fuses = is_step && !barrier_in(routine),
+            .may_fail = may_fail,
+            .extra = margins_of(extra_of(routine))};
+  }
+
+  std::vector<runtime::ArrayRead> reads_of(const Kernel& kernel) {
+    std::vector<runtime::ArrayRead> reads;
+    std::map<ArrayId, runtime::Reach> reaches = reaches_of(kernel);
+    for (const RowLoop& row_loop : kernel.row_loops) {
+      for (const Instruction& load : row_loop.body) {
+        if (load.from.storage != Storage::Array) continue;
+        const runtime::Margins footprint = margins_of(row_loop.box.shifted(load.offset));
+        const runtime::Margins offsets = margins_of({load.offset, load.offset});
+        const auto known = std::ranges::find(reads, load.from.index, &runtime::ArrayRead::array);
+        if (known == reads.end()) {
+          reads.push_back({load.from.index, footprint, offsets, list_of(reaches[load.from.index].boxes())});
+        } else {
+          known->footprint = joined(known->footprint, footprint);
+          known->offsets = joined(known->offsets, offsets);
+        }
+      }
+    }
+    return reads;
+  }
+
+  runtime::Task task_of(const Routine& /*routine*/, Kernel& kernel) {
+    std::vector<int> writes;
+    for (const Output& output : kernel.row_loops.back().outputs) {
+      if (output.to.storage == Storage::Array) writes.push_back(output.to.index);
+    }
+    Box reach;
+    for (const RowLoop& row_loop : kernel.row_loops) reach = reach.joined(row_loop.box);
+    kernel.number = ++kernels_;
+    kernel.info = keep(runtime::KernelInfo{
+        .phase = is_timed_ ? PARAISO_FIRST_KERNEL + kernel.number - 1 : PARAISO_OTHER_WORK,
+        .extra = {kernel.extra[0], kernel.extra[1], kernel.extra[2]},
+        .block = {kernel.block[0], kernel.block[1], kernel.block[2]},
+        .reach = margins_of(reach),
+        .ends_stage = kernel.ends_stage,
+        .reduces = has_output(kernel, Storage::Reduction),
+        .may_fail = has_output(kernel, Storage::Check) ||
+                    std::ranges::any_of(kernel.row_loops, has_loop, &RowLoop::body),
+        .windows = list_of(
+            std::span(kernel.row_loops).first(kernel.row_loops.size() - 1),
+            [](const RowLoop& each) {
+              return runtime::WindowShape{each.window_values, each.window_depth[1], each.window_depth[2]};
+            }),
+        .reads = list_of(reads_of(kernel)),
+        .writes = list_of(writes)});
+    return {.kind = TaskKind::Kernel, .kernel = kernel.info};
+  }
+
+  runtime::Task task_of(const Routine& routine, Fill& fill) {
+    std::vector<int> arrays = {fill.array};
+    for (const Body& body : fill.rule_bodies) {
+      for (const Instruction& load : body) {
+        if (load.from.storage == Storage::Array && std::ranges::count(arrays, load.from.index) == 0)
+          arrays.push_back(load.from.index);
+      }
+    }
+    const Node& bound = routine.block.graph[fill.bound];
+    fill.info = keep(runtime::FillInfo{.bound = bound.op == Op::Wrap   ? runtime::Bound::Wrap
+                                                : bound.op == Op::Wall ? runtime::Bound::Wall
+                                                                       : runtime::Bound::Ghost,
+                                       .axis = bound.axis,
+                                       .extra = bound.extra[bound.axis],
+                                       .depth = fill.depth,
+                                       .box = margins_of(fill.box),
+                                       .timeless = fill.timeless,
+                                       .follows_rows = fill.follows_rows,
+                                       .arrays = list_of(arrays)});
+    return {.kind = TaskKind::Fill, .fill = fill.info};
+  }
+
+  runtime::Task task_of(const Routine& routine, Repeat& repeat) {
+    Routine& body = repeat.body[0];
+    const auto used = [&](std::size_t count) {
+      std::vector<int> arrays(repeat.arrays.begin(), repeat.arrays.begin() + static_cast<int>(count));
+      std::erase(arrays, kNoArray);
+      return list_of(arrays);
+    };
+    body.info = keep(info_of(body, false));
+    return {.kind = TaskKind::Repeat,
+            .repeat = keep(runtime::RepeatInfo{body.info, body.first_component,
+                                               program_.loops[routine.block.graph[repeat.node].payload].site,
+                                               used(repeat.arrays.size()), used(body.components.size())})};
+  }
+
+  static runtime::Task task_of(const Routine& /*routine*/, Copy& copy) {
+    return {.kind = TaskKind::Copy, .from = copy.from, .to = copy.to};
+  }
+
+  static runtime::Task task_of(const Routine& /*routine*/, const auto& /*uniform_work*/) {
+    return {.kind = TaskKind::Evaluate};
+  }
+
+  using Kept = std::vector<std::shared_ptr<const void>>;
+
+  const Program& program_;
+  std::shared_ptr<Kept> kept_ = std::make_shared<Kept>();
+  // Of the block in hand.
+  int kernels_ = 0;
+  bool in_step_ = false;
+  bool is_timed_ = false;
+};
+
+}  // namespace
+
+int interleaving(const Program& program, Layout layout, Pool pool) {
+  const auto count = std::ranges::count_if(program.components, [&](const Component& each) {
+    return layout != Layout::Soa && !each.uniform && !each.fixed && pool_of(each.type) == pool;
+  });
+  return std::max(static_cast<int>(count), 1);
+}
+
+void lower_to_tables(const Program& program, Layout layout, Schedule& schedule) {
+  schedule.description = Lowering(program).lower(schedule, layout);
+}
+
+int port_of(const Kernel& kernel, ArrayId array, Access access) {
+  const runtime::KernelInfo& info = *kernel.info;
+  if (access == Access::Write) return info.reads.size() + info.writes.position_of(array);
+  return static_cast<int>(std::ranges::find(info.reads, array, &runtime::ArrayRead::array) -
+                          info.reads.begin());
+}
+
+paraiso_settings settings_of(const Plan& plan, const Problem& problem, int threads) {
+  paraiso_settings settings{.pad = plan.pad,
+                            .threads = threads,
+                            .stages = static_cast<int>(plan.stages),
+                            .time_block = static_cast<int>(plan.time_block),
+                            .morton = plan.order == TileOrder::Morton ? 1 : 0,
+                            .stream = plan.stream ? 1 : 0,
+                            .prefetch = plan.prefetch ? 1 : 0,
+                            .lookahead = static_cast<int>(plan.lookahead),
+                            .seed = problem.seed,
+                            .max_passes = problem.max_passes,
+                            .halo = static_cast<int>(plan.halo),
+                            .overlap = plan.overlap ? 1 : 0,
+                            .on_gpu = plan.on_gpu() ? 1 : 0};
+  std::ranges::copy(problem.cells, settings.cells);
+  std::ranges::copy(problem.low, settings.low);
+  std::ranges::copy(problem.high, settings.high);
+  std::ranges::copy(plan.tile, settings.tile);
+  std::ranges::copy(plan.split, settings.split);
+  return settings;
+}
+
+std::vector<Pass> passes_of(const Schedule& schedule, const Routine& routine, const Plan& plan) {
+  std::map<const runtime::KernelInfo*, const Kernel*> kernels;
+  std::map<const runtime::RoutineInfo*, const Routine*> loops;
+  for (const Task& task : routine.tasks) {
+    if (const auto* kernel = std::get_if<Kernel>(&task)) kernels[kernel->info] = kernel;
+    if (const auto* repeat = std::get_if<Repeat>(&task)) loops[repeat->body[0].info] = repeat->body.data();
+  }
+  std::vector<Pass> passes;
+  const int steps = block_steps(*schedule.description, *routine.info, plan.time_block);
+  for (const runtime::Action& action :
+       cut_into_actions(*routine.info, static_cast<int>(plan.stages), steps, false)) {
+    const runtime::Stretch& stretch = action.stretch;
+    if (action.kind == runtime::Action::Kind::Repeat) {
+      const std::vector<Pass> inner = passes_of(schedule, *loops.at(stretch.first_task().repeat->body), plan);
+      passes.insert(passes.end(), inner.begin(), inner.end());
+    } else if (action.kind == runtime::Action::Kind::Pass) {
+      passes.push_back({&routine, stretch});
+      for (const auto* info : runtime::Stretch{routine.info, stretch.first, stretch.last}.kernels())
+        passes.back().kernels.push_back(kernels.at(info));
+    }
+  }
+  return passes;
+}
+
+}  // namespace paraiso::vvm
