@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 /// These two make the folder now, so that a long run does not end with nowhere to write.
 std::optional<fs::path> save_folder(const Setup& setup, const RunOptions& options) {
   if (!options.save) return std::nullopt;
-  const fs::path folder = *options.save / options.subfolder;
+  fs::path folder = *options.save / options.subfolder;
   if (!setup.comm().leads()) return folder;
   const base::ScratchFolder probe(folder);
   const auto is_saved = [&](const std::string& name) {

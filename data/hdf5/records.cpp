@@ -16,16 +16,15 @@ using U32 = std::uint32_t;
 
 constexpr Address kNowhere = -1;
 
-enum MessageType : U8 {
-  kDataspace = 1,
-  kLinkInfo = 2,
-  kDatatype = 3,
-  kFillValue = 5,
-  kLink = 6,
-  kLayout = 8,
-  kGroupInfo = 10,
-  kAttribute = 12,
-};
+// The types of message.
+constexpr U8 kDataspace = 1;
+constexpr U8 kLinkInfo = 2;
+constexpr U8 kDatatype = 3;
+constexpr U8 kFillValue = 5;
+constexpr U8 kLink = 6;
+constexpr U8 kLayout = 8;
+constexpr U8 kGroupInfo = 10;
+constexpr U8 kAttribute = 12;
 
 std::string padded(std::string bytes) {
   bytes.resize((bytes.size() + 7) / 8 * 8);

@@ -207,8 +207,9 @@ void set_up_parameters(Expansion& expansion, Recipe& recipe) {
     });
     expansion.parameters.emplace(parameter, zip({&present, 1}, [&](Values leaf) -> Value {
                                    const vvm::Type type = expansion.graph[leaf[0].number().node].type;
-                                   return expansion.arithmetic.number(expansion.graph.parameter(next++, type),
-                                                                      Kind::Uniform);
+                                   const vvm::Value node = expansion.graph.parameter(next, type);
+                                   expansion.graph.set_label(node, recipe.program.parameters[next++].name);
+                                   return expansion.arithmetic.number(node, Kind::Uniform);
                                  }));
   }
 }

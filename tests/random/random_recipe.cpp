@@ -198,11 +198,20 @@ class Author : ExpressionAuthor {
     write_cell_loop(target, guarded ? "      " : "  ");
   }
 
+  /// A field is replaced while one of its own rows or planes is read, as in Gaussian elimination.
+  void write_pivot(const Name& target) {
+    Choices indices;
+    for (int axis = 0; axis < axes_; ++axis) indices.push_back(fmt::format("index[{}]", kAxes[axis]));
+    indices[dice_.between(0, axes_ - 1)] = "step_count - 1";
+    say("  {0} = at({0}, {1}) if index[x] % 2 == 0 else {0}", target.text, fmt::join(indices, ", "));
+  }
+
   void write_step() {
     const std::vector<Name> fields = names_;
     say("step: |");
     if (has_flux_) say("  flux = (flux@(x-2) + flux@({}+1)) / 4", kAxes[axes_ - 1]);
     if (extended_) say("  positive = 1 + {} % 5", moved("positive", 0, 0));
+    if (looks_up_grid_ && reduces_ && extended_ && dice_.one_in(3)) write_pivot(dice_.pick(changing_));
     for (int statements = dice_.between(2, 7); statements > 0; --statements) {
       const Name target = dice_.pick(changing_);
       const int kind = statements == 1 ? 0 : dice_.between(0, 11);

@@ -111,7 +111,7 @@ TEST(Rewrites, ThatKeepRoundingKeepEveryBitOfRandomPrograms) {
       before = after;
     }
   }
-  EXPECT_EQ(fired.size(), 3);
+  EXPECT_EQ(fired, (std::set<std::string_view>{"compare-squares", "drop-unread-bounds", "slice-lookups"}));
 }
 
 TEST(Rewrites, EachChangeOnlyRounding) {

@@ -52,8 +52,8 @@ Series::Series(const WriterContext& context, std::string name,
 Series::~Series() {
   try {
     if (file_) layout_.trim();
-  } catch (
-      const EnvironmentError&) {  // NOLINT(bugprone-empty-catch): the file is only longer than it need be
+  } catch (const EnvironmentError&) {  // NOLINT(bugprone-empty-catch)
+    // The file is only longer than it need be.
   }
 }
 

@@ -115,8 +115,8 @@ std::vector<Extents> splits_for(const paraiso_settings& settings, Index ranks) {
   std::vector<Extents> splits = runtime::splits_of(std::to_array(settings.cells), catalogue().axes, ranks);
   const paraiso_settings& tuned = tuned_settings(settings.on_gpu != 0);
   if (std::ranges::equal(tuned.cells, settings.cells))
-    std::ranges::stable_partition(
-        splits, [&](const Extents& split) { return std::ranges::equal(split, tuned.split); });
+    std::stable_partition(splits.begin(), splits.end(),
+                          [&](const Extents& split) { return std::ranges::equal(split, tuned.split); });
   return splits;
 }
 

@@ -80,7 +80,7 @@ def test_everywhere(paraiso, recipe):
             assert saved(paraiso.folder / place) == saved(paraiso.folder / "wanted") != {}, place
 
 
-@pytest.mark.parametrize("name", [*SMALL, "lib/euler"])
+@pytest.mark.parametrize("name", [*SMALL, "euler"])
 def test_is_short_enough_to_read_beside_its_paper(name):
     assert len(shipped(name).read_text().splitlines()) < 40
 

@@ -10,6 +10,8 @@ THIN = "needs a width of at least"
 SKIPS = {
     "at_pointers": (2, LOOKS_UP),
     "at_wraps_and_clamps": (2, LOOKS_UP),
+    "divergence_free": (2, LOOKS_UP),
+    "wall_entries_once": (2, LOOKS_UP),
     "narrow_periodic": (2, THIN),
     "narrow_walls": (2, THIN),
     "boundary_reflect": (3, THIN),
