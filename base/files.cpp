@@ -11,7 +11,6 @@
 #include <sstream>
 
 #include "base/draft.hpp"
-#include "base/errors.hpp"
 
 namespace paraiso::base {
 

@@ -1,5 +1,4 @@
-// A file that is read and written at given places. Every failure throws EnvironmentError, with the file's
-// name.
+// A file that is read and written at given places. A failure throws EnvironmentError with its name.
 #pragma once
 
 #include <cstdint>

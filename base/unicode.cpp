@@ -1,22 +1,18 @@
 #include "base/unicode.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <boost/locale/utf.hpp>
 #include <utility>
 
 namespace paraiso::base {
 
+namespace utf = boost::locale::utf;
+
 Character first_character(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text[0]);
-  const int bytes = std::countl_one(lead);
-  if (bytes == 0) return {lead, 1};
-  if (bytes == 1 || bytes > 4 || std::cmp_less(text.size(), bytes)) return {kInvalidCharacter, 1};
-  char32_t code = lead & (0x7F >> bytes);
-  for (int k = 1; k < bytes; ++k) {
-    if ((text[k] & 0xC0) != 0x80) return {kInvalidCharacter, 1};
-    code = code << 6 | (text[k] & 0x3F);
-  }
-  return code < 0x80 ? Character{kInvalidCharacter, 1} : Character{code, bytes};
+  auto next = text.begin();
+  const char32_t code = utf::utf_traits<char>::decode(next, text.end());
+  if (code == utf::illegal || code == utf::incomplete) return {kInvalidCharacter, 1};
+  return {code, static_cast<int>(next - text.begin())};
 }
 
 std::u32string decode(std::string_view text) {

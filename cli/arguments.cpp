@@ -5,7 +5,6 @@
 #include <cmath>
 #include <map>
 
-#include "base/errors.hpp"
 #include "cli/command.hpp"
 
 namespace paraiso::cli {

@@ -1,4 +1,4 @@
-// What every command is, and the list of them.
+// What every command is, what they share, and the list of them.
 #pragma once
 
 #include <boost/program_options/options_description.hpp>
@@ -11,6 +11,7 @@
 
 #include "base/errors.hpp"
 #include "driver/driver.hpp"
+#include "driver/options.hpp"
 
 namespace paraiso::cli {
 
@@ -69,5 +70,22 @@ extern const Command kCheck, kRun, kTest, kTune, kCompare, kReport, kGenerate, k
 
 /// The whole program. Returns its exit status.
 [[nodiscard]] int dispatch(const std::vector<std::string>& words);
+
+void declare_recipe_options(po::options_description& options);
+
+/// For the first operand. With `has_lists`, it leaves out `--backend` and `--ranks`.
+[[nodiscard]] driver::Options recipe_options(const Arguments& arguments, bool has_lists = false);
+
+/// Reads one of those that a command may vary: backend, threads, ranks or cells. False for any other name.
+bool set_variable_option(driver::Options& options, const std::string& name, const std::string& text);
+
+/// It writes to standard error, with a progress bar for each long job.
+[[nodiscard]] driver::Listener& terminal();
+
+/// Of a driver::Tuned's `table`. That of a search leaves out its slower plans.
+[[nodiscard]] std::string table_text(const Json& tuning);
+
+/// The table, what was written, and what to do next.
+[[nodiscard]] std::string tuned_text(const driver::Tuned& tuned);
 
 }  // namespace paraiso::cli

@@ -2,8 +2,7 @@
 
 #include <set>
 
-#include "cli/ranking.hpp"
-#include "cli/recipe_options.hpp"
+#include "cli/command.hpp"
 
 namespace paraiso::cli {
 namespace {

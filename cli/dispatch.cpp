@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/positional_options.hpp>
-#include <filesystem>
 #include <sstream>
 
-#include "base/errors.hpp"
 #include "cli/command.hpp"
 #include "driver/ranks.hpp"
 

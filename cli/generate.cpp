@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/recipe_options.hpp"
+#include "cli/command.hpp"
 
 namespace paraiso::cli {
 namespace {

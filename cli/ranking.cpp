@@ -1,8 +1,8 @@
-#include "cli/ranking.hpp"
-
+// Trials as a table in the terminal.
 #include <fmt/ranges.h>
 
 #include "base/figures.hpp"
+#include "cli/command.hpp"
 
 namespace paraiso::cli {
 namespace {

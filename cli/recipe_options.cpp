@@ -1,7 +1,6 @@
-#include "cli/recipe_options.hpp"
-
+// The options that all commands on a recipe share.
 #include "base/figures.hpp"
-#include "cli/terminal.hpp"
+#include "cli/command.hpp"
 
 namespace paraiso::cli {
 

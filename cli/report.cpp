@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
-#include "cli/ranking.hpp"
-#include "cli/terminal.hpp"
+#include "cli/command.hpp"
 
 namespace paraiso::cli {
 namespace {

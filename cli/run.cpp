@@ -4,7 +4,7 @@
 #include <set>
 
 #include "base/figures.hpp"
-#include "cli/recipe_options.hpp"
+#include "cli/command.hpp"
 #include "driver/ranks.hpp"
 
 namespace paraiso::cli {

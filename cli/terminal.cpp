@@ -1,5 +1,3 @@
-#include "cli/terminal.hpp"
-
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -9,6 +7,7 @@
 
 #include "base/figures.hpp"
 #include "base/process.hpp"
+#include "cli/command.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -20,8 +19,7 @@ constexpr double kLogDelay = 3;
 constexpr double kLongestLogInterval = 300;
 constexpr std::string_view kEraseLine = "\r\033[K";
 
-/// Appears once the work has proved long. A terminal gets one line that is redrawn and at last erased; a log
-/// gets a line now and then.
+/// Appears once work proves long: as one redrawn line on a terminal, and now and then in a log.
 class ProgressBar {
  public:
   ProgressBar() = default;

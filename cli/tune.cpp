@@ -1,8 +1,8 @@
+// `tune`, and the hidden command `examine`, which it and `compare` run on the ranks that they start.
 #include <fmt/format.h>
 
 #include "base/figures.hpp"
-#include "cli/ranking.hpp"
-#include "cli/recipe_options.hpp"
+#include "cli/command.hpp"
 #include "driver/ranks.hpp"
 
 namespace paraiso::cli {
@@ -69,6 +69,16 @@ int tune(const Arguments& arguments) {
   return 0;
 }
 
+void declare_examine_options(po::options_description& options) {
+  options.add_options()("memory", value("SHARE"), "of the machine's, for solvers that wait their turn");
+  declare_recipe_options(options);
+}
+
+int examine(const Arguments& arguments) {
+  driver::serve_trials(recipe_options(arguments), arguments.number("memory").value_or(0));
+  return 0;
+}
+
 }  // namespace
 
 const Command kTune = {"tune",
@@ -78,5 +88,13 @@ const Command kTune = {"tune",
                        declare_tune_options,
                        tune,
                        true};
+
+const Command kExamine = {"examine",
+                          "RECIPE",
+                          "Measures the plans that another Paraiso sends it.",
+                          "blast",
+                          declare_examine_options,
+                          examine,
+                          true};
 
 }  // namespace paraiso::cli

@@ -1,5 +1,5 @@
 # All that ships in a solver or a library is built into the program as text.
-embed(toolchain runtime_files.hpp runtime_files runtime/*)
+embed(toolchain compiler.hpp runtime_files runtime/*)
 
 set(solver_flags "")
 if(PARAISO_SANITIZE)

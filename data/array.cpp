@@ -12,7 +12,6 @@
 #include "base/errors.hpp"
 #include "data/images/image.hpp"
 #include "data/npy.hpp"
-#include "data/text/points.hpp"
 #include "data/text/table.hpp"
 #include "data/text/text.hpp"
 

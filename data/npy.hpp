@@ -15,8 +15,7 @@ namespace paraiso::data {
 
 constexpr std::string_view kNpyMagic = "\x93NUMPY";
 
-/// Reads format versions 1 to 3, in any byte order, memory order and numeric type. `file` names the
-/// bytes in messages.
+/// Reads versions 1 to 3, in any byte order, memory order and numeric type. `file` is for messages.
 [[nodiscard]] Array parse_npy(const Bytes& bytes, std::string_view file, const Selection& selection = {});
 
 enum class NpyType : std::uint8_t { Bool, Int32, Int64, Float32, Float64, Complex64, Complex128 };

@@ -90,8 +90,7 @@ struct Subscript {
 };
 using Subscripts = std::vector<Subscript>;
 
-/// The fastest in the file first. Neighbours that run on without a gap, there and in the result, count as
-/// one.
+/// The fastest in the file first. Neighbours with no gap, there and in the result, count as one.
 Subscripts subscripts_of(const Header& header, const Selection& selection) {
   const std::size_t rank = header.shape.size();
   Subscripts all(rank);

@@ -1,8 +1,9 @@
-#include "driver/command_lines.hpp"
-
+// Command lines that repeat a set-up.
 #include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
+
+#include "driver/setup.hpp"
 
 namespace paraiso::driver {
 namespace {

@@ -5,12 +5,9 @@
 #include <set>
 
 #include "base/errors.hpp"
-#include "driver/command_lines.hpp"
-#include "driver/report.hpp"
 #include "driver/trials.hpp"
 #include "runner/run.hpp"
 #include "tuner/measure/ranks_runner.hpp"
-#include "tuner/store/explanation.hpp"
 
 namespace paraiso::driver {
 namespace {

@@ -6,7 +6,6 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "driver/setup.hpp"
-#include "runner/field_shapes.hpp"
 #include "runner/fields.hpp"
 #include "toolchain/package/package.hpp"
 #include "tuner/store/trials_file.hpp"

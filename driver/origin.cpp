@@ -1,10 +1,8 @@
-#include "driver/origin.hpp"
-
+// Where a run's results come from, as its folder and checkpoints record it.
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "driver/readings.hpp"
-#include "driver/recipes.hpp"
+#include "driver/setup.hpp"
 #include "tuner/store/trials_file.hpp"
 
 namespace paraiso::driver {

@@ -10,7 +10,7 @@
 
 #include "base/process.hpp"
 #include "runner/ranks/communicator.hpp"
-#include "runner/signals.hpp"
+#include "runner/run.hpp"
 #include "toolchain/machine.hpp"
 
 namespace paraiso::driver {

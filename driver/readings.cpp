@@ -1,8 +1,9 @@
-#include "driver/readings.hpp"
-
+// A block's results as JSON.
 #include <fmt/ranges.h>
 
 #include <cmath>
+
+#include "driver/setup.hpp"
 
 namespace paraiso::driver {
 

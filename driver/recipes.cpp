@@ -1,15 +1,12 @@
-#include "driver/recipes.hpp"
-
+// Where recipes and modules are found.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "base/errors.hpp"
 #include "base/files.hpp"
-#include "driver/driver.hpp"
+#include "driver/setup.hpp"
 #include "dsl/fault.hpp"
-#include "dsl/recipe.hpp"
 
 namespace paraiso::driver {
 namespace {

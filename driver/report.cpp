@@ -1,5 +1,4 @@
-#include "driver/report.hpp"
-
+// Writes the trials of a tuning or a comparison: as JSON, as CSV and on a page.
 #include <fmt/format.h>
 
 #include <numeric>
@@ -7,11 +6,9 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "data/text/text.hpp"
-#include "pages/graph_layout.hpp"
+#include "driver/trials.hpp"
 #include "pages/page.hpp"
-#include "runner/output/folder.hpp"
 #include "runner/output/log.hpp"
-#include "tuner/store/trials_file.hpp"
 
 namespace paraiso::driver {
 namespace {

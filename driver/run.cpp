@@ -1,5 +1,4 @@
 // One run of a recipe from start to end, as `run` and `test` both make it.
-#include "runner/run.hpp"
 
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -8,9 +7,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
-#include "driver/command_lines.hpp"
-#include "driver/origin.hpp"
-#include "driver/readings.hpp"
+#include "driver/setup.hpp"
 #include "pages/view.hpp"
 #include "runner/fields.hpp"
 #include "runner/output/recorder.hpp"

@@ -5,10 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/errors.hpp"
 #include "base/figures.hpp"
 #include "driver/ranks.hpp"
-#include "driver/recipes.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/machine.hpp"
 #include "tuner/store/plan_files.hpp"
@@ -63,8 +61,7 @@ std::optional<Backend> asked_backend(const Options& options, const vvm::Knobs& p
                   pinned.begin()->first));
 }
 
-/// The GPU that plans are chosen for: the leader's own if CUDA is to run, and else the one that is named, the
-/// machine's, or an H100.
+/// The GPU to plan for: the leader's if CUDA is to run, and else the named one, the machine's, or an H100.
 toolchain::Gpu chosen_gpu(const std::optional<std::string>& name, Backend backend, bool runs,
                           runner::Communicator& comm) {
   toolchain::Gpu named = toolchain::known_gpu(name.value_or("h100"));

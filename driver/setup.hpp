@@ -1,11 +1,17 @@
-// From options to a recipe, a plan and a solver.
+// From options to a recipe, a plan and a solver, and how those are described.
 #pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
 
 #include "driver/driver.hpp"
 #include "dsl/recipe.hpp"
+#include "runner/output/fingerprint.hpp"
 #include "runner/solver.hpp"
 #include "toolchain/compiler.hpp"
 #include "tuner/space/plan_space.hpp"
+#include "vvm/graph/program.hpp"
 
 namespace paraiso::driver {
 
@@ -22,8 +28,7 @@ struct ChosenPlan {
   std::string origin;  ///< `tuned`, `untuned` or `given`
 };
 
-/// A recipe, simplified, with the choices that the options make for it. All ranks of `comm` make the same
-/// calls.
+/// A simplified recipe, with the choices that the options make. All ranks of `comm` make the same calls.
 class Setup {
  public:
   Setup(Options options, const Purpose& purpose, runner::Communicator& comm = runner::solo());
@@ -82,5 +87,31 @@ class Setup {
   dsl::Recipe recipe_;
   vvm::Program program_;
 };
+
+[[nodiscard]] std::filesystem::path shipped_modules();
+/// The shipped recipes, by name.
+[[nodiscard]] std::map<std::string, std::filesystem::path> examples();
+/// `recipe` is a path or the name of a shipped recipe.
+[[nodiscard]] std::filesystem::path find_recipe(const std::string& recipe);
+
+/// The options that define the problem.
+[[nodiscard]] std::vector<std::string> problem_words(const Options& options);
+
+/// `paraiso`, the command's name, the recipe as it was given, the problem and who works on it, quoted for a
+/// POSIX shell. With a plan, it names every knob.
+[[nodiscard]] std::string command_line(const std::string& command, const Setup& setup,
+                                       const std::optional<vvm::Plan>& plan = std::nullopt);
+
+/// It lacks the checksums of the fields' files. The setup must outlive it.
+[[nodiscard]] runner::Origin origin_of(const Setup& setup);
+
+/// JSON has no NaN or infinity, so those become text.
+[[nodiscard]] Json scalar_json(vvm::Scalar value, vvm::Type type);
+/// Such a value, or nested lists of them.
+[[nodiscard]] Json to_json(const vvm::Reading& reading, const vvm::Block& block,
+                           const std::vector<vvm::Scalar>& results);
+
+/// For a rank in the middle of the grid.
+[[nodiscard]] std::string passes_text(const Setup& setup, const vvm::Plan& plan);
 
 }  // namespace paraiso::driver

@@ -2,7 +2,7 @@
 
 #include "base/errors.hpp"
 #include "base/figures.hpp"
-#include "driver/show_passes.hpp"
+#include "driver/setup.hpp"
 #include "vvm/print.hpp"
 #include "vvm/rewrites/rewrites.hpp"
 #include "vvm/schedule/marches/march.hpp"

@@ -1,9 +1,9 @@
-#include "driver/show_passes.hpp"
-
+// What a solver really runs in a step, from the runtime's own planners.
 #include <fmt/ranges.h>
 
 #include "base/errors.hpp"
 #include "base/figures.hpp"
+#include "driver/setup.hpp"
 #include "runtime/plan/messages.hpp"
 #include "runtime/plan/tiles/pass_plan.hpp"
 #include "vvm/schedule/marches/march.hpp"

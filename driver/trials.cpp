@@ -4,15 +4,12 @@
 
 #include <set>
 
-#include "base/errors.hpp"
 #include "base/figures.hpp"
 #include "base/files.hpp"
-#include "driver/command_lines.hpp"
 #include "driver/ranks.hpp"
 #include "runner/output/folder.hpp"
 #include "tuner/measure/forking_runner.hpp"
 #include "tuner/measure/launched_runner.hpp"
-#include "tuner/store/explanation.hpp"
 #include "tuner/store/plan_files.hpp"
 
 namespace paraiso::driver {

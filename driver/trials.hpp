@@ -1,6 +1,7 @@
 // What `tune` and `compare` share: benches, searches, and what is written of a trial.
 #pragma once
 
+#include "driver/driver.hpp"
 #include "driver/setup.hpp"
 #include "tuner/store/trials_file.hpp"
 
@@ -14,8 +15,7 @@ void require_steps(const Setup& setup);
 
 /// A workload, ready to have its plans measured.
 struct Bench {
-  /// For the ranks that are running, or for those that it starts. It tells the setup what those find of their
-  /// network.
+  /// For the running ranks, or those that it starts. It tells the setup what they find of their network.
   Bench(Setup& setup, double memory_share);
 
   std::optional<toolchain::Compiler> compiler;  ///< Of running ranks, only the leader has one.
@@ -39,5 +39,9 @@ using AfterUntuned = std::function<std::optional<vvm::Plan>(const vvm::Plan&)>;
 
 /// Also refuses what cannot be tuned: the reference, and knobs that cannot apply.
 [[nodiscard]] Setup set_up_tuning(const Options& options, const Purpose& purpose);
+
+/// Also writes plan.yaml, if there is a text for it.
+[[nodiscard]] Tuned deliver(const std::filesystem::path& folder, const Json& tuning, Listener& listener,
+                            const std::string& plan_text = "");
 
 }  // namespace paraiso::driver

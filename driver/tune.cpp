@@ -3,11 +3,8 @@
 #include <list>
 
 #include "base/errors.hpp"
-#include "driver/command_lines.hpp"
-#include "driver/report.hpp"
 #include "driver/trials.hpp"
 #include "tuner/measure/ranks_runner.hpp"
-#include "tuner/store/explanation.hpp"
 #include "tuner/store/plan_files.hpp"
 
 namespace paraiso::driver {
@@ -84,8 +81,7 @@ void tune_candidate(Candidate& candidate, tuner::TrialRunner& trial_runner, doub
   remember(workload, compiler, candidate.tuning);
 }
 
-/// The leader searches, and any other running ranks measure what it says. It gets the candidates that were
-/// tuned.
+/// The leader searches, and other running ranks measure what it says. It gets the tuned candidates.
 std::vector<const Candidate*> search_all(std::list<Candidate>& candidates, double budget) {
   const auto end = base::Clock::now() + base::seconds(budget);
   runner::Communicator& comm = runner::world();

@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "dsl/builtins/time.hpp"
-#include "dsl/program/blocks.hpp"
-#include "dsl/program/boundary.hpp"
-#include "dsl/program/layout.hpp"
+#include "dsl/builtins/builtins.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/program/setup.hpp"
-#include "dsl/schema/library.hpp"
-#include "dsl/schema/names.hpp"
 #include "dsl/schema/settings.hpp"
 #include "dsl/warnings.hpp"
 

@@ -37,8 +37,8 @@ struct Recipe {
   std::vector<std::string> table_doubts;  ///< Where tables' files hold infinity, to be told if the run fails.
 
   std::string text;
-  std::map<std::string, std::string>
-      modules;  ///< The texts of the user's own, by paths from the recipe's folder.
+  /// The texts of the user's own, by paths from the recipe's folder.
+  std::map<std::string, std::string> modules;
   std::vector<std::filesystem::path> files;    ///< All that it reads.
   std::map<std::string, std::string> outline;  ///< Its constants, `use` and `boundary`, as they are written.
 };

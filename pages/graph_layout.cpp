@@ -1,11 +1,10 @@
-#include "pages/graph_layout.hpp"
-
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/topological_sort.hpp>
 #include <boost/graph/transitive_closure.hpp>
 #include <boost/range/iterator_range.hpp>
 
 #include "base/errors.hpp"
+#include "pages/page.hpp"
 
 namespace paraiso::pages {
 

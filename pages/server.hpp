@@ -20,8 +20,7 @@ class Server {
   /// It is called on the server's thread.
   using Handler = std::function<Reply(bool is_post, const std::string& target)>;
 
-  /// Without a port it takes the usual one, or else any, as it does for 0. Throws EnvironmentError if it
-  /// cannot listen.
+  /// Without a port it takes the usual one, or else any, as for 0. Throws EnvironmentError on failure.
   Server(std::optional<int> port, Handler handler);
   /// Replies that are on their way get a moment to leave.
   ~Server();

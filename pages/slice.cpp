@@ -1,8 +1,9 @@
-#include "pages/slice.hpp"
-
+// A plane of a component, thinned to the size of a picture.
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <cstring>
+
+#include "pages/view_state.hpp"
 
 namespace paraiso::pages {
 namespace {

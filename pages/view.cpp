@@ -4,10 +4,9 @@
 
 #include <thread>
 
-#include "data/images/colormap.hpp"
-#include "pages/slice.hpp"
-#include "runner/field_shapes.hpp"
-#include "runner/signals.hpp"
+#include "data/images/image.hpp"
+#include "runner/fields.hpp"
+#include "runner/run.hpp"
 
 namespace paraiso::pages {
 namespace {

@@ -5,7 +5,9 @@
 #include <mutex>
 
 #include "base/process.hpp"
+#include "pages/page.hpp"
 #include "pages/server.hpp"
+#include "runner/solver.hpp"
 
 namespace paraiso::pages {
 
@@ -52,5 +54,10 @@ class ViewState {
   base::Clock::time_point posted_;
   base::Clock::time_point asked_;
 };
+
+/// Of the cells at `index` along `axis`. All ranks call it, and the leader gets `width`, `height`, `strides`,
+/// the finite `low` and `high`, and `values`: floats in base64, as shares of that range, with the first
+/// remaining axis fastest.
+[[nodiscard]] Json slice_json(const runner::Solver& solver, int component, int axis, std::int64_t index);
 
 }  // namespace paraiso::pages

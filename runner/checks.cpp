@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "runner/inspection.hpp"
 #include "runtime/exec/failure_texts.hpp"
 #include "runtime/math/clock.hpp"
 

@@ -1,8 +1,8 @@
-// Says what is wrong with a solver's state, in the recipe's words where it has some. All ranks make the same
-// calls.
+// Questions about a solver's state, and its faults in the recipe's words. All ranks make the same calls.
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -31,5 +31,16 @@ class Notes {
   std::function<void(const std::string&)> say_;
   std::set<std::string> said_;
 };
+
+/// Names the first entry that is NaN or infinite: `the field 'rho' is NaN at cell (3), x = 0.35`.
+[[nodiscard]] std::optional<std::string> find_non_finite(const Solver& solver);
+/// `at cell (3), x = 0.35`
+[[nodiscard]] std::string place_of(const Solver& solver, const vvm::Extents& cell,
+                                   const vvm::Offset& staggered);
+
+/// A hash of the clock and the bits of every field, the same on any number of ranks. All NaNs count as one.
+[[nodiscard]] std::uint64_t checksum(Solver& solver);
+/// This rank's share of such a hash for one stored component. Checkpoints hold it, so it cannot change.
+[[nodiscard]] std::uint64_t checksum_of_component(const Solver& solver, int component, std::uint64_t salt);
 
 }  // namespace paraiso::runner

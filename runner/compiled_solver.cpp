@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <map>
 
-#include "base/errors.hpp"
 #include "base/files.hpp"
 #include "runner/solver.hpp"
 #include "runtime/interface.h"
@@ -144,8 +143,7 @@ class CompiledSolver final : public Solver {
     return address;
   }
 
-  /// After a call in which ranks talk to each other. All get the same status, unless one has run out of
-  /// memory or lost its GPU.
+  /// After a call in which ranks talk. All get the same status, unless one lacks memory or its GPU.
   void check_shared(paraiso_status status, vvm::BlockId block) const {
     if (is_the_machines(status)) comm().abort(PARAISO_FUNCTION(paraiso_message)());
     if (status == PARAISO_FAILED) {

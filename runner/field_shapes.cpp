@@ -1,8 +1,9 @@
-#include "runner/field_shapes.hpp"
-
+// How a field appears in a file.
 #include <fmt/format.h>
 
 #include <algorithm>
+
+#include "runner/fields.hpp"
 
 namespace paraiso::runner {
 

@@ -9,8 +9,7 @@
 #include <set>
 
 #include "base/errors.hpp"
-#include "runner/field_shapes.hpp"
-#include "runner/inspection.hpp"
+#include "runner/checks.hpp"
 #include "vvm/graph/digest.hpp"
 
 namespace paraiso::runner {

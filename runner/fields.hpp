@@ -1,4 +1,4 @@
-// The starting values of fields. Files are indexed [x, y, z, component...].
+// How a field appears in a file, and its starting values. Files are indexed [x, y, z, component...].
 #pragma once
 
 #include <map>
@@ -7,6 +7,7 @@
 
 #include "data/array.hpp"
 #include "runner/solver.hpp"
+#include "vvm/graph/program.hpp"
 
 namespace paraiso::runner {
 
@@ -18,8 +19,7 @@ struct StartingValues {
   std::string doubt;  ///< Where it holds NaN or infinity, if the recipe may yet replace that.
 };
 
-/// Reads these cells of every `from` file, and any faces just beyond them. Throws InputError if a file does
-/// not fit its field.
+/// Reads these cells of every `from` file, and faces just beyond. Throws InputError if one does not fit.
 [[nodiscard]] std::vector<StartingValues> read_starting_values(const vvm::Program& program,
                                                                const vvm::Problem& problem,
                                                                const Region& cells);
@@ -30,12 +30,34 @@ struct StartingValues {
 [[nodiscard]] std::vector<std::string> doubts_about(const Solver& solver,
                                                     const std::vector<StartingValues>& starting_values);
 
-/// By field, a checksum of the values in its file. All ranks must ask, and the solver's fields are set to
-/// them.
+/// By field, a checksum of the values in its file. All ranks ask, and the solver's fields are set too.
 [[nodiscard]] std::map<std::string, std::string> checksums_of(
     Solver& solver, const std::vector<StartingValues>& starting_values);
 
 /// Sets the starting values, and runs `initial`. On a larger grid than theirs, it repeats them.
 void initialize(Solver& solver, const std::vector<StartingValues>& starting_values);
+
+using Shape = std::vector<std::int64_t>;
+
+[[nodiscard]] inline const vvm::Component& first_of(const vvm::Program& program, const vvm::Field& field) {
+  return program.components[field.components[0]];
+}
+
+/// How many of a field's subscripts run over the grid.
+[[nodiscard]] int grid_axes(const vvm::Program& program, const vvm::Field& field);
+
+/// [x, y, z, component...]. Staggered components differ in extent, and each axis takes the largest.
+[[nodiscard]] Shape file_shape(const vvm::Program& program, const vvm::Problem& problem,
+                               const vvm::Field& field);
+[[nodiscard]] vvm::Extents grid_part(const Shape& shape, int axes);
+
+/// Of one of its components: `rho`, `stress[0][1]`, `psi.re`.
+[[nodiscard]] std::string label_of(const vvm::Field& field, std::size_t slot);
+
+/// Of all the diagnostics' numbers, in order.
+[[nodiscard]] std::vector<std::string> diagnostic_labels(const vvm::Program& program);
+
+/// With the fewest digits that give it back. A bool is 0 or 1.
+[[nodiscard]] std::string number_text(vvm::Scalar value, vvm::Type type);
 
 }  // namespace paraiso::runner

@@ -1,10 +1,10 @@
-#include "runner/inspection.hpp"
-
+// Questions about all of a solver's fields, on any number of ranks.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "runner/checks.hpp"
 #include "runtime/exec/failure_texts.hpp"
 #include "vvm/graph/digest.hpp"
 

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "base/errors.hpp"
 #include "runner/solver.hpp"
 #include "runtime/math/clock.hpp"
 #include "runtime/math/subnormals.hpp"

@@ -1,16 +1,12 @@
 #include "runner/run.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <csignal>
 #include <limits>
 
 #include "base/errors.hpp"
 #include "base/process.hpp"
-#include "runner/inspection.hpp"
 #include "runner/output/recorder.hpp"
-#include "runner/signals.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -19,8 +15,7 @@ constexpr double kBatchSeconds = 0.1;
 /// Looking for NaN takes a pass over the fields, so it gets at most this share of the time.
 constexpr double kCheckingShare = 0.01;
 constexpr double kLeastSecondsBetweenChecks = 1;
-/// After a signal, a step with a loop gets this long to end, and as long again as a few of the slowest so
-/// far.
+/// After a signal, a step with a loop gets this long to end, plus the time of a few of the slowest.
 constexpr double kLeastPatience = 5;
 
 void step(Solver& solver, std::int64_t steps, double until, double pause) {

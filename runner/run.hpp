@@ -1,4 +1,4 @@
-// The run loop.
+// The run loop, and the signals that ask it for a checkpoint.
 #pragma once
 
 #include <functional>
@@ -39,5 +39,26 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder = nullptr,
              ? static_cast<double>(problem.cell_count()) * static_cast<double>(steps) / seconds
              : 0;
 }
+
+/// From now on, SIGUSR1 only notes a request.
+void note_checkpoint_requests();
+/// Whether one has come since the last call.
+[[nodiscard]] bool take_checkpoint_request();
+
+/// While it lives, SIGINT, SIGTERM, SIGHUP and SIGXCPU only note that the run should stop. So does SIGUSR2,
+/// which counts as SIGTERM: `mpirun` passes it on, where it would follow the others with SIGKILL. A second
+/// SIGINT ends the program at once.
+class StopRequests {
+ public:
+  StopRequests();
+  StopRequests(const StopRequests&) = delete;
+  ~StopRequests();
+
+  /// If a SIGINT has not been looked at after so many seconds, that ends the program. 0 is never. Whoever
+  /// sends another signal has a deadline of their own, and a step may end before it.
+  static void set_patience(unsigned seconds);
+  /// The signal, or 0.
+  [[nodiscard]] static int look();
+};
 
 }  // namespace paraiso::runner

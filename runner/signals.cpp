@@ -1,5 +1,4 @@
-#include "runner/signals.hpp"
-
+// Signals that ask a run for a checkpoint.
 #include <unistd.h>
 
 #include <array>
@@ -9,6 +8,7 @@
 #include <tuple>
 
 #include "base/process.hpp"
+#include "runner/run.hpp"
 
 namespace paraiso::runner {
 namespace {

@@ -6,8 +6,6 @@
 #include <cstring>
 #include <utility>
 
-#include "base/errors.hpp"
-
 namespace paraiso::runner {
 
 vvm::Extents Solver::entries(int component) const {

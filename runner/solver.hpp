@@ -93,8 +93,7 @@ class Solver {
   [[nodiscard]] virtual bool is_surely_finite(int /*component*/) const { return false; }
   /// How long the last `step` took by a GPU's own clock, or else 0.
   [[nodiscard]] virtual double device_seconds() const { return 0; }
-  /// Takes steps as `step` does, and adds to `seconds` the time of each part, as the C interface numbers
-  /// them.
+  /// Takes steps, and adds to `seconds` the time of each part, as the C interface numbers them.
   virtual void step_in_parts(std::int64_t steps, std::vector<double>& /*seconds*/) { step(steps, HUGE_VAL); }
 
   [[nodiscard]] const vvm::Program& program() const { return program_; }

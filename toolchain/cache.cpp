@@ -14,7 +14,6 @@
 #include <vector>
 
 #include "base/draft.hpp"
-#include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 
@@ -73,8 +72,7 @@ struct Entry {
   std::time_t age = 0;  ///< Since it was last used.
 };
 
-/// A section's entries, the least recently used first. It also removes drafts and scratch folders that were
-/// left behind.
+/// A section's entries, the least recently used first. It also removes stray drafts and scratch folders.
 std::vector<Entry> entries_of(CacheSection section) {
   std::vector<Entry> entries;
   std::error_code ignored;

@@ -11,7 +11,6 @@
 #include "base/files.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/machine.hpp"
-#include "toolchain/runtime_files.hpp"
 
 namespace paraiso::toolchain {
 namespace {

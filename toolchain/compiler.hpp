@@ -2,8 +2,11 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/process.hpp"
@@ -46,5 +49,31 @@ class Compiler {
   std::string version_;
   std::string identity_;
 };
+
+struct SourceFile {
+  std::string_view path;  ///< As includes spell it.
+  std::string_view text;
+};
+
+[[nodiscard]] std::span<const SourceFile> runtime_files();
+
+struct PrebuiltObject {
+  std::string_view compiler;  ///< The first line of its `--version`.
+  std::string_view bytes;     ///< Empty if the compiler lacked OpenMP.
+};
+
+/// The runtime for OpenMP, compiled for any processor of this kind.
+[[nodiscard]] PrebuiltObject prebuilt_runtime();
+
+/// Of one thread.
+struct Usage {
+  int registers = 0;
+  int spilled_bytes = 0;
+};
+
+/// Of the step's marches, by the number of their first kernel and whether they are fused.
+using Usages = std::map<std::pair<int, bool>, Usage>;
+
+[[nodiscard]] Usages usages_in(const std::string& report);
 
 }  // namespace paraiso::toolchain

@@ -5,8 +5,7 @@
 
 #include <sstream>
 
-#include "backends/cuda/emit.hpp"
-#include "backends/openmp/emit.hpp"
+#include "backends/emit.hpp"
 #include "base/errors.hpp"
 #include "base/process.hpp"
 

@@ -1,7 +1,7 @@
-#include "toolchain/usage.hpp"
-
-#include <cstdio>
+// What `ptxas -v` says that a solver's marches need.
 #include <sstream>
+
+#include "toolchain/compiler.hpp"
 
 namespace paraiso::toolchain {
 

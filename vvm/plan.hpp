@@ -5,7 +5,6 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "vvm/graph/program.hpp"
 
@@ -16,8 +15,7 @@ enum class Layout : std::uint8_t { Soa, Aos, Aosoa };
 /// Where a value that is read at several offsets lives.
 enum class Placement : std::uint8_t { Inline, Window, Store };
 
-/// Which branches a vector leaves out if no lane takes them: those that `rarely` marks, or all costly ones
-/// too.
+/// Which branches a vector skips if no lane takes them: those that `rarely` marks, or all costly ones.
 enum class Skip : std::uint8_t { None, Rare, Costly };
 
 enum class TileOrder : std::uint8_t { Rows, Morton };

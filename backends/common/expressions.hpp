@@ -1,10 +1,13 @@
-// Nodes and instructions as C++ text, for every emitter.
+// Nodes, instructions and scalar bodies as C++ text, for every emitter.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "backends/common/code_writer.hpp"
+#include "vvm/schedule/schedule.hpp"
 #include "vvm/schedule/tables.hpp"
 
 namespace paraiso::backends {
@@ -56,5 +59,16 @@ constexpr std::array<std::string_view, vvm::kMaxAxes> kLoopIndices = {"i", "j", 
 
 /// The initialiser of a runtime::Margins.
 [[nodiscard]] std::string margins(const runtime::Margins& box);
+
+/// Gives the value of an instruction that is loaded or not pointwise.
+using LeafPrinter = std::function<std::string(const vvm::Instruction&)>;
+
+/// A uniform value goes to its member of `u`, and any other to a local. Grid values are those of cell (i, j,
+/// k). If `is_needed` is given, it says of an Open whether that cell may keep the loop going.
+void emit_scalar_body(CodeWriter& out, const vvm::Graph& graph, const vvm::Body& body,
+                      const LeafPrinter& leaf, const LeafPrinter& is_needed = {});
+
+[[nodiscard]] std::string scalar_name(const vvm::Graph& graph, const vvm::Body& body,
+                                      const vvm::Operand& operand);
 
 }  // namespace paraiso::backends

@@ -1,11 +1,8 @@
-#include "backends/common/fills.hpp"
-
+// Boundary rules as scalar code.
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "backends/common/expressions.hpp"
-#include "backends/common/scalar_body.hpp"
+#include "backends/common/host.hpp"
 
 namespace paraiso::backends {
 namespace {

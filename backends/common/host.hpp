@@ -1,4 +1,4 @@
-// A routine's uniform work, and the tables that describe a solver to the runtime.
+// A routine's uniform work and boundary rules, and the tables that describe a solver to the runtime.
 #pragma once
 
 #include <set>
@@ -27,8 +27,7 @@ class Dialect {
                            const std::string& scope, const std::string& name) = 0;
 };
 
-/// Opens the source with what it is for, and a key to its arrays. `flags` are those that it must be compiled
-/// with.
+/// Opens the source with what it is for, the `flags` that it needs, and a key to its arrays.
 void emit_heading(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
                   const vvm::Plan& plan, std::string_view flags);
 
@@ -52,5 +51,9 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
 [[nodiscard]] inline bool does_nothing(const vvm::Routine& routine) {
   return routine.info->tasks.size() == 0 && !routine.info->changes_fields && !routine.info->in_step;
 }
+
+/// Defines a runtime::FillInfo, and returns its name.
+std::string emit_fill(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, Dialect& dialect,
+                      const std::string& scope);
 
 }  // namespace paraiso::backends

@@ -1,9 +1,7 @@
 #include <fmt/format.h>
 
 #include "backends/common/expressions.hpp"
-#include "backends/common/fills.hpp"
 #include "backends/common/host.hpp"
-#include "backends/common/scalar_body.hpp"
 #include "vvm/graph/loops.hpp"
 
 namespace paraiso::backends {

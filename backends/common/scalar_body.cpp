@@ -1,5 +1,4 @@
-#include "backends/common/scalar_body.hpp"
-
+// A body as scalar code, for uniform work, boundary rules and the threads of a GPU.
 #include "backends/common/expressions.hpp"
 
 namespace paraiso::backends {

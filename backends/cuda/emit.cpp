@@ -1,4 +1,5 @@
-#include "backends/cuda/emit.hpp"
+// The CUDA back end: one `.cu` text, for nvcc and for the emulator alike.
+#include "backends/emit.hpp"
 
 #include <algorithm>
 

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "backends/common/expressions.hpp"
-#include "backends/common/scalar_body.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::backends {

@@ -1,4 +1,5 @@
-#include "backends/openmp/emit.hpp"
+// The OpenMP back end: explicit vector code for a schedule.
+#include "backends/emit.hpp"
 
 #include "backends/common/host.hpp"
 #include "backends/openmp/kernels.hpp"

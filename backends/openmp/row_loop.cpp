@@ -143,8 +143,7 @@ class RowLoopPrinter {
     out.close();
   }
 
-  /// Whether the load is in a row of an array that no earlier loop of the sweep has read. One load stands for
-  /// each row.
+  /// Whether no earlier loop of the sweep has read this row of an array. One load stands for each row.
   [[nodiscard]] bool is_first_read(const vvm::Instruction& load) const {
     if (load.from.storage != Storage::Array || load.is_rare) return false;
     const vvm::Offset block =

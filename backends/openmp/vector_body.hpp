@@ -40,8 +40,7 @@ class VectorBody {
   [[nodiscard]] std::string failure(const std::string& lanes, std::int64_t site, int vector,
                                     const vvm::Offset& offset) const;
 
-  /// While it is there, lookups skip their tests where they can, and add to it what the row must then
-  /// satisfy.
+  /// While it is there, lookups skip their tests, and add to it what the row must then satisfy.
   std::optional<std::set<std::string>> lean;
 
  private:

@@ -63,7 +63,6 @@ def run_suite(options: argparse.Namespace) -> None:
         results[case.name] = race(case, rules, conditions)
         save_results(results, RESULTS)  # at once, so that a later failure loses nothing
     text = render(CASES, results)
-    print(text)
     write_into(PAGE, text)
 
 

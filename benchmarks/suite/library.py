@@ -55,7 +55,6 @@ def main() -> None:
     text = table(("case", "`paraiso run`", "the library, from Python", "ratio"), rows)
     text += "\n\nSpeeds are in millions of cell updates per second, with the same tuned plan. "
     text += f"The ratio is the median of {options.rounds} pairs of runs."
-    print(text)
     write_into(PAGE, text)
 
 

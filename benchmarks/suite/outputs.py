@@ -54,7 +54,6 @@ def main() -> None:
         rows.append([case, *times, f"**{median(baseline / own for own, baseline in pairs):.2f}**"])
     text = table(("case", "time", "baseline", "share of its speed"), rows)
     text += f"\n\nEach share is the median of {rounds} pairs of runs."
-    print(text)
     write_into(PAGE, text)
 
 

@@ -91,7 +91,6 @@ def main() -> None:
             f"With {DELAY * 1e6:.0f} µs added to each message, a step of `heat` at 128x128 on 2 ranks takes:",
             table(("plan", "measured, µs", "predicted, µs", "ratio"), delay_rows(bench, options)),
         ]
-    print("\n\n".join(parts))
     write_into(PAGE, "\n\n".join(parts))
 
 

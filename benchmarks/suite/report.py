@@ -78,6 +78,7 @@ def render(cases: Sequence[Case], results: dict[str, Result]) -> str:
 
 
 def write_into(page: Path, text: str) -> None:
+    print(text)
     before, _, rest = page.read_text(encoding="utf-8").partition(BEGIN)
     _, end, after = rest.partition(END)
     if not end:

@@ -57,7 +57,6 @@ def main() -> None:
     ratio = f"**{median(viewed / alone for alone, viewed in pairs):.3f}**"
     text = table(("case", "a step, alone", "with a view open", "ratio"), [["`blast`, 128x128x128", *times, ratio]])
     text += f"\n\nThe ratio is the median of {options.rounds} pairs of runs."
-    print(text)
     write_into(PAGE, text)
 
 

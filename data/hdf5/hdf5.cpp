@@ -8,8 +8,6 @@
 #include <cstring>
 #include <utility>
 
-#include "base/errors.hpp"
-
 namespace paraiso::data {
 namespace {
 

@@ -1,7 +1,6 @@
 #include "data/hdf5/records.hpp"
 
 #include <bit>
-#include <numeric>
 
 #include "data/hdf5/hdf5.hpp"
 

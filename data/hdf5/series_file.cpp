@@ -5,7 +5,6 @@
 #include <boost/crc.hpp>
 #include <cstring>
 
-#include "base/errors.hpp"
 #include "data/hdf5/hdf5.hpp"
 
 namespace paraiso::data {

@@ -1,7 +1,8 @@
-#include "data/images/colormap.hpp"
-
+// From numbers to colours.
 #include <algorithm>
 #include <cmath>
+
+#include "data/images/image.hpp"
 
 namespace paraiso::data {
 namespace {

@@ -1,10 +1,14 @@
 // Images as arrays: [x, y] or [x, y, colour], from 0 to 1, with x to the right and y upward.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <map>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "data/array.hpp"
 #include "data/bytes.hpp"
@@ -34,10 +38,17 @@ class Canvas {
   bool is_grey_;  ///< So far.
 };
 
-/// Writes 8-bit RGB, a row at a time from the top, beside `path`, and then renames it. Throws
-/// EnvironmentError.
+/// Writes 8-bit RGB from the top, beside `path`, and then renames it. Throws EnvironmentError.
 void write_png(const std::filesystem::path& path, std::int64_t width, std::int64_t height,
                const std::map<std::string, std::string>& notes,
                const std::function<std::vector<std::uint8_t>(std::int64_t row)>& pixels_of);
+
+using Colour = std::array<std::uint8_t, 3>;
+
+/// The default comes first.
+[[nodiscard]] std::vector<std::string> colormap_names();
+
+/// 256 colours, from that of the least value to that of the greatest.
+[[nodiscard]] std::vector<Colour> colormap(const std::string& name);
 
 }  // namespace paraiso::data

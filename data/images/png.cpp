@@ -1,13 +1,10 @@
-// libpng wants its error handler never to return. Ours throw, which unwinds through it as its own longjmp
-// would.
+// libpng's error handler must not return. Ours throw, which unwinds it as its own longjmp would.
 #include <fmt/format.h>
 #include <png.h>
 
 #include <cstring>
-#include <memory>
 
 #include "base/draft.hpp"
-#include "base/errors.hpp"
 #include "data/images/image.hpp"
 
 namespace paraiso::data {

@@ -1,9 +1,9 @@
-#include "data/text/cells.hpp"
-
+// The cells of one line of a table.
 #include <algorithm>
 #include <charconv>
 #include <string>
 
+#include "data/text/lines.hpp"
 #include "data/text/text.hpp"
 
 namespace paraiso::data {

@@ -20,8 +20,7 @@ bool is_pandas_heading(const Line& line) {
   return cells.size() > 1 && cells.front().empty() && counts_columns(std::span(cells).subspan(1));
 }
 
-/// A line that is surely a row. If all rows start with names, it has the commonest form among those with
-/// numbers.
+/// A line that is surely a row. If all start with names, it has the commonest form with numbers.
 const Line* typical_row(const std::vector<Line>& lines) {
   if (!lines.empty() && opens_row(lines.back())) return &lines.back();
   std::map<std::pair<char, std::size_t>, int> counts;

@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "data/text/cells.hpp"
 #include "data/text/lines.hpp"
 
 namespace paraiso::data {

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/errors.hpp"
-#include "data/text/cells.hpp"
 #include "data/text/text.hpp"
 
 namespace paraiso::data {

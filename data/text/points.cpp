@@ -1,5 +1,4 @@
-#include "data/text/points.hpp"
-
+// Tables of points, whose coordinates are found by their headings.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -83,8 +82,7 @@ struct Naming {
   const Line* line = nullptr;
 };
 
-/// A heading such as pos_x may as well be vel_x, so it counts only if no other columns could be the
-/// coordinates.
+/// A heading such as pos_x may as well be vel_x, so it counts only if no other columns could serve.
 std::optional<Naming> naming_by(const Cells& headings, std::size_t axes) {
   Naming naming;
   std::ptrdiff_t loose = 0;

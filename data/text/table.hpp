@@ -1,4 +1,4 @@
-// Tables of numbers in text files.
+// Tables of numbers in text files, and of points whose coordinates are found by their headings.
 #pragma once
 
 #include <functional>
@@ -21,5 +21,9 @@ using ColumnChoice = std::function<std::vector<std::size_t>(const Layout&)>;
 
 /// The same for some columns. The others may hold text, or nothing.
 [[nodiscard]] Array parse_columns(const Bytes& bytes, std::string_view file, const ColumnChoice& choose);
+
+/// Gives a row for each point, which starts with x. Columns are taken in order only where no heading says
+/// anything else about them; headings that are not understood are refused.
+[[nodiscard]] Array parse_points(const Bytes& bytes, std::string_view file, int axes);
 
 }  // namespace paraiso::data

@@ -1,7 +1,7 @@
 #include "data/text/text.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <boost/locale/utf.hpp>
 
 #include "base/unicode.hpp"
 
@@ -44,8 +44,7 @@ std::u32string decode_utf8(std::string_view bytes) {
   return text;
 }
 
-/// The byte-order mark that the text has or could have. Without one, UTF-16 shows in the zero half of an
-/// ASCII character.
+/// The byte-order mark that the text has or could have. UTF-16 also shows in the zero half of ASCII.
 std::string_view mark_for(std::string_view bytes) {
   if (bytes.size() >= 2 && (bytes.starts_with(kLittleEndian) || bytes[1] == 0)) return kLittleEndian;
   if (bytes.size() >= 2 && (bytes.starts_with(kBigEndian) || bytes[0] == 0)) return kBigEndian;
@@ -70,10 +69,7 @@ std::size_t whole_lines(std::string_view bytes, std::string_view mark) {
 }
 
 void append_utf8(std::string& text, char32_t character) {
-  const int extra = character < 0x80 ? 0 : character < 0x800 ? 1 : character < 0x10000 ? 2 : 3;
-  const char32_t lead = extra == 0 ? 0 : 0xff80 >> extra;
-  text += static_cast<char>(lead | character >> 6 * extra);
-  for (int i = extra - 1; i >= 0; --i) text += static_cast<char>(0x80 | (character >> 6 * i & 0x3f));
+  boost::locale::utf::utf_traits<char>::encode(character, std::back_inserter(text));
 }
 
 /// Whether the character at `position` stands between a digit and three more.

@@ -1,12 +1,10 @@
-#include "dsl/builtins/beyond.hpp"
-
+// The first cell beyond a wall, for a time step that must see what comes in.
 #include <fmt/format.h>
 
 #include <map>
 #include <optional>
 #include <set>
 
-#include "dsl/builtins/geometry.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

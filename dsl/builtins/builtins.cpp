@@ -8,13 +8,6 @@
 #include <numbers>
 #include <utility>
 
-#include "dsl/builtins/beyond.hpp"
-#include "dsl/builtins/geometry.hpp"
-#include "dsl/builtins/random.hpp"
-#include "dsl/builtins/rule_names.hpp"
-#include "dsl/builtins/tables.hpp"
-#include "dsl/builtins/time.hpp"
-#include "dsl/values/complex.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

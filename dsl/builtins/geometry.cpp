@@ -1,10 +1,9 @@
-#include "dsl/builtins/geometry.hpp"
-
+// The grid as a recipe sees it. Along an axis that the grid lacks, everything is known at compile time.
 #include <limits>
 #include <utility>
 
 #include "dsl/loops/guards.hpp"
-#include "dsl/program/boundary.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

@@ -1,8 +1,7 @@
-#include "dsl/builtins/random.hpp"
-
+// `random` and `random_normal`.
 #include <numbers>
 
-#include "dsl/builtins/geometry.hpp"
+#include "dsl/builtins/builtins.hpp"
 
 namespace paraiso::dsl {
 namespace {

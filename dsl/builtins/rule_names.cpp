@@ -1,8 +1,6 @@
-#include "dsl/builtins/rule_names.hpp"
-
+// The names that only a boundary rule has: `mirror`, `reflect`, `dirichlet` and the rest.
 #include <fmt/format.h>
 
-#include "dsl/builtins/geometry.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/values/operators.hpp"
 

@@ -1,14 +1,14 @@
-#include "dsl/builtins/tables.hpp"
-
+// Tables, and lookups in them and in grid values.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "base/errors.hpp"
 #include "data/array.hpp"
-#include "dsl/evaluate/expressions.hpp"
+#include "dsl/builtins/builtins.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/loops/guards.hpp"
-#include "dsl/program/boundary.hpp"
+#include "dsl/program/parts.hpp"
 #include "runtime/math/arithmetic.hpp"
 
 namespace paraiso::dsl {

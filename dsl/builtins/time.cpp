@@ -1,15 +1,11 @@
-#include "dsl/builtins/time.hpp"
-
+// The clock, the equations and the order of a time step.
 #include <algorithm>
 #include <utility>
 
-#include "dsl/evaluate/assignment.hpp"
-#include "dsl/evaluate/expressions.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
-#include "dsl/evaluate/lookup.hpp"
-#include "dsl/evaluate/statements.hpp"
-#include "dsl/program/counters.hpp"
-#include "dsl/schema/library.hpp"
+#include "dsl/program/parts.hpp"
+#include "dsl/schema/document.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

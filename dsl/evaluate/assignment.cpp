@@ -1,15 +1,13 @@
-#include "dsl/evaluate/assignment.hpp"
-
+// Assignments to locals, fields and derivatives, whole or in part.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
-#include "dsl/evaluate/expressions.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/evaluate/indices.hpp"
-#include "dsl/evaluate/lookup.hpp"
-#include "dsl/program/counters.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

@@ -1,16 +1,13 @@
-#include "dsl/evaluate/expressions.hpp"
-
+// Expands expressions.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
 
 #include "base/errors.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/indices.hpp"
-#include "dsl/evaluate/lookup.hpp"
-#include "dsl/evaluate/statements.hpp"
 #include "dsl/loops/guards.hpp"
-#include "dsl/values/complex.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

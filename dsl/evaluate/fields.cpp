@@ -2,12 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <utility>
 
-#include "dsl/program/boundary.hpp"
-#include "dsl/program/counters.hpp"
-#include "dsl/values/complex.hpp"
+#include "dsl/program/parts.hpp"
+#include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {
 namespace {

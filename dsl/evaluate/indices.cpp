@@ -6,9 +6,7 @@
 #include <optional>
 #include <utility>
 
-#include "dsl/builtins/builtins.hpp"
-#include "dsl/evaluate/expressions.hpp"
-#include "dsl/evaluate/lookup.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

@@ -1,13 +1,9 @@
-#include "dsl/evaluate/lookup.hpp"
-
+// From a name to its value.
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "dsl/builtins/builtins.hpp"
-#include "dsl/builtins/tables.hpp"
-#include "dsl/evaluate/assignment.hpp"
-#include "dsl/evaluate/expressions.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/program/setup.hpp"
 #include "dsl/values/operators.hpp"

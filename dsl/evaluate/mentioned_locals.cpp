@@ -1,6 +1,8 @@
-#include "dsl/evaluate/mentioned_locals.hpp"
-
+// A statement can only read or change the locals that it names. Leaving the rest aside keeps the cost of an
+// `if`, a `while` or a `def` apart from the length of the block around it.
 #include <utility>
+
+#include "dsl/evaluate/evaluate.hpp"
 
 namespace paraiso::dsl {
 namespace {

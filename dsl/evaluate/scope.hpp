@@ -171,8 +171,8 @@ struct Scope {
   std::vector<Index> indices;  ///< Innermost last.
   Derivatives derivatives;
   std::set<std::string> ended;  ///< Locals that ended with a branch or a loop, for messages.
-  std::vector<const Locals*>
-      set_aside;  ///< Those that the statement in hand does not name, also for messages.
+  /// Those that the statement in hand does not name, also for messages.
+  std::vector<const Locals*> set_aside;
 };
 
 /// The world as a block finds it.

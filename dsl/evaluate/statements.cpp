@@ -1,19 +1,14 @@
-#include "dsl/evaluate/statements.hpp"
-
+// Expands statements and calls.
 #include <fmt/format.h>
 
 #include <utility>
 
-#include "dsl/builtins/builtins.hpp"
-#include "dsl/evaluate/assignment.hpp"
-#include "dsl/evaluate/expressions.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/evaluate/indices.hpp"
-#include "dsl/evaluate/mentioned_locals.hpp"
 #include "dsl/loops/guards.hpp"
 #include "dsl/loops/while_loop.hpp"
-#include "dsl/program/checks.hpp"
-#include "dsl/program/counters.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "dsl/evaluate/expressions.hpp"
-#include "dsl/program/boundary.hpp"
-#include "dsl/program/checks.hpp"
+#include "dsl/evaluate/evaluate.hpp"
+#include "dsl/program/parts.hpp"
 #include "vvm/graph/rewrite.hpp"
 
 namespace paraiso::dsl {

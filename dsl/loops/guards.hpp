@@ -11,8 +11,7 @@ namespace paraiso::dsl {
 
 using GuardFilter = std::function<bool(const Guard&)>;
 
-/// `test`, and each chosen guard. A guard at another place than `test` says nothing about it, and is left
-/// out.
+/// `test`, and each chosen guard. A guard at another place says nothing about it, and is left out.
 [[nodiscard]] Number with_guards(Expansion& expansion, Number test, const GuardFilter& filter = {});
 
 /// Evaluates a side of `a if c else b`, `and` or `or`, which matters only where `test` is `wanted`.

@@ -1,11 +1,10 @@
-#include "dsl/loops/loop_closing.hpp"
-
-#include <algorithm>
+// From one expanded pass of a `while` to a loop of the graph.
 #include <numeric>
 #include <utility>
 
 #include "dsl/loops/guards.hpp"
-#include "dsl/program/boundary.hpp"
+#include "dsl/loops/while_loop.hpp"
+#include "dsl/program/parts.hpp"
 #include "vvm/graph/loops.hpp"
 
 namespace paraiso::dsl {

@@ -5,13 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
-#include "dsl/evaluate/mentioned_locals.hpp"
-#include "dsl/evaluate/statements.hpp"
 #include "dsl/loops/guards.hpp"
-#include "dsl/loops/loop_closing.hpp"
-#include "dsl/program/boundary.hpp"
-#include "dsl/values/complex.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
 #include "vvm/graph/loops.hpp"
 

@@ -1,22 +1,13 @@
-#include "dsl/program/blocks.hpp"
-
-#include <fmt/format.h>
+// Expands each block of the Program.
 
 #include <algorithm>
 #include <utility>
 
 #include "base/unicode.hpp"
-#include "dsl/builtins/time.hpp"
-#include "dsl/evaluate/expressions.hpp"
-#include "dsl/evaluate/lookup.hpp"
-#include "dsl/evaluate/statements.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/loops/guards.hpp"
-#include "dsl/program/boundary.hpp"
-#include "dsl/program/checks.hpp"
-#include "dsl/program/counters.hpp"
-#include "dsl/program/recording.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/program/setup.hpp"
-#include "dsl/program/wall_entries.hpp"
 #include "dsl/values/operators.hpp"
 #include "vvm/graph/loops.hpp"
 

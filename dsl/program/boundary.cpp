@@ -1,17 +1,14 @@
-#include "dsl/program/boundary.hpp"
-
+// What lies on and beyond the walls: the chain of bounds that every grid field is read through.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
-#include "dsl/builtins/beyond.hpp"
-#include "dsl/builtins/geometry.hpp"
-#include "dsl/builtins/rule_names.hpp"
-#include "dsl/evaluate/expressions.hpp"
+#include "dsl/builtins/builtins.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
-#include "dsl/program/wall_entries.hpp"
+#include "dsl/program/parts.hpp"
 
 namespace paraiso::dsl {
 namespace {

@@ -1,16 +1,12 @@
-#include "dsl/program/checks.hpp"
-
+// The blocks that tell what has gone wrong with a run, and cost nothing in a step.
 #include <fmt/format.h>
 
 #include <limits>
 #include <utility>
 
-#include "dsl/builtins/geometry.hpp"
-#include "dsl/builtins/time.hpp"
-#include "dsl/evaluate/expressions.hpp"
-#include "dsl/evaluate/statements.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/loops/guards.hpp"
-#include "dsl/program/boundary.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

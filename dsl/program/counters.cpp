@@ -1,9 +1,9 @@
-#include "dsl/program/counters.hpp"
-
+// Counters: uniform totals that any block can add to, even `equations`. They are no part of the state.
 #include <fmt/format.h>
 
-#include "dsl/evaluate/expressions.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
+#include "dsl/program/parts.hpp"
 
 namespace paraiso::dsl {
 

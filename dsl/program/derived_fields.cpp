@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
-#include "dsl/evaluate/lookup.hpp"
 #include "dsl/loops/guards.hpp"
-#include "dsl/program/boundary.hpp"
-#include "dsl/values/complex.hpp"
+#include "dsl/program/parts.hpp"
+#include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {
 bool DerivedFields::Named::is_all_at(Place place) const {

@@ -1,11 +1,8 @@
-#include "dsl/program/layout.hpp"
-
+// From the declarations of fields to their components and places.
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <utility>
-
-#include "dsl/evaluate/expressions.hpp"
+#include "dsl/evaluate/evaluate.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {

@@ -1,5 +1,4 @@
-#include "dsl/program/recording.hpp"
-
+// Outputs, probes, checkpoints and the log.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 
 #include "data/array.hpp"
 #include "dsl/program/derived_fields.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/program/setup.hpp"
 
 namespace paraiso::dsl {

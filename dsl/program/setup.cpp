@@ -7,8 +7,7 @@
 #include <tuple>
 #include <utility>
 
-#include "dsl/evaluate/expressions.hpp"
-#include "dsl/evaluate/lookup.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/loops/guards.hpp"
 #include "dsl/values/operators.hpp"
 

@@ -1,11 +1,11 @@
-#include "dsl/program/wall_entries.hpp"
-
+// What a rule means for the entries that lie on the wall itself.
 #include <algorithm>
 #include <optional>
 #include <set>
 #include <utility>
 
-#include "dsl/builtins/geometry.hpp"
+#include "dsl/builtins/builtins.hpp"
+#include "dsl/program/parts.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -46,8 +46,7 @@ std::set<vvm::NodeId> nodes_of_rules(const vvm::Graph& graph, const WallValues& 
   return nodes;
 }
 
-/// The components whose rules compute with entries on the wall, each with the number of a group. Those that
-/// read each other share one.
+/// The components whose rules compute with entries on the wall, in groups of those that read each other.
 std::map<int, int> find_feedback(Expansion& expansion, const Wall& wall, WallValues entries,
                                  const WallRules& rules) {
   vvm::Graph& graph = expansion.graph;

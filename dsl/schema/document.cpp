@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "base/unicode.hpp"
-#include "dsl/schema/entries.hpp"
 
 namespace paraiso::dsl {
 namespace {

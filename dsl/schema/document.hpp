@@ -1,12 +1,14 @@
-// A recipe or a module, with its keys checked and its code parsed.
+// A recipe or a module, with its keys checked and its code parsed, and how modules are found.
 #pragma once
 
+#include <deque>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "dsl/schema/recording_keys.hpp"
+#include "dsl/schema/sources.hpp"
 #include "dsl/schema/yaml.hpp"
 #include "dsl/syntax/tree.hpp"
 
@@ -109,5 +111,12 @@ enum class Role : std::uint8_t { Recipe, Module };
 
 /// Throws if `name` is one of those that only a function's arguments and locals may hide.
 void refuse_reserved(const Word& name);
+
+/// Every module once, each after those that it uses, and last the recipe.
+[[nodiscard]] std::deque<Document> load_modules(Document recipe, const std::filesystem::path& library,
+                                                Sources& sources);
+
+/// A hint on how to get `name` declared, which lists the library's modules that declare it.
+[[nodiscard]] std::string how_to_declare(const std::string& name, const std::filesystem::path& library);
 
 }  // namespace paraiso::dsl

@@ -1,11 +1,10 @@
-#include "dsl/schema/entries.hpp"
-
+// Reads a YAML node as the kind of entry that its key calls for, or says how to write one.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "dsl/schema/sources.hpp"
-#include "dsl/syntax/parser.hpp"
+#include "dsl/schema/yaml.hpp"
 
 namespace paraiso::dsl {
 namespace {

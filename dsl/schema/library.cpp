@@ -1,11 +1,11 @@
-#include "dsl/schema/library.hpp"
-
+// Finds and loads the modules that a recipe uses.
 #include <algorithm>
 #include <map>
 #include <ranges>
 #include <utility>
 
 #include "base/files.hpp"
+#include "dsl/schema/document.hpp"
 
 namespace paraiso::dsl {
 namespace {

@@ -6,8 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "dsl/schema/library.hpp"
-
 namespace paraiso::dsl {
 namespace {
 

@@ -5,8 +5,7 @@
 #include <algorithm>
 
 #include "base/unicode.hpp"
-#include "data/images/colormap.hpp"
-#include "dsl/schema/entries.hpp"
+#include "data/images/image.hpp"
 
 namespace paraiso::dsl {
 namespace {

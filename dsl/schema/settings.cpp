@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "dsl/schema/document.hpp"
-#include "dsl/syntax/parser.hpp"
 
 namespace paraiso::dsl {
 namespace {

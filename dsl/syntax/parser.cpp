@@ -1,5 +1,4 @@
-#include "dsl/syntax/parser.hpp"
-
+// From text to the syntax tree.
 #include <algorithm>
 #include <utility>
 

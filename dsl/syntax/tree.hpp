@@ -1,4 +1,4 @@
-// The syntax tree of expressions and statements.
+// The syntax tree of expressions and statements, and how text becomes one.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dsl/fault.hpp"
+#include "dsl/syntax/lexer.hpp"
 
 namespace paraiso::dsl {
 
@@ -75,5 +76,8 @@ struct Statement {
   Code body;
   Code otherwise;
 };
+
+[[nodiscard]] Expr parse_expression(const Snippet& snippet);
+[[nodiscard]] Code parse_code(const Snippet& snippet);
 
 }  // namespace paraiso::dsl

@@ -1,5 +1,4 @@
-#include "dsl/values/complex.hpp"
-
+// Complex values, as pairs of reals.
 #include <bit>
 
 #include "dsl/values/operators.hpp"

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "dsl/loops/guards.hpp"
-#include "dsl/values/complex.hpp"
 
 namespace paraiso::dsl {
 namespace {

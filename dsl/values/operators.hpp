@@ -6,7 +6,9 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "dsl/builtins/builtins.hpp"
 #include "dsl/evaluate/scope.hpp"
 
 namespace paraiso::dsl {
@@ -38,5 +40,15 @@ Value require_bools(Scope& scope, const Value& value);
 
 /// Names the grid values in `value`, for listings and generated code.
 void label(Scope& scope, const Value& value, const std::string& name);
+
+/// A leaf that is complex or any narrower number.
+[[nodiscard]] Complex as_complex(Arithmetic& arithmetic, const Value& leaf);
+
+/// An operation on leaves of which at least one is complex.
+[[nodiscard]] Value complex_operation(Arithmetic& arithmetic, vvm::Op op, Values leaves);
+[[nodiscard]] Value complex_product(Arithmetic& arithmetic, Values factors, const std::vector<bool>& divides);
+
+/// `complex`, `re`, `im` and `conj`.
+[[nodiscard]] std::vector<Builtin> complex_builtins();
 
 }  // namespace paraiso::dsl

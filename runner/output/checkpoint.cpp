@@ -6,7 +6,7 @@
 #include <charconv>
 
 #include "base/draft.hpp"
-#include "runner/inspection.hpp"
+#include "runner/checks.hpp"
 #include "runner/output/fingerprint.hpp"
 #include "runner/output/shared_arrays.hpp"
 #include "vvm/graph/digest.hpp"

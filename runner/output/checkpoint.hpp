@@ -24,8 +24,7 @@ struct Checkpoint {
 };
 
 /// Puts the solver in the state of the newest good one, and changes no file. Nothing if there is none at all.
-/// Throws InputError if none is good, or if it belongs to another grid or other fields. `run_id` is that of
-/// the folder's run, or null.
+/// Throws InputError if none is good and has this grid and these fields. `run_id` is the folder's, or null.
 [[nodiscard]] std::optional<Checkpoint> read_checkpoint(Solver& solver, const Folder* folder,
                                                         const Json& run_id);
 

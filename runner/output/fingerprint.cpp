@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runner/field_shapes.hpp"
+#include "runner/fields.hpp"
 #include "vvm/graph/digest.hpp"
 
 namespace paraiso::runner {

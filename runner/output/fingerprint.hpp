@@ -1,7 +1,6 @@
 // What makes a run's problem the one that it is, so that a restart can tell whether it has changed.
 #pragma once
 
-#include <filesystem>
 #include <functional>
 #include <set>
 

@@ -4,7 +4,7 @@
 
 #include <boost/algorithm/string/split.hpp>
 
-#include "runner/field_shapes.hpp"
+#include "runner/fields.hpp"
 #include "vvm/graph/recording.hpp"
 
 namespace paraiso::runner {

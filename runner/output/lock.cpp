@@ -1,5 +1,4 @@
-#include "runner/output/lock.hpp"
-
+// Keeps other runs out of a folder, on this machine or any other that shares the disk.
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
+#include "runner/output/folder.hpp"
 
 namespace paraiso::runner {
 namespace {

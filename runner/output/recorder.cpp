@@ -36,8 +36,7 @@ Moment next_after(const Moment& moment, const vvm::Cadence& cadence) {
   return {time, next_multiple(moment.step_count, cadence.steps)};
 }
 
-/// Seldom enough to cost little, and to cut no usual time block short. It depends on no plan, so nor does the
-/// log.
+/// Seldom enough to cost little and cut no usual time block short. No plan changes it, or the log.
 vvm::Cadence usual_log(const vvm::Program& program) {
   const vvm::Schedule schedule = make_schedule(program, {});
   const auto cost = [&](BlockId block) {

@@ -1,11 +1,10 @@
 // Everything that a run writes in its folder, and when. All ranks make the same calls.
 //
-// What a leg has published is never changed. It is kept, or moved aside whole. Only old checkpoints are
-// deleted.
+// What a leg has published is kept unchanged, or moved aside whole. Only old checkpoints are deleted.
 #pragma once
 
 #include "runner/output/legs.hpp"
-#include "runner/signals.hpp"
+#include "runner/run.hpp"
 
 namespace paraiso::runner {
 
@@ -23,8 +22,7 @@ class Recorder {
   /// The folder is locked.
   Recorder(Solver& solver, const Origin& origin, const Options& options);
 
-  /// Puts the solver in the state of the newest good checkpoint, and begins a leg there. False if there is
-  /// none.
+  /// Takes the state of the newest good checkpoint, and begins a leg there. False if there is none.
   [[nodiscard]] bool resume();
   /// Or else this, once the solver has been initialised. It moves any earlier run's results aside.
   void begin();

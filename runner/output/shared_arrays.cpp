@@ -125,8 +125,7 @@ void put_window(const Solver& solver, const SharedArray& array, const Region& wi
   }
 }
 
-/// The shown entries, and the same moved back by a period along each set of axes that it goes past the end
-/// of.
+/// The shown entries, and the same a period back along each set of axes whose ends they go past.
 std::vector<Region> windows_of(const Solver& solver, const SharedArray& array) {
   std::vector<Region> windows = {array.shown};
   for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {

@@ -3,10 +3,9 @@
 #include <cmath>
 #include <map>
 
-#include "runtime/cpu/border_work.hpp"
-#include "runtime/cpu/exchange.hpp"
+#include "runtime/cpu/memory.hpp"
+#include "runtime/cpu/resources.hpp"
 #include "runtime/cpu/sweep.hpp"
-#include "runtime/cpu/tables.hpp"
 #include "runtime/math/grid.hpp"
 
 namespace paraiso::runtime {

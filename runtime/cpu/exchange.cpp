@@ -1,7 +1,8 @@
-#include "runtime/cpu/exchange.hpp"
-
+// An exchange of halos between arrays in the processor's memory.
 #include <cstring>
 #include <utility>
+
+#include "runtime/cpu/resources.hpp"
 
 namespace paraiso::runtime {
 namespace {

@@ -9,8 +9,7 @@
 namespace paraiso::runtime {
 namespace {
 
-/// Allocations start this much further into a huge page each, so that equal entries fall in different
-/// cache sets.
+/// Each allocation starts this much further into a huge page, so equal entries fall in other cache sets.
 constexpr Index kStagger = 67 * kCacheLine;
 constexpr Index kStaggerPeriod = 61;
 

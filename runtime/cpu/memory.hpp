@@ -1,4 +1,4 @@
-// A solver's whole arrays, and the memory under them.
+// A solver's whole arrays, its copies of its tables, and the memory under them.
 #pragma once
 
 #include <array>
@@ -81,6 +81,20 @@ class Arrays : public ArrayList {
   std::vector<Run> runs_;
   std::array<Geometry, 2> pools_;
   std::vector<Buffer> buffers_;
+};
+
+class Tables {
+ public:
+  explicit Tables(const Description& description);
+
+  [[nodiscard]] const Table* data() const { return tables_.data(); }
+  void set(int number, Table table, const double* values);
+
+ private:
+  const Description& description_;
+  std::vector<Table> tables_;
+  std::vector<Buffer> wide_;
+  std::vector<Buffer> narrow_;
 };
 
 }  // namespace paraiso::runtime

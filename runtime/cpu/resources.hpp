@@ -1,10 +1,15 @@
-// What passes, fills and exchanges run on.
+// What passes run on, and the work on whole arrays between them: fills, copies and exchanges of halos.
 #pragma once
 
+#include <array>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "runtime/cpu/memory.hpp"
 #include "runtime/cpu/threads.hpp"
+#include "runtime/exec/engine.hpp"
+#include "runtime/plan/messages.hpp"
 
 namespace paraiso::runtime {
 
@@ -28,6 +33,38 @@ struct Resources {
   Threads& threads;
   Arrays& arrays;
   std::vector<Workspace>& workspaces;
+};
+
+/// Runs one copy, or fills along one axis.
+void run_borders_on(const Resources& resources, std::span<const Task> tasks, const Region& box,
+                    const void* uniforms);
+
+void copy_region(const Description& description, const View& from, const View& to, Pool pool,
+                 const Region& region, bool stream);
+
+/// Makes what this thread has stored past the cache visible to the others.
+void finish_streaming();
+
+class CpuExchange final : public Exchange {
+ public:
+  /// It needs the buffers only from `start` to `finish`.
+  CpuExchange(const std::vector<Halo>& halos, const Resources& resources, Buffer& outbox, Buffer& inbox);
+
+  void start() override;
+  void poll() const override { network_.poll(prepared_.get()); }
+  void finish() override;
+
+ private:
+  void copy(const Messages& messages, char* buffer, bool packs) const;
+
+  Resources resources_;
+  const paraiso_network& network_ = *resources_.grid.settings().network;
+  Messages sent_;
+  Messages received_;
+  Buffer& outbox_;
+  Buffer& inbox_;
+  std::array<char*, 2> addresses_{};  ///< Of the two, when the exchange was prepared.
+  std::unique_ptr<void, void (*)(void*)> prepared_{nullptr, network_.release};
 };
 
 }  // namespace paraiso::runtime

@@ -1,8 +1,6 @@
 // A pass that is ready to run on every tile.
 #pragma once
 
-#include <vector>
-
 #include "runtime/cpu/resources.hpp"
 #include "runtime/exec/engine.hpp"
 #include "runtime/plan/tiles/pass_plan.hpp"

@@ -1,7 +1,7 @@
 // Runs a sweep: each tile follows its plane schedule.
 #include <algorithm>
 
-#include "runtime/cpu/copying.hpp"
+#include "runtime/cpu/resources.hpp"
 #include "runtime/cpu/sweep.hpp"
 
 namespace paraiso::runtime {
@@ -13,8 +13,7 @@ constexpr std::array<Index, 1> kOnlyPlane = {0};
 /// In longer rows, a vector less is not worth loads that straddle cache lines.
 constexpr Index kMostSkewedLines = 32;
 
-/// Moves the first entry of a kernel's widest loop to the start of a cache line, if the loop then covers
-/// fewer.
+/// Moves the first entry of a kernel's widest loop to the start of a cache line, if that saves one.
 Index skew_of(const KernelInfo& kernel, Index width, Index line) {
   const Index low = kernel.reach.low[0];
   const Index end = width + kernel.reach.high[0];
@@ -82,8 +81,7 @@ class Sweep::OnTile {
            std::none_of(op.inputs.begin(), op.inputs.end(), is_read);
   }
 
-  /// In entries. It is only a guide for prefetching, so that of the arrays furthest from the core serves for
-  /// all.
+  /// In entries. It only guides prefetching, so that of the arrays furthest from the core serves for all.
   [[nodiscard]] Index row_stride(const Op& op) const {
     if (description_.axes == 1) return kPage / 2 / description_.real_bytes;
     const auto is_whole = [&](const Input& input) { return flow_.versions[input.version].home != kNone; };

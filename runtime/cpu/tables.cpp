@@ -1,7 +1,7 @@
-#include "runtime/cpu/tables.hpp"
-
+// A solver's copies of its tables.
 #include <algorithm>
 
+#include "runtime/cpu/memory.hpp"
 #include "runtime/math/arithmetic.hpp"
 
 namespace paraiso::runtime {

@@ -1,5 +1,4 @@
-// The emulated GPU, as its parts see each other. It runs one thread at a time, on the thread that waits for
-// it.
+// The emulated GPU, as its parts see each other. It runs one thread at a time, on the waiting thread.
 #pragma once
 
 #include <cuda_runtime.h>

@@ -1,5 +1,4 @@
-// What happens to the clock around each step. It runs where the state is, so the host need not wait for a
-// GPU.
+// What happens to the clock around each step. It runs beside the state, so no host waits for a GPU.
 #pragma once
 
 #include "runtime/exec/state.hpp"

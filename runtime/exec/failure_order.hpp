@@ -17,8 +17,7 @@ struct alignas(kCacheLine) RankedFailure {
            std::tie(other.rank, other.failure.cell[2], other.failure.cell[1], other.failure.cell[0]);
   }
 
-  /// Becomes the first of all ranks'. A failure makes loops give up, so ranks that disagreed about one could
-  /// go different ways.
+  /// Becomes the first of all ranks'. Loops give up on a failure, so the ranks must agree about it.
   void agree(const paraiso_network& network) {
     network.combine(network.context, this, sizeof *this, [](void* into, const void* from) {
       const auto& other = *static_cast<const RankedFailure*>(from);

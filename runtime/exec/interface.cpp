@@ -1,6 +1,5 @@
 #include "runtime/interface.h"
 
-#include <cmath>
 #include <cstdio>
 #include <new>
 

@@ -33,8 +33,7 @@ using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Releaser<cudaE
 /// Refuses with both sizes if the GPU has less free.
 void require_device_memory(double bytes);
 
-/// A lone solver takes the caller's GPU, and the ranks of a node take its GPUs in turn. It becomes the
-/// current one.
+/// Makes a GPU the current one: the caller's for a lone solver, and a node's in turn for its ranks.
 [[nodiscard]] int choose_gpu(const paraiso_network* network);
 [[nodiscard]] int attribute_of_gpu(cudaDeviceAttr attribute);
 

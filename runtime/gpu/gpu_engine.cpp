@@ -1,5 +1,4 @@
 // The engine for a GPU. The fields and the state stay there, and all work goes through one queue.
-#include <cmath>
 #include <utility>
 
 #include "runtime/gpu/halos.hpp"

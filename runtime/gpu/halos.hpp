@@ -1,5 +1,4 @@
-// One exchange of halos between GPUs. It has a stream of its own, so that the interior can be computed
-// meanwhile.
+// One exchange of halos between GPUs, on a stream of its own so that the interior goes on meanwhile.
 #pragma once
 
 #include <memory>

@@ -36,8 +36,8 @@ class GpuPass final : public runtime::Pass {
   const RoutineInfo& routine_;
   std::vector<const KernelInfo*> kernels_;
   const MarchInfo* fused_ = nullptr;
-  std::vector<int>
-      spares_;  ///< That the fused march writes to, since the rim's tasks overwrite what it reads.
+  /// That the fused march writes to, since the rim's tasks overwrite what it reads.
+  std::vector<int> spares_;
   Boxes interior_;
   Boxes rim_;  ///< With the ghosts.
   std::vector<RimTask> rim_tasks_;

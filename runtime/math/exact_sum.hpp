@@ -19,8 +19,7 @@ class ExactSum {
     if (++pending_ == kMaxPending) carry();
   }
 
-  /// For many threads at once, given an atomic `or`, and an atomic addition that wraps and returns the old
-  /// value.
+  /// For many threads, given an atomic `or`, and an atomic addition that wraps and gives the old value.
   template <class Add, class Or>
   PARAISO_ANYWHERE void add_atomically(double addend, const Add& add_to, const Or& or_into) {
     const Addend parts = parts_of(addend);

@@ -1,5 +1,4 @@
-// A solver's whole arrays by number: those of its description, and after them the spares that fused passes
-// write to.
+// A solver's whole arrays by number: those of its description, then the spares for fused passes.
 #pragma once
 
 #include <algorithm>

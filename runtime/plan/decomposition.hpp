@@ -1,5 +1,4 @@
-// Fits a solver's settings to its grid: this rank's subdomain, what it must hold, and how deep its passes can
-// be.
+// Fits a solver's settings to its grid: this rank's subdomain, what it holds, and its passes' depth.
 #pragma once
 
 #include <string>

@@ -1,10 +1,9 @@
-#include "data/text/points.hpp"
-
 #include <gmock/gmock.h>
 
 #include <string>
 
 #include "base/errors.hpp"
+#include "data/text/table.hpp"
 
 namespace paraiso::data {
 namespace {

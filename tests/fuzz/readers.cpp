@@ -10,10 +10,9 @@
 #include <string>
 
 #include "data/npy.hpp"
-#include "data/text/points.hpp"
 #include "data/text/table.hpp"
 #include "dsl/recipe.hpp"
-#include "tuner/store/plan_text.hpp"
+#include "tuner/store/plan_files.hpp"
 #include "vvm/rewrites/rewrites.hpp"
 
 namespace paraiso::fuzz {

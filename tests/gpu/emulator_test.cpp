@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "backends/cuda/emit.hpp"
+#include "backends/emit.hpp"
 #include "random/random_trials.hpp"
 #include "support/recipes.hpp"
 #include "toolchain/compiler.hpp"

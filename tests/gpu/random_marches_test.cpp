@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "backends/cuda/emit.hpp"
+#include "backends/emit.hpp"
 #include "random/random_recipe.hpp"
 #include "random/random_trials.hpp"
 #include "support/recipes.hpp"

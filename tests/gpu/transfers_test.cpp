@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "backends/cuda/emit.hpp"
+#include "backends/emit.hpp"
 #include "runner/fields.hpp"
 #include "support/recipes.hpp"
 #include "toolchain/compiler.hpp"

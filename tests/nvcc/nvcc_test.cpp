@@ -1,7 +1,7 @@
 // The real compiler takes the estimated plans. Nothing here needs a GPU.
 #include <gtest/gtest.h>
 
-#include "backends/cuda/emit.hpp"
+#include "backends/emit.hpp"
 #include "random/random_recipe.hpp"
 #include "random/random_trials.hpp"
 #include "support/recipes.hpp"

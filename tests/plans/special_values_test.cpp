@@ -6,7 +6,7 @@
 #include <cmath>
 #include <limits>
 
-#include "backends/openmp/emit.hpp"
+#include "backends/emit.hpp"
 #include "runner/solver.hpp"
 #include "support/recipes.hpp"
 #include "toolchain/compiler.hpp"

@@ -5,8 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "runner/checks.hpp"
 #include "runner/fields.hpp"
-#include "runner/inspection.hpp"
 #include "support/recipes.hpp"
 #include "vvm/schedule/schedule.hpp"
 

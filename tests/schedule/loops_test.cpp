@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "backends/openmp/emit.hpp"
+#include "backends/emit.hpp"
 #include "support/recipes.hpp"
 #include "vvm/schedule/work.hpp"
 

@@ -1,7 +1,7 @@
 // That each decision of the scheduler is made, by counting kernels, arrays and operations.
 #include <gtest/gtest.h>
 
-#include "backends/openmp/emit.hpp"
+#include "backends/emit.hpp"
 #include "support/recipes.hpp"
 #include "vvm/schedule/work.hpp"
 

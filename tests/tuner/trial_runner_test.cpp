@@ -1,7 +1,7 @@
 // Trials of solvers with planted faults.
 #include <gtest/gtest.h>
 
-#include "backends/openmp/emit.hpp"
+#include "backends/emit.hpp"
 #include "support/recipes.hpp"
 #include "tuner/measure/forking_runner.hpp"
 

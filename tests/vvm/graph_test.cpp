@@ -4,7 +4,6 @@
 
 #include "base/errors.hpp"
 #include "vvm/graph/rewrite.hpp"
-#include "vvm/graph/verify.hpp"
 #include "vvm/interpreter/interpreter.hpp"
 #include "vvm/print.hpp"
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 
-#include "backends/openmp/emit.hpp"
-#include "toolchain/runtime_files.hpp"
+#include "backends/emit.hpp"
+#include "toolchain/compiler.hpp"
 
 namespace paraiso::toolchain {
 namespace {
@@ -13,8 +13,7 @@ using Replacements = std::vector<std::pair<std::string, std::string>>;
 
 constexpr std::size_t kLongestName = 31;  // Fortran takes 63, with what is added
 
-/// Keywords, CMake's own targets, and short names that the C library, Python or our Fortran module would
-/// clash with.
+/// Keywords, CMake's targets, and short names that clash with the C library, Python or our Fortran.
 constexpr std::string_view kTakenNames =
     " abs acos alarm all and array as asin asm assert assignment async atan auto await bool break c case "
     "catch cbrt"

@@ -6,7 +6,6 @@
 #include <bit>
 #include <limits>
 
-#include "runner/inspection.hpp"
 #include "runner/run.hpp"
 #include "tuner/model/traffic.hpp"
 #include "vvm/graph/digest.hpp"

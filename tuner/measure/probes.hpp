@@ -47,8 +47,7 @@ class SmallGrids {
  public:
   SmallGrids(const Workload& workload, runner::Communicator& comm);
 
-  /// One with room for the plan's halos, and for its fused marches. Null if the interpreter would be too slow
-  /// on it.
+  /// One with room for the plan's halos and fused marches. Null if it is too large to interpret.
   [[nodiscard]] const SmallGridCheck* fitting(const vvm::Plan& plan);
   [[nodiscard]] bool is_finite() const { return is_finite_; }
 

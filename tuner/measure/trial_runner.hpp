@@ -25,8 +25,7 @@ struct Measurement {
   std::vector<double> parts;  ///< As a Stopwatch gives them.
 };
 
-/// A plan is correct if it gives the interpreter's bits on a small odd grid, and the first plan's on the real
-/// one.
+/// A correct plan gives the interpreter's bits on a small odd grid, and the first plan's on the real one.
 [[nodiscard]] Measurement judge(bool agrees_on_small_grid, bool agrees_with_first);
 
 class TrialRunner {
@@ -35,8 +34,7 @@ class TrialRunner {
   TrialRunner(const TrialRunner&) = delete;
   virtual ~TrialRunner() = default;
 
-  /// Times one short batch of steps. What stops the first plan from running is thrown: it is the recipe's
-  /// or the machine's fault.
+  /// Times a short batch of steps. A failure of the first plan is not the plan's fault, so it is thrown.
   [[nodiscard]] virtual Measurement measure(const vvm::Plan& plan, base::Deadline deadline) = 0;
   /// Lets the next plan take this one's memory at once. Fresh memory can take seconds to touch.
   virtual void retire(const vvm::Plan& plan) = 0;

@@ -1,7 +1,6 @@
 #include "tuner/model/chains.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace paraiso::tuner {
 namespace {

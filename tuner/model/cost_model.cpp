@@ -31,8 +31,7 @@ constexpr double kRowReuseReach =
 constexpr double kThirdCacheEfficiency = 0.75;
 constexpr double kThirdCacheShare = 0.25;
 constexpr double kMostCacheSharers = 16;
-/// Row pointers that fit the registers, rows that the first cache follows well, and planes that the processor
-/// prefetches.
+/// Row pointers that fit the registers, rows that the first cache follows, and planes that are prefetched.
 constexpr double kPointerRegisters = 12;
 constexpr double kFollowedRows = 20;
 constexpr double kFollowedPlanes = 6;

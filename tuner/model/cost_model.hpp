@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "toolchain/usage.hpp"
+#include "toolchain/compiler.hpp"
 #include "tuner/model/calibration.hpp"
 #include "tuner/model/traffic.hpp"
 #include "tuner/workload.hpp"
@@ -27,8 +27,8 @@ struct Estimate {
   double cell_updates_per_second = 0;
   double bytes_per_cell = 0;            ///< To and from memory, in a step.
   std::vector<KernelEstimate> kernels;  ///< Of the step, in order.
-  double efficiency =
-      1;  ///< The share of a rank's time that goes neither to messages nor to its neighbours' cells.
+  /// The share of a rank's time that goes neither to messages nor to its neighbours' cells.
+  double efficiency = 1;
 };
 
 /// On one rank, or for a rank's part as if nothing came from its neighbours. `schedule` is the plan's own.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/search/statistics.hpp"
-
 namespace paraiso::tuner {
 namespace {
 

@@ -1,6 +1,8 @@
 // Contestants timed in turns, which is the only fair way on a machine whose speed drifts.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <functional>
 #include <string>
 #include <vector>
@@ -30,5 +32,19 @@ struct Trial {
 /// how many. `measure(n)` times trial n once. With no round, the speeds stay as they were.
 int race(const std::vector<Trial*>& trials, int rounds,
          const std::function<Measurement(std::size_t)>& measure);
+
+/// 0 if there are no values.
+inline double median(std::vector<double> values) {
+  if (values.empty()) return 0;
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+/// The median distance from the median, as a share of the median.
+inline double relative_spread(std::vector<double> values) {
+  const double centre = median(values);
+  for (double& value : values) value = std::abs(value / centre - 1);
+  return median(values);
+}
 
 }  // namespace paraiso::tuner

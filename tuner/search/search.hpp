@@ -19,8 +19,8 @@ struct Tuning {
 
 struct Search {
   vvm::Plan start;  ///< Always measured, whatever the budget. It wins unless beaten by more than the spread.
-  std::vector<Trial>
-      earlier;  ///< Of an earlier search, the best first. They are not tried again, but may breed.
+  /// Of an earlier search, the best first. They are not tried again, but may breed.
+  std::vector<Trial> earlier;
   std::vector<vvm::Plan> seeds;
   double budget_seconds = 0;
   /// A plan that is not among the trials, bred from the first few of them. Nothing if none is left.

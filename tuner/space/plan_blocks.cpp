@@ -1,5 +1,4 @@
 // The part of a plan space that concerns a GPU.
-#include <fmt/format.h>
 
 #include "tuner/space/plan_space.hpp"
 #include "vvm/schedule/marches/march.hpp"

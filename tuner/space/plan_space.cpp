@@ -218,8 +218,7 @@ PlanSpace::Rated PlanSpace::climb(Plan plan, const Calibration& rates, std::vect
 }
 
 std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
-  // The best tile depends much on how many steps and stages a pass takes, so each of those gets its own
-  // climb.
+  // The best tile depends much on a pass's steps and stages, so each of those gets its own climb.
   std::vector<Plan> starts = {base_};
   for (const Gene& gene : genes_) {
     for (std::size_t value = 1; is_depth(gene.knob) && value < gene.values.size(); ++value)

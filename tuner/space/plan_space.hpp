@@ -74,8 +74,8 @@ class PlanSpace {
   vvm::Knobs pinned_;
   vvm::Plan base_;
   vvm::PlanLimits limits_;
-  bool may_inline_ =
-      false;  ///< Whether its loops are short enough to try without windows, several rows at once.
+  /// Whether its loops are short enough to try without windows, several rows at once.
+  bool may_inline_ = false;
   std::vector<Gene> genes_;
   std::deque<std::pair<vvm::Plan, vvm::Schedule>> schedules_;  ///< By code knobs; the latest few.
   std::map<std::string, Traffic> traffics_;

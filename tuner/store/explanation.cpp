@@ -1,5 +1,4 @@
-#include "tuner/store/explanation.hpp"
-
+// What trials.json says beyond speeds, so that a report can explain them without the recipe.
 #include <fmt/format.h>
 
 #include <numeric>
@@ -7,6 +6,7 @@
 
 #include "runtime/interface.h"
 #include "toolchain/machine.hpp"
+#include "tuner/store/trials_file.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::tuner {

@@ -7,10 +7,8 @@
 #include "toolchain/cache.hpp"
 #include "toolchain/machine.hpp"
 #include "tuner/model/traffic.hpp"
-#include "tuner/store/plan_text.hpp"
 #include "tuner/store/trials_file.hpp"
 #include "vvm/graph/rewrite.hpp"
-#include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::tuner {
 namespace {

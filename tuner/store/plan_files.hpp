@@ -4,10 +4,12 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "toolchain/compiler.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/workload.hpp"
+#include "vvm/plan.hpp"
 
 namespace paraiso::tuner {
 
@@ -31,5 +33,12 @@ void remember_faster_gpu(const Workload& workload, const toolchain::Compiler& co
 
 /// The trials behind that winner, the best first, for a later search to go on from.
 [[nodiscard]] std::vector<Trial> recall_trials(const Workload& workload, const toolchain::Compiler& compiler);
+
+constexpr int kPlanVersion = 1;
+
+/// The knobs that the bytes set, which need not be all. Throws InputError with `file`, line and column.
+[[nodiscard]] vvm::Knobs parse_plan(std::string_view bytes, std::string_view file);
+
+[[nodiscard]] std::string print_plan(const vvm::Plan& plan, int axes);
 
 }  // namespace paraiso::tuner

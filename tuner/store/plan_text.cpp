@@ -1,5 +1,4 @@
-#include "tuner/store/plan_text.hpp"
-
+// The text of a plan file.
 #include <fmt/format.h>
 #include <yaml-cpp/yaml.h>
 
@@ -7,6 +6,7 @@
 
 #include "base/errors.hpp"
 #include "data/text/text.hpp"
+#include "tuner/store/plan_files.hpp"
 
 namespace paraiso::tuner {
 namespace {

@@ -5,7 +5,7 @@
 #include <set>
 #include <utility>
 
-#include "vvm/graph/verify.hpp"
+#include "vvm/graph/rewrite.hpp"
 
 namespace paraiso::vvm {
 

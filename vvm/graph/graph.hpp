@@ -45,8 +45,7 @@ struct Node {
   Levels scope = 0;
   /// 1 along each axis that has n + 1 entries (all but leaves and pointwise nodes).
   Offset extra;
-  /// A constant's bits, the k of Inner, 1 for a Coordinate or Index at faces, or else the number that its
-  /// builder takes.
+  /// A constant's bits, the k of Inner, 1 for a Coordinate or Index at faces, or its builder's number.
   std::int64_t payload = 0;
   std::array<Value, kMaxOperands> inputs{};
 

@@ -1,9 +1,10 @@
-// The walk that every pass shares: copy what a block's writes and results need into a new graph.
+// The walk that every rewrite shares, and the check of what it gives.
 #pragma once
 
 #include <functional>
 #include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "vvm/graph/program.hpp"
@@ -32,5 +33,14 @@ std::vector<Value> transplant(const Graph& from, std::span<const Value> roots, G
 
 /// A hash of what a block computes. It ignores names, and the order in which nodes were made.
 [[nodiscard]] std::uint64_t fingerprint(const Block& block);
+
+void verify_arity(Op op, std::size_t operand_count);
+
+/// That the operands exist in `graph`, and that types, kinds and offsets fit the operation.
+void verify_node(const Graph& graph, const Node& node);
+
+/// That the block's leaves and writes fit the program, that rule reads serve only rules, and that no
+/// field is read outside the grid but through a bound. The message names `culprit`, the last pass.
+void verify(const Program& program, Components components, const Block& block, std::string_view culprit);
 
 }  // namespace paraiso::vvm

@@ -1,5 +1,4 @@
-#include "vvm/graph/verify.hpp"
-
+// Checks of the graph's invariants. A failure is our bug, so it is an InternalError.
 #include <fmt/core.h>
 
 #include "base/errors.hpp"

@@ -15,8 +15,8 @@ struct State {
   double time = 0;
   double time_step = 0;
   std::int64_t step_count = 0;
-  std::optional<Failure>
-      failure;  ///< Of those in a block, the one at the first site. The rest is then spoilt.
+  /// Of those in a block, the one at the first site. The rest is then spoilt.
+  std::optional<Failure> failure;
 };
 
 [[nodiscard]] State zero_state(const Program& program, const Problem& problem);

@@ -1,4 +1,4 @@
-#include "vvm/graph/verify.hpp"
+#include "vvm/graph/rewrite.hpp"
 #include "vvm/rewrites/rewrites.hpp"
 
 namespace paraiso::vvm {

@@ -3,9 +3,7 @@
 
 #include "vvm/graph/demand.hpp"
 #include "vvm/graph/loops.hpp"
-#include "vvm/schedule/handing_on.hpp"
 #include "vvm/schedule/kernels/row_loops.hpp"
-#include "vvm/schedule/steps.hpp"
 
 namespace paraiso::vvm {
 namespace {
@@ -307,8 +305,8 @@ class Cutter {
   const Demands demands_;
   const Rarity rarity_;
   std::vector<int> ready_;  ///< The first phase whose kernel can use each node.
-  std::map<NodeId, ArrayId>
-      arrays_;  ///< Of fields, bounds and outcomes, and what sources and rule reads see.
+  /// Of fields, bounds and outcomes, and what sources and rule reads see.
+  std::map<NodeId, ArrayId> arrays_;
   std::map<StoredKey, Stored> stored_;
   std::map<int, Phase> phases_;
   Draft draft_;

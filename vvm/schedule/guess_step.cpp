@@ -1,5 +1,4 @@
-// Takes the rare conditions that look at neighbours out of a step, and counts the cells where one would have
-// held.
+// Takes rare conditions that look at neighbours out of a step, and counts the cells where one holds.
 #include <algorithm>
 #include <map>
 #include <set>
@@ -114,8 +113,7 @@ class Guesser {
     return true;
   }
 
-  /// The offsets at which the cells cover these boxes. Along an axis where the flag repeats, the middle one
-  /// does.
+  /// The offsets at which the cells cover these boxes. Where the flag repeats, the middle one does.
   static std::set<Offset> covering(const std::set<Box>& boxes, const std::array<bool, kMaxAxes>& periodic) {
     Box hull = *boxes.begin();
     for (const Box& box : boxes) hull = hull.joined(box);
@@ -145,8 +143,7 @@ class Guesser {
 }  // namespace
 
 std::optional<Block> guess_step(const Program& program, const Block& step) {
-  // A loop over the whole grid could spend a long time on a wrong guess, and a count would rule out time
-  // blocks.
+  // A loop over the whole grid could spend long on a wrong guess, and a count rules out time blocks.
   const bool reduces =
       has_op(step.graph, Op::GridSum) || has_op(step.graph, Op::GridMin) || has_op(step.graph, Op::GridMax);
   if (!reduces || !has_op(step.graph, Op::Rarely) || has_op(step.graph, Op::Repeat)) return std::nullopt;

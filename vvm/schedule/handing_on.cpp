@@ -1,8 +1,9 @@
-#include "vvm/schedule/handing_on.hpp"
-
+// Work that is better done by another kernel than the first that could do it, or the first that needs it.
 #include <algorithm>
 #include <limits>
 #include <set>
+
+#include "vvm/schedule/steps.hpp"
 
 namespace paraiso::vvm {
 

@@ -219,8 +219,7 @@ constexpr int kMostSharedBytes = 223 << 10;
 
 enum class Access : std::uint8_t { Read, LookUp, Write, Update };
 
-/// Visits each mention of an array in a task, so that it can be noted or renamed. It does not enter a
-/// Repeat's body.
+/// Visits each mention of an array in a task, to note or rename it. It does not enter a Repeat's body.
 void for_each_array(Task& task, const std::function<void(ArrayId&, Access)>& visit);
 
 }  // namespace paraiso::vvm

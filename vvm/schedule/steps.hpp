@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "vvm/schedule/kernels/rarity.hpp"
@@ -18,8 +19,8 @@ struct RotatedStep {
   Block step;
   Block refill;  ///< Fills those ghosts, for the first step.
   std::vector<bool> carried;
-  bool time_step_stands_apart =
-      false;  ///< It can fail, so it must not be evaluated for a step that never comes.
+  /// It can fail, so it must not be evaluated for a step that never comes.
+  bool time_step_stands_apart = false;
 };
 [[nodiscard]] RotatedStep rotate_step(const Program& program);
 
@@ -76,5 +77,22 @@ void fold_row_fills(const Graph& graph, Draft& draft);
 
 /// Nothing unless each cell's step depends on that cell alone.
 [[nodiscard]] std::optional<Kernel> ensemble_kernel(const Routine& step, const Plan& plan);
+
+/// Sums of what is nearly always zero that no kernel needs, and the uniforms that follow from them. They can
+/// wait for the last kernel, and should: a reduction ends a pass, and is a meeting of all ranks.
+[[nodiscard]] std::vector<bool> find_rare_counts(const Block& block, Components components,
+                                                 const Rarity& rarity);
+
+/// A block's kernels are numbered by their phases.
+struct Timing {
+  std::vector<int> ready;                     ///< By node: the first that could compute it.
+  std::vector<std::pair<NodeId, int>> roots;  ///< What each must give.
+  std::vector<bool> is_costly;  ///< By node: dearer than a store and a load, and not stored anyway.
+};
+
+/// Values that only a later kernel needs, but which the first that can should compute and store. Those are
+/// rare flags, and values such as a divergence, for which the later one would need the earlier one's windows.
+[[nodiscard]] std::vector<bool> find_early_values(const Graph& graph, const Rarity& rarity,
+                                                  const Timing& timing);
 
 }  // namespace paraiso::vvm

@@ -1,5 +1,4 @@
-// What a schedule asks of the machine, per cell. A `while` loop counts as one pass, and a rare branch as
-// none.
+// What a schedule asks of the machine, per cell. A `while` counts as one pass, and a rare branch as none.
 #pragma once
 
 #include <string>

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "data/npy.hpp"
-#include "runner/field_shapes.hpp"
+#include "runner/fields.hpp"
 #include "runner/output/writers/formats.hpp"
 #include "runner/output/writers/writer.hpp"
 #include "runtime/math/grid.hpp"

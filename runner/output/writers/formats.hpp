@@ -1,5 +1,4 @@
-// Fields to files that the leader writes, a little at a time. All ranks call these; the others' path is
-// ignored.
+// Fields to files that the leader writes, a little at a time. All ranks call these, with any path.
 #pragma once
 
 #include <map>

@@ -3,7 +3,7 @@
 
 #include <charconv>
 
-#include "runner/field_shapes.hpp"
+#include "runner/fields.hpp"
 #include "runner/output/writers/formats.hpp"
 #include "runner/output/writers/snapshot.hpp"
 #include "runner/output/writers/writer.hpp"

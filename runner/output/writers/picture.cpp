@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "data/images/colormap.hpp"
 #include "data/images/image.hpp"
 #include "runner/output/writers/formats.hpp"
 #include "runner/output/writers/writer.hpp"

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "runner/field_shapes.hpp"
+#include "runner/fields.hpp"
 #include "runner/output/writers/writer.hpp"
 #include "runtime/math/grid.hpp"
 
@@ -20,8 +20,7 @@ Cells with_clock(Cells columns) {
   return columns;
 }
 
-/// The rows that a leg keeps of an earlier log, under its heading. Empty if it is not the one that was
-/// marked.
+/// The rows that a leg keeps of an earlier log, under its heading. Empty if it is not the marked one.
 std::string kept_text(const WriterContext& context, const std::string& name, const Json& mark) {
   std::string text = mark.is_null() ? "" : saved_text(*context.folder, name);
   if (!text.ends_with('\n') && !mark.is_null() && text.size() + 1 == mark.at("writer").at("size"))
@@ -48,8 +47,7 @@ std::string kept_text(const WriterContext& context, const std::string& name, con
 
 class LogWriter : public Writer {
  public:
-  /// A log that was begun without the last `optional` columns goes on without them, so that it stays in one
-  /// piece.
+  /// A log that began without the last `optional` columns goes on without them, to stay in one piece.
   LogWriter(const WriterContext& context, const std::string& name, Cells columns, std::ptrdiff_t optional,
             const Json& mark, std::function<Cells()> measure)
       : solver_(context.solver), measure_(std::move(measure)) {

@@ -1,10 +1,9 @@
 // A time series of images in VTKHDF 2.0: https://docs.vtk.org/en/latest/vtk_file_formats/vtkhdf_file_format/
 #include <fmt/format.h>
 
-#include "runner/field_shapes.hpp"
+#include "runner/fields.hpp"
 #include "runner/output/shared_arrays.hpp"
 #include "runner/output/writers/series.hpp"
-#include "runner/output/writers/writer.hpp"
 #include "runtime/math/grid.hpp"
 
 namespace paraiso::runner {

@@ -1,5 +1,4 @@
-// Something that a run writes now and then. All ranks make the same calls, but only the leader has the
-// folder.
+// Something that a run writes now and then. All ranks make the same calls; the leader has the folder.
 #pragma once
 
 #include "runner/output/frame_index.hpp"

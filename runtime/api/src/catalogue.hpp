@@ -1,5 +1,4 @@
-// What the library knows of its recipe, beyond the kernels: names, shapes, starting values and the tuned
-// plan.
+// What the library knows beyond its kernels: names, shapes, starting values and the tuned plan.
 #pragma once
 
 #include <array>
@@ -62,8 +61,7 @@ struct Catalogue {
   int initial_block;
   int settle_block;
   int unsettle_block;
-  /// From the present parameters it gives each parameter, and then each axis's cell count, low end and high
-  /// end.
+  /// From the present parameters it gives each parameter, and then each axis's cells and two ends.
   int defaults_block;
   int check_block;
   int check_results;

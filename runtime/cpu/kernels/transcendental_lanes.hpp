@@ -1,5 +1,4 @@
-// The transcendentals of runtime/math for a solver's vectors. They are not inlined, to keep compilation
-// quick.
+// The transcendentals of runtime/math for vectors. They are not inlined, to keep compilation quick.
 #pragma once
 
 #include "runtime/cpu/kernels/lanes.hpp"

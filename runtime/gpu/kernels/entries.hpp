@@ -1,5 +1,4 @@
-// The types of a solver's entries, and arrays of them. A solver in single precision defines PARAISO_SINGLE
-// first.
+// The types of a solver's entries, and arrays of them. Single precision defines PARAISO_SINGLE first.
 #pragma once
 
 #include "runtime/gpu/module.hpp"

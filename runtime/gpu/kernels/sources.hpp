@@ -17,8 +17,7 @@ struct Source {
     return origin[offset(0, i) + offset(1, j) + offset(2, k)];
   }
 
-  /// The entries at these indices along the axes whose bit is set. A later kernel copies them, with all its
-  /// threads.
+  /// The entries at these indices along the axes whose bit is set. A later kernel copies them.
   [[nodiscard]] __device__ Source slice(Solver& solver, const void* owner, int axes, Index i, Index j,
                                         Index k) const {
     Slice* slice = solver.slices;

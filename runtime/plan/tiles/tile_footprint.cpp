@@ -7,8 +7,7 @@
 namespace paraiso::runtime {
 namespace {
 
-/// Starts each run on a whole vector. What that adds is never read, so it is computed from anything, unless
-/// the kernel may fail.
+/// Starts each run on a whole vector. What that adds is never read, but matters if the kernel may fail.
 Intervals aligned(const Intervals& set, const Decomposition& grid) {
   Intervals result;
   for (const Interval& each : set)

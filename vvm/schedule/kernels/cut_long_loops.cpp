@@ -28,8 +28,7 @@ std::vector<int> last_readers(const RowLoop& row_loop) {
   return last;
 }
 
-/// Where each piece ends: of the places that leave it from half to all of `most`, the one that fewest values
-/// cross.
+/// Where each piece ends: where fewest values cross, of the places from half to all of `most`.
 std::vector<int> choose_ends(const Body& body, const std::vector<int>& last_reader, int most) {
   const int size = static_cast<int>(body.size());
   std::vector<int> crossing(size + 2);

@@ -1,5 +1,4 @@
-// What follows from a recipe's `rarely`: which conditions are nearly always false, and which work only they
-// need.
+// What follows from `rarely`: which conditions are nearly always false, and which work only they need.
 #pragma once
 
 #include <functional>
@@ -30,8 +29,7 @@ class Rarity {
   /// Whether it is a rare bool, one as a number, or a select that nearly always gives a constant zero.
   [[nodiscard]] bool is_mostly_zero(NodeId id) const;
 
-  /// A `while` can fail, so it may be skipped only where it would not start, or if the common path runs it
-  /// too.
+  /// A `while` can fail, so it is skipped only where it would not start, or if the common path runs it.
   [[nodiscard]] bool runs_anyway(NodeId loop) const { return common_[loop] == demands_[loop]; }
   [[nodiscard]] bool is_common(NodeId id) const { return common_[id].has_value(); }
   [[nodiscard]] Box demand(NodeId id) const { return demands_[id].value_or(Box{}); }

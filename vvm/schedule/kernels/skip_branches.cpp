@@ -1,5 +1,4 @@
-// Reorders a row loop's instructions, so that work which only a guard's side needs comes under a test of the
-// guard.
+// Reorders a row loop, so that work which only one side of a guard needs comes under a test of it.
 #include <algorithm>
 #include <map>
 #include <set>

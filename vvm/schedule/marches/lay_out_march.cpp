@@ -8,8 +8,7 @@
 namespace paraiso::vvm {
 namespace {
 
-/// Each layer's first column is where most of its readers want it, so that they find it in their own
-/// registers.
+/// Each layer's first column is where most readers want it, so that it is in their own registers.
 void place_layers(March& march, const Box& footprint, bool prefetches) {
   const int axis = march.shape.axis;
   Offset halo;

@@ -1,7 +1,8 @@
+// The commands that describe a recipe without running it.
 #include <fmt/ranges.h>
 
 #include "base/figures.hpp"
-#include "cli/recipe_options.hpp"
+#include "cli/command.hpp"
 
 namespace paraiso::cli {
 namespace {
@@ -18,6 +19,20 @@ int check(const Arguments& arguments) {
   return 0;
 }
 
+void declare_show_options(po::options_description& options) {
+  options.add_options()("stage", value("NAME"),
+                        "vvm (the graph; the default), rewrites (the graph after each), dot (the step, for "
+                        "Graphviz), plan, passes (what a step runs) or code");
+  declare_recipe_options(options);
+}
+
+int show(const Arguments& arguments) {
+  const std::string stage = arguments.text("stage").value_or("vvm");
+  const std::string text = driver::show(recipe_options(arguments), stage);
+  arguments.answer({{"stage", stage}, {"text", text}}, text);
+  return 0;
+}
+
 }  // namespace
 
 const Command kCheck = {"check",
@@ -26,5 +41,9 @@ const Command kCheck = {"check",
                         "blast --cells 512x512x512",
                         declare_recipe_options,
                         check};
+
+const Command kShow = {
+    "show", "RECIPE", "Prints one layer of the translation.", "blast --stage plan", declare_show_options,
+    show};
 
 }  // namespace paraiso::cli

@@ -1,4 +1,4 @@
-// The OpenMP back end: explicit vector code for a schedule.
+// Prints a solver: as explicit vector code with OpenMP, or as CUDA for nvcc and the emulator alike.
 #pragma once
 
 #include <string>
@@ -10,5 +10,8 @@ namespace paraiso::backends {
 /// The solver's one source file. It holds nothing that is chosen at run time: no grid size or
 /// parameter, and of the plan only its code_knobs().
 [[nodiscard]] std::string emit_openmp(const vvm::Program& program, const vvm::Plan& plan);
+
+/// It holds nothing that is chosen at run time, and of the plan only its code_knobs().
+[[nodiscard]] std::string emit_cuda(const vvm::Program& program, const vvm::Plan& plan);
 
 }  // namespace paraiso::backends

@@ -1,10 +1,22 @@
+// The commands that find a recipe to start from.
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
-#include "cli/terminal.hpp"
 
 namespace paraiso::cli {
 namespace {
+
+int list(const Arguments& arguments) {
+  const Json all = driver::list_recipes();
+  std::string text;
+  for (const auto& kind : all.items()) {
+    text += kind.key() + ":\n";
+    for (const auto& entry : kind.value().items())
+      text += fmt::format("  {:<18} {}\n", entry.key(), entry.value().get<std::string>());
+  }
+  arguments.answer(all, text);
+  return 0;
+}
 
 void declare_new_options(po::options_description& options) {
   options.add_options()("from", value("EXAMPLE"), "the recipe to start from; default heat");
@@ -18,6 +30,9 @@ int start_recipe(const Arguments& arguments) {
 }
 
 }  // namespace
+
+const Command kList = {
+    "list", "", "Lists the shipped recipes and modules.", "--json", [](po::options_description&) {}, list};
 
 const Command kNew = {
     "new",       "NAME", "Starts NAME.yaml from an example.", "my_tube --from sod", declare_new_options,
