@@ -1,11 +1,13 @@
 // The fills and copies between passes, on whole arrays.
-#include <emmintrin.h>
-
 #include <algorithm>
 #include <cstring>
 
 #include "runtime/cpu/resources.hpp"
 #include "runtime/math/grid.hpp"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 namespace paraiso::runtime {
 namespace {
