@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "vvm/plan.hpp"
 
@@ -10,6 +11,13 @@ namespace paraiso::backends {
 /// The solver's one source file. It holds nothing that is chosen at run time: no grid size or
 /// parameter, and of the plan only its code_knobs().
 [[nodiscard]] std::string emit_openmp(const vvm::Program& program, const vvm::Plan& plan);
+
+/// Sources that are compiled apart, and linked into one solver.
+using Units = std::vector<std::string>;
+
+/// The same solver with its long kernels in units of their own. Those can be compiled side by side, and most
+/// serve many plans.
+[[nodiscard]] Units emit_openmp_units(const vvm::Program& program, const vvm::Plan& plan);
 
 /// It holds nothing that is chosen at run time, and of the plan only its code_knobs().
 [[nodiscard]] std::string emit_cuda(const vvm::Program& program, const vvm::Plan& plan);

@@ -16,6 +16,7 @@ void declare_compare_options(po::options_description& options) {
   options.add_options()
       ("vary", values("KNOB=A,B,..."), "the values of a knob, or of backend, threads, ranks or cells")
       ("rounds", value("N"), "how often each combination is timed, in turns; default 9")
+      ("adapt", "let the cost model choose the other knobs for each combination; by default all share them")
       ("tune", "first tune the other knobs for each combination")
       ("budget", value("TIME"), "for each of those tunings, which it implies; default 20s")
       ("out", value("DIR"), "where the trials and the report go; default NAME.out");
@@ -52,7 +53,9 @@ std::vector<driver::Variant> variants_of(const Arguments& arguments) {
 int compare(const Arguments& arguments) {
   const auto rounds = static_cast<int>(arguments.count("rounds", 1, 1000).value_or(kDefaultRounds));
   const double budget = arguments.duration("budget").value_or(arguments.has("tune") ? kDefaultRowBudget : 0);
-  if (const auto tuned = driver::compare(variants_of(arguments), rounds, budget))
+  if (budget > 0 && arguments.has("adapt"))
+    throw InputError("--adapt cannot apply with --tune, which measures the other knobs");
+  if (const auto tuned = driver::compare(variants_of(arguments), rounds, budget, arguments.has("adapt")))
     arguments.answer(tuned->json, tuned_text(*tuned));
   return 0;
 }

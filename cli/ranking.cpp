@@ -39,7 +39,10 @@ std::string table_text(const Json& tuning) {
     }
     return text;
   };
-  std::string text = varied_columns(best, true) + "cell updates/s  spread  of best  rank  plan\n";
+  std::string text;
+  for (const std::string sentence : {tuning["conclusion"], tuning["doubt"]})
+    text += sentence.empty() ? "" : sentence + "\n\n";
+  text += varied_columns(best, true) + "cell updates/s  spread  of best  rank  plan\n";
   for (const Json& trial : tuning["trials"]) {
     if (trial.contains("varied") || trial["rank"] <= kRowsInTerminal || trial["untuned"] ||
         trial["verdict"] != "correct")

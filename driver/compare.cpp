@@ -27,6 +27,9 @@ struct Row {
   tuner::Trial trial;
 };
 
+/// The same for rows that differ only in their plans.
+std::string key_of(const Row& row) { return row.setup.caption().problem + row.setup.caption().workers; }
+
 /// Rows that differ only in their plans share a bench. All running ranks make the same calls.
 class Benches {
  public:
@@ -52,12 +55,39 @@ class Benches {
   }
 
  private:
-  static std::string key_of(const Row& row) {
-    return row.setup.caption().problem + row.setup.caption().workers;
-  }
-
   std::map<std::string, Bench> benches_;
 };
+
+/// Gives rows that differ only in knobs one plan, but for those: the first of the rows' own that suits them
+/// all. False if there is none.
+bool hold_other_knobs(const std::vector<Row*>& rows) {
+  std::deque<tuner::PlanSpace> spaces;
+  for (const Row* row : rows) spaces.emplace_back(row->setup.workload(), row->setup.pinned());
+  for (const Row* model : rows) {
+    std::vector<vvm::Plan> plans;
+    for (const Row* row : rows) {
+      const vvm::Plan plan = with_knobs(model->trial.plan, row->setup.pinned());
+      if (!spaces[plans.size()].holds(plan)) break;
+      plans.push_back(plan);
+    }
+    if (plans.size() < rows.size()) continue;
+    for (std::size_t place = 0; place < rows.size(); ++place) rows[place]->trial.plan = plans[place];
+    return true;
+  }
+  return false;
+}
+
+void hold_other_knobs(std::deque<Row>& rows) {
+  std::map<std::string, std::vector<Row*>> groups;
+  for (Row& row : rows) {
+    if (!row.setup.interprets()) groups[key_of(row)].push_back(&row);
+  }
+  for (const auto& [key, group] : groups) {
+    if (!hold_other_knobs(group))
+      group[0]->setup.listener().warn(
+          "no one setting of the other knobs suits every row, so each has its own");
+  }
+}
 
 /// The leader works with the row's trial runner, while other running ranks measure what it says.
 void lead(const Row& row, const Bench& bench, const std::function<void(tuner::TrialRunner&)>& work) {
@@ -90,17 +120,23 @@ void race_rows(std::deque<Row>& rows, const Benches& benches, int rounds) {
   });
 }
 
-/// The model's own choice and the plain plan, each raced against the winner.
-Json baselines_of(const Row& best, const Bench& bench) {
+/// The model's own choice and the plain plan. Each is raced against the winner, unless it is a row.
+Json baselines_of(const std::deque<Row>& rows, const Row& best, const Bench& bench) {
   Json baselines = Json::object();
   lead(best, bench, [&](tuner::TrialRunner& trial_runner) {
     const vvm::Plan untuned = tuner::default_plan(best.setup.workload());
     for (const auto& [key, plan] : {std::pair("default", std::optional(untuned)),
                                     {"plain", plain_plan(best.setup.workload(), untuned)}}) {
       if (!plan) continue;
+      const auto row = std::ranges::find_if(rows, [&, &plan = plan](const Row& each) {
+        return key_of(each) == key_of(best) && each.trial.plan == plan;
+      });
       const Json trial =
-          baseline_json(best.setup, relative_trial(trial_runner, *plan, best.trial.plan, base::kNoDeadline),
-                        best.trial.speed());
+          row != rows.end()
+              ? baseline_json(best.setup, row->trial, 1)
+              : baseline_json(best.setup,
+                              relative_trial(trial_runner, *plan, best.trial.plan, base::kNoDeadline),
+                              best.trial.speed());
       if (!trial.is_null()) baselines[key] = trial;
     }
   });
@@ -127,7 +163,8 @@ Json row_json(const Row& row) {
 
 }  // namespace
 
-std::optional<Tuned> compare(const std::vector<Variant>& variants, int rounds, double budget_seconds) {
+std::optional<Tuned> compare(const std::vector<Variant>& variants, int rounds, double budget_seconds,
+                             bool adapts) {
   std::deque<Row> rows;
   for (const auto& [varied, options] : variants) {
     Row& row = rows.emplace_back(
@@ -137,6 +174,7 @@ std::optional<Tuned> compare(const std::vector<Variant>& variants, int rounds, d
   }
   const std::filesystem::path folder = writable_folder(rows[0].setup);
   const Benches benches(rows);
+  if (!adapts && budget_seconds == 0) hold_other_knobs(rows);
   for (Row& row : rows) {
     if (budget_seconds > 0 && !row.setup.interprets()) tune_row(row, benches.of(row), budget_seconds);
   }
@@ -144,7 +182,8 @@ std::optional<Tuned> compare(const std::vector<Variant>& variants, int rounds, d
   const Row& best = *std::ranges::max_element(rows, {}, [](const Row& row) { return row.trial.speed(); });
   if (best.trial.verdict != tuner::Verdict::Correct)
     throw InternalError("no combination ran correctly: " + best.trial.fault);
-  const Json baselines = best.setup.interprets() ? Json::object() : baselines_of(best, benches.of(best));
+  const Json baselines =
+      best.setup.interprets() ? Json::object() : baselines_of(rows, best, benches.of(best));
   if (!runner::world().leads()) return std::nullopt;
 
   for (Row& row : rows) row.trial.tied = &row != &best && !best.trial.beats(row.trial);

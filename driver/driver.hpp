@@ -75,9 +75,9 @@ struct Estimated {
 /// Predictions are never remembered: an untuned run makes the same choice, and a measured winner is better.
 [[nodiscard]] std::optional<Estimated> estimate(const Options& options);
 
-/// With a budget, each variant's other knobs are tuned first.
+/// The other knobs are the same in each variant, unless the model `adapts` them or a budget tunes them.
 [[nodiscard]] std::optional<Tuned> compare(const std::vector<Variant>& variants, int rounds,
-                                           double budget_seconds);
+                                           double budget_seconds, bool adapts);
 
 /// Sets the trials.json files side by side in the folder, and gives the `table` of each.
 [[nodiscard]] std::vector<Json> report(const std::vector<std::string>& files,

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <numeric>
+#include <span>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"
@@ -44,7 +45,51 @@ std::string csv_text(const std::vector<Json>& tunings) {
   return text;
 }
 
-/// Gives each trial its `rank`, its `plan_text` and whether it is the `untuned` one.
+std::string row_name(const Json& trial) {
+  std::vector<std::string> settings;
+  for (const Json varied = varied_in(trial); const auto& each : varied.items())
+    settings.push_back(each.key() + "=" + each.value().get<std::string>());
+  return fmt::to_string(fmt::join(settings, " "));
+}
+
+/// What a comparison found, from its rows in order of speed.
+std::string conclusion(const std::vector<const Json*>& rows) {
+  std::vector<std::string> ties;
+  std::vector<const Json*> slower;
+  for (const Json* row : std::span(rows).subspan(1)) {
+    if ((*row)["verdict"] != "correct") continue;
+    (*row)["tied"] ? ties.push_back(row_name(*row)) : slower.push_back(row);
+  }
+  if (slower.empty() && ties.empty()) return fmt::format("Only {} was measured.", row_name(*rows[0]));
+  if (slower.empty())
+    return fmt::format("It makes no difference: all {} are equally fast, within the noise.", ties.size() + 1);
+  const auto against = [&](const Json* row) {
+    return fmt::format("{:.2f} times as fast as {}", speed_of(*rows[0]) / speed_of(*row), row_name(*row));
+  };
+  return fmt::format(
+      "The fastest is {}{}: it is {}{}.", row_name(*rows[0]),
+      ties.empty() ? ""
+                   : ", tied with " + (ties.size() == 1 ? ties[0] : base::counted(std::ssize(ties), "other")),
+      against(slower.front()), slower.size() > 1 ? ", and " + against(slower.back()) : "");
+}
+
+/// Empty unless the plans that were timed together varied too much.
+std::string doubt(const Json& trials) {
+  constexpr double kWidestSpread = 0.05;
+  std::vector<double> spreads;
+  for (const Json& trial : trials) {
+    if (trial.value("finalist", false) && trial["samples"].size() > 2) spreads.push_back(trial["spread"]);
+  }
+  const double spread = tuner::median(spreads);
+  if (spread <= kWidestSpread) return "";
+  return fmt::format(
+      "The machine was too busy to rank close plans: one plan's speed varied by {:.0f}% from turn to turn. "
+      "Try again when it is idle.",
+      100 * spread);
+}
+
+/// Gives each trial its `rank`, its `plan_text` and whether it is the `untuned` one. It adds any `conclusion`
+/// and `doubt`.
 Json ranked(Json tuning) {
   Json& trials = tuning.at("trials");
   std::vector<std::size_t> order(trials.size());
@@ -67,6 +112,10 @@ Json ranked(Json tuning) {
   }
   if (tuning.contains("graph")) pages::lay_out_graph(tuning["graph"]);
   tuning["best"] = trials.at(order.at(0));
+  std::vector<const Json*> rows;
+  for (const std::size_t place : order) rows.push_back(&trials[place]);
+  tuning.update(
+      {{"conclusion", rows[0]->contains("varied") ? conclusion(rows) : ""}, {"doubt", doubt(trials)}});
   return tuning;
 }
 
@@ -124,6 +173,8 @@ void check_tuning(const Json& tuning) {
                 {"command", ""},
                 {"limit", ""},
                 {"parts", list},
+                {"loops", list},
+                {"finalist", true},
                 {"cells", list}},
                6);
     for (const Json varied = varied_in(trial); const auto& each : varied.items())

@@ -30,18 +30,22 @@ vvm::Knobs pinned_knobs(const Options& options) {
   return knobs;
 }
 
-/// Groups are named after values in modules, which a later release may write in another way.
-void drop_unknown_groups(vvm::Knobs& knobs, const vvm::Program& program, const Assignments& typed,
-                         Listener& listener) {
+/// Groups and loops are named after values in modules, which a later release may write in another way.
+void drop_unknown_names(vvm::Knobs& knobs, const vvm::Program& program, const Assignments& typed,
+                        Listener& listener) {
   const vvm::Plan plan = vvm::with_knobs({}, knobs);
-  if (plan.places.empty()) return;
-  const std::set<std::string> groups = make_schedule(program, plan).groups;
-  for (const auto& [group, placement] : plan.places) {
-    const std::string knob = std::string(vvm::kPlacePrefix) + group;
-    const auto is_typed = [&](const auto& assignment) { return assignment.first == knob; };
-    if (groups.contains(group) || std::ranges::any_of(typed, is_typed)) continue;
+  if (plan.places.empty() && plan.loop_knobs.empty()) return;
+  const vvm::Schedule schedule = make_schedule(program, plan);
+  const auto drop = [&](const std::string& knob, std::string_view kind) {
+    if (std::ranges::any_of(typed, [&](const auto& assignment) { return assignment.first == knob; })) return;
     knobs.erase(knob);
-    listener.warn(knob + " in the plan file names no group of this step, and is left out");
+    listener.warn(fmt::format("{} in the plan file names no {} of this step, and is left out", knob, kind));
+  };
+  for (const auto& [group, placement] : plan.places) {
+    if (!schedule.groups.contains(group)) drop(std::string(vvm::kPlacePrefix) + group, "group");
+  }
+  for (const auto& [knob, value] : plan.loop_knobs) {
+    if (!plan.on_gpu() && !limits_of(schedule).loops.contains(vvm::loop_of_knob(knob))) drop(knob, "loop");
   }
 }
 
@@ -115,7 +119,7 @@ Setup::Setup(Options options, const Purpose& purpose, runner::Communicator& comm
   Listener& warned = purpose.warns ? listener() : silence();
   for (const std::string& warning : recipe_.warnings)
     warned.say(warning.substr(0, warning.find_last_not_of('\n') + 1));
-  drop_unknown_groups(pinned_, program(), options_.knobs, warned);
+  drop_unknown_names(pinned_, program(), options_.knobs, warned);
   if (cluster_.ranks == 1 && (options_.latency || options_.bandwidth))
     throw InputError("--latency and --bandwidth cannot apply on one rank; see --ranks");
   if (purpose.follows_tuning && !asked_backend(options_, pinned_) && pinned_.empty() && has_faster_gpu())
@@ -180,7 +184,7 @@ std::unique_ptr<runner::Solver> Setup::make_solver(const vvm::Plan& plan) const 
   if (interprets()) return runner::make_reference_solver(program(), problem());
   if (!target_.info().needs_gpu) require_memory(workload(), plan);
   const fs::path library =
-      comm_.leads() ? toolchain::Compiler(target_).build(target_.info().emit(program(), plan)) : "";
+      comm_.leads() ? toolchain::Compiler(target_).build(target_.info().units(program(), plan)) : "";
   warn_of_cache();
   return runner::load_solver(library, program(), problem(), plan, threads_, comm_);
 }

@@ -2,26 +2,55 @@
 
 #include <fmt/format.h>
 
+#include <functional>
 #include <set>
 
 #include "base/figures.hpp"
 #include "base/files.hpp"
 #include "driver/ranks.hpp"
 #include "runner/output/folder.hpp"
+#include "toolchain/machine.hpp"
 #include "tuner/measure/forking_runner.hpp"
 #include "tuner/measure/launched_runner.hpp"
+#include "tuner/search/itinerary.hpp"
 #include "tuner/store/plan_files.hpp"
 
 namespace paraiso::driver {
 namespace {
 
-std::string outcome_text(const tuner::Trial& trial) {
-  if (trial.verdict == tuner::Verdict::Correct) return base::in_words(trial.speed());
+/// A machine drifts, so only a ratio means anything.
+std::string outcome_text(const tuner::Trial& trial, double untuned_speed) {
+  if (trial.verdict == tuner::Verdict::Correct)
+    return fmt::format("{:.2f} of untuned", trial.speed() / untuned_speed);
   if (trial.verdict == tuner::Verdict::Wrong) {
     return "WRONG, and rejected: " + trial.fault + ". This is a bug in Paraiso; please report it";
   }
   return "failed: " + trial.fault.substr(0, trial.fault.find('\n'));
 }
+
+/// Compiles the first plan, and with it as many of the next as the cores have room for.
+class Preparer {
+ public:
+  Preparer(const vvm::Program& program, const toolchain::Compiler& compiler, const vvm::Plan& start)
+      : program_(program), compiler_(compiler), done_{start.code_knobs()} {}
+
+  void operator()(const std::vector<vvm::Plan>& plans, base::Deadline deadline) {
+    std::vector<backends::Units> solvers;
+    for (std::ptrdiff_t units = 0; const vvm::Plan& plan : plans) {
+      const bool is_new = std::ranges::count(done_, plan.code_knobs()) == 0;
+      if (units >= toolchain::this_machine().cores || (!is_new && solvers.empty())) break;
+      if (!is_new) continue;
+      done_.push_back(plan.code_knobs());
+      units += std::ssize(solvers.emplace_back(compiler_.backend().units(program_, plan)));
+    }
+    if (solvers.size() > 1) compiler_.prepare(deadline, solvers);
+  }
+
+ private:
+  const vvm::Program& program_;
+  const toolchain::Compiler& compiler_;
+  std::vector<vvm::Plan> done_;
+};
 
 }  // namespace
 
@@ -58,8 +87,9 @@ Bench::Bench(Setup& setup, double memory_share) {
   if (setup.comm().size() > 1)
     trial_runner = std::make_unique<tuner::RanksRunner>(workload, setup.comm(), memory_share);
   if (workload.cluster.ranks == 1)
-    trial_runner = std::make_unique<tuner::ForkingRunner>(workload, *compiler, workload.target.info().emit,
-                                                          memory_share);
+    trial_runner = std::make_unique<tuner::ForkingRunner>(
+        workload, *compiler, std::bind_front(&toolchain::BackendInfo::units, &workload.target.info()),
+        memory_share);
   if (trial_runner) return;
 
   std::vector<std::string> words = problem_words(setup.options());
@@ -79,8 +109,7 @@ void serve_trials(const Options& options, double memory_share) {
 }
 
 tuner::Tuning search(const Setup& setup, tuner::TrialRunner& trial_runner,
-                     const toolchain::Compiler& compiler, double budget, const AfterUntuned& after_untuned) {
-  const auto start = base::Clock::now();
+                     const toolchain::Compiler& compiler, double budget, base::Clock::time_point start) {
   const tuner::Workload workload = setup.workload();
   tuner::PlanSpace space(workload, setup.pinned());
   setup.listener().say(fmt::format("tuning {}, on {}, for up to {}{}", setup.caption().problem,
@@ -99,24 +128,21 @@ tuner::Tuning search(const Setup& setup, tuner::TrialRunner& trial_runner,
         fmt::format("going on from {}", base::counted(std::ssize(earlier), "earlier trial")));
   const std::vector<vvm::Plan> seeds = space.seeds();
 
-  std::optional<vvm::Plan> rival;
+  tuner::Itinerary itinerary(space, seeds);
+  if (const auto plain = plain_plan(workload, seeds.front())) itinerary.add_rival(*plain);
+  double untuned_speed = 0;
   const auto report = [&](const tuner::Trial& trial, bool leads) {
+    if (trial.plan == seeds.front()) untuned_speed = trial.speed();
     setup.listener().say(fmt::format("[{:3.0f} s] {} {:>12}  {}", base::seconds_since(start),
-                                     leads ? '*' : ' ', outcome_text(trial),
+                                     leads ? '*' : ' ', outcome_text(trial, untuned_speed),
                                      to_text(trial.plan, workload.program.axes)));
-    if (after_untuned && trial.plan == seeds.front()) rival = after_untuned(trial.plan);
-  };
-  const auto breed = [&](const std::vector<tuner::Trial>& trials) {
-    const bool is_due =
-        rival && space.holds(*rival) && std::ranges::count(trials, *rival, &tuner::Trial::plan) == 0;
-    return is_due ? rival : space.breed(trials);
   };
   tuner::Tuning tuning =
       tuner::tune({.start = seeds.front(),
                    .earlier = earlier,
-                   .seeds = seeds,
                    .budget_seconds = budget - base::seconds_since(start),
-                   .breed = breed,
+                   .propose = std::bind_front(&tuner::Itinerary::propose, &itinerary),
+                   .prepare = Preparer(workload.program, compiler, seeds.front()),
                    .measure = [&](const vvm::Plan& plan,
                                   base::Deadline deadline) { return trial_runner.measure(plan, deadline); },
                    .retire = [&](const vvm::Plan& plan) { trial_runner.retire(plan); },

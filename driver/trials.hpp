@@ -22,13 +22,10 @@ struct Bench {
   std::unique_ptr<tuner::TrialRunner> trial_runner;
 };
 
-/// Is given the untuned plan once that has been measured, and may name a rival for the search to try.
-using AfterUntuned = std::function<std::optional<vvm::Plan>(const vvm::Plan&)>;
-
 /// Searches for so many seconds, going on from any remembered trials, and tells of each trial.
 [[nodiscard]] tuner::Tuning search(const Setup& setup, tuner::TrialRunner& trial_runner,
                                    const toolchain::Compiler& compiler, double budget,
-                                   const AfterUntuned& after_untuned = {});
+                                   base::Clock::time_point start = base::Clock::now());
 
 /// As trials.json has it.
 [[nodiscard]] Json trial_json(const Setup& setup, tuner::PlanSpace& space, const tuner::Trial& trial);

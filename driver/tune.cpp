@@ -12,7 +12,7 @@ namespace {
 
 using tuner::Trial;
 
-/// Of the budget, until when the plain plan may be measured.
+/// Of the budget, until when a plain plan that cannot compete may be measured.
 constexpr double kPlainShare = 0.5;
 constexpr int kDecidingRounds = 9;
 
@@ -71,13 +71,20 @@ void tune_candidate(Candidate& candidate, tuner::TrialRunner& trial_runner, doub
   const auto start = base::Clock::now();
   const tuner::Workload workload = candidate.setup.workload();
   const toolchain::Compiler& compiler = *candidate.bench->compiler;
-  const auto measure_plain = [&](const vvm::Plan& untuned) {
-    const base::Deadline deadline = start + base::seconds(kPlainShare * budget);
-    const auto plain = base::has_passed(deadline) ? std::nullopt : plain_plan(workload, untuned);
-    if (plain) candidate.plain = relative_trial(trial_runner, *plain, untuned, deadline);
-    return candidate.plain.speeds.empty() ? std::nullopt : plain;
-  };
-  candidate.tuning = search(candidate.setup, trial_runner, compiler, budget, measure_plain);
+  if (!candidate.setup.pinned().empty()) {
+    tuner::PlanSpace space(workload, candidate.setup.pinned());
+    const vvm::Plan untuned = space.by_model().front();
+    if (const auto plain = plain_plan(workload, untuned); plain && !space.holds(*plain))
+      candidate.plain =
+          relative_trial(trial_runner, *plain, untuned, start + base::seconds(kPlainShare * budget));
+  }
+  candidate.tuning = search(candidate.setup, trial_runner, compiler, budget, start);
+  const std::optional<vvm::Plan> plain = plain_plan(workload, candidate.tuning.start);
+  for (const Trial& trial : candidate.tuning.ranking) {
+    if (trial.plan != plain) continue;
+    candidate.plain = trial;
+    for (double& speed : candidate.plain.speeds) speed /= candidate.tuning.untuned().speed();
+  }
   remember(workload, compiler, candidate.tuning);
 }
 

@@ -96,6 +96,14 @@ class CompiledSolver final : public Solver {
     step(steps, HUGE_VAL, HUGE_VAL);
   }
 
+  std::vector<double> time_loops(const std::function<void()>& take_steps) override {
+    std::vector<double> shares(PARAISO_FUNCTION(paraiso_loop_count)(solver_.get()));
+    check(PARAISO_FUNCTION(paraiso_start_loop_timers)(solver_.get()));
+    take_steps();
+    PARAISO_FUNCTION(paraiso_stop_loop_timers)(solver_.get(), shares.data());
+    return shares;
+  }
+
   [[nodiscard]] Moment now() const override {
     const paraiso_clock clock = PARAISO_FUNCTION(paraiso_get_clock)(solver_.get());
     return {clock.time, clock.step_count, clock.last_time_step};

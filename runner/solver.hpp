@@ -96,6 +96,12 @@ class Solver {
   /// Takes steps, and adds to `seconds` the time of each part, as the C interface numbers them.
   virtual void step_in_parts(std::int64_t steps, std::vector<double>& /*seconds*/) { step(steps, HUGE_VAL); }
 
+  /// Calls `take_steps`, and gives each row loop's share of that time, as the C interface numbers them.
+  virtual std::vector<double> time_loops(const std::function<void()>& take_steps) {
+    take_steps();
+    return {};
+  }
+
   [[nodiscard]] const vvm::Program& program() const { return program_; }
   [[nodiscard]] const vvm::Problem& problem() const { return problem_; }
   /// Any number of steps may be asked for, but multiples of this are the fastest.

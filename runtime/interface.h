@@ -147,6 +147,11 @@ PARAISO_EXPORT int paraiso_part_count(paraiso_solver* solver);
 /* Until this is called with null, each part's seconds are added to its entry. A GPU is then waited for after
  * each. */
 PARAISO_EXPORT void paraiso_time_parts(paraiso_solver* solver, double* seconds);
+/* Between these two calls, the processor times each row loop of the step's kernels, which slows it. The
+ * second adds to each loop's entry its share of all threads' time. Jammed loops count for their last. */
+PARAISO_EXPORT int paraiso_loop_count(paraiso_solver* solver);
+PARAISO_EXPORT paraiso_status paraiso_start_loop_timers(paraiso_solver* solver);
+PARAISO_EXPORT void paraiso_stop_loop_timers(paraiso_solver* solver, double* shares);
 
 /* After a call has given PARAISO_FAILED. */
 PARAISO_EXPORT paraiso_failure paraiso_get_failure(const paraiso_solver* solver);

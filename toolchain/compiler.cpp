@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <iterator>
+#include <list>
 #include <sstream>
 
 #include "base/errors.hpp"
@@ -150,50 +151,121 @@ Words Compiler::command(const Words& arguments) const {
   return words;
 }
 
-std::optional<fs::path> Compiler::build_before(base::Deadline deadline, const std::string& source) const {
-  const std::string all = ingredients();
-  const std::string runtime_name = base::digest(all) + ".o";
-  const std::string library_name = base::digest(all + source) + ".so";
-  if (auto library = find_code(library_name)) return library;
+/// Objects in a scratch folder, from the cache or from as many compilers at once as there are cores.
+class Compiler::Batch {
+ public:
+  explicit Batch(const Compiler& compiler)
+      : compiler_(compiler), runtime_source_(unpack_runtime(folder(), compiler.backend())) {}
 
-  const base::ScratchFolder scratch(cache_folder(CacheSection::Code));
-  const fs::path& folder = scratch.path();
-  const bool emulates = backend_->is_emulated();
-  const auto compiling = [&](const fs::path& name, const std::string& text) {
-    base::publish(folder / name, text);
-    Words words = command({"-I", folder, "-c", folder / name, "-o", (folder / name).replace_extension(".o")});
-    if (emulates) words.insert(words.end(), {"-I", folder / "runtime/emulator"});
-    return words;
-  };
-  const std::string runtime_source = unpack_runtime(folder, *backend_);
-  Words compiling_solver = compiling(backend_->needs_gpu ? "solver.cu" : "solver.cpp", source);
-  // The emulator checks each access in the sanitizer's place.
-  if (emulates)
-    compiling_solver.insert(compiling_solver.end(), {"-O1", "-fno-sanitize=address", "-fsanitize=thread"});
-  base::Process solver(compiling_solver);
-  // A copy, since the entry may be removed while the solver compiles.
-  const std::optional<fs::path> runtime = find_code(runtime_name);
-  std::error_code ignored;
-  if (suits_prebuilt_runtime()) {
-    base::publish(folder / "runtime.o", prebuilt_runtime().bytes);
-  } else if (!runtime || !fs::copy_file(*runtime, folder / "runtime.o", ignored)) {
-    // It plans and dispatches, which is quick however it is compiled, and a first run waits for it.
-    Words quickly = compiling("runtime.cpp", runtime_source);
-    if (!backend_->has_gpu_plans && std::ranges::count(flags_, "-O0") == 0) quickly.emplace_back("-O1");
-    base::Process once(quickly);
-    if (!succeeds(once, deadline)) return std::nullopt;
-    store_code(runtime_name, base::contents(folder / "runtime.o"));
+  [[nodiscard]] const fs::path& folder() const { return scratch_.path(); }
+
+  /// These two give the path that the object will have.
+  fs::path add_unit(const std::string& source, bool is_kept) {
+    // The emulator checks each access in the sanitizer's place.
+    const Words flags = compiler_.backend().is_emulated()
+                            ? Words{"-O1", "-fno-sanitize=address", "-fsanitize=thread"}
+                            : Words{};
+    return add(source, compiler_.backend().needs_gpu ? ".cu" : ".cpp", flags, is_kept);
   }
-  if (!succeeds(solver, deadline)) return std::nullopt;
-  Words linking = command({"-shared", folder / "solver.o", folder / "runtime.o", "-o", folder / "solver.so"});
-  if (emulates) linking.emplace_back("-lboost_context");
-  base::Process linker(linking);
-  if (!succeeds(linker, deadline)) return std::nullopt;
-  return store_code(library_name, base::contents(folder / "solver.so"));
+
+  fs::path add_runtime() {
+    if (compiler_.suits_prebuilt_runtime()) {
+      base::publish(folder() / "runtime.o", prebuilt_runtime().bytes);
+      return folder() / "runtime.o";
+    }
+    // It plans and dispatches, which is quick however it is compiled, and a first run waits for it.
+    const bool is_quick =
+        !compiler_.backend().has_gpu_plans && std::ranges::count(compiler_.flags_, "-O0") == 0;
+    return add(runtime_source_, ".cpp", is_quick ? Words{"-O1"} : Words{}, true);
+  }
+
+  /// False if the deadline comes first.
+  bool compile(base::Deadline deadline) {
+    constexpr double kPollSeconds = 0.005;
+    constexpr double kBytesPerCompiler = 1e9;
+    const auto most = std::clamp(static_cast<int>(this_machine().memory_bytes / kBytesPerCompiler), 1,
+                                 this_machine().cores);
+    std::ranges::stable_sort(jobs_, std::greater(), &Job::length);
+    std::list<std::pair<const Job*, base::Process>> running;
+    for (auto next = jobs_.begin(); next != jobs_.end() || !running.empty();) {
+      for (; next != jobs_.end() && std::ssize(running) < most; ++next)
+        running.emplace_back(&*next, next->command);
+      if (base::has_passed(deadline)) return false;
+      running.remove_if([&](auto& each) {
+        if (!compiler_.succeeds(each.second, base::Clock::now() + base::seconds(kPollSeconds))) return false;
+        if (each.first->is_kept)
+          store_code(each.first->object.filename(), base::contents(each.first->object));
+        return true;
+      });
+    }
+    return true;
+  }
+
+ private:
+  struct Job {
+    fs::path object;
+    Words command;
+    std::size_t length = 0;
+    bool is_kept = false;
+  };
+
+  fs::path add(const std::string& source, const std::string& extension, const Words& flags, bool is_kept) {
+    fs::path object = folder() / (base::digest(ingredients_ + source) + ".o");
+    const fs::path file = fs::path(object).replace_extension(extension);
+    if (exists(object) || exists(file)) return object;
+    // A copy, since the entry may be removed while others compile.
+    std::error_code ignored;
+    if (const auto kept = find_code(object.filename()); kept && fs::copy_file(*kept, object, ignored))
+      return object;
+    base::publish(file, source);
+    Words words = compiler_.command({"-I", folder(), "-c", file, "-o", object});
+    if (compiler_.backend().is_emulated()) words.insert(words.end(), {"-I", folder() / "runtime/emulator"});
+    words.insert(words.end(), flags.begin(), flags.end());
+    jobs_.push_back({object, words, source == runtime_source_ ? SIZE_MAX : source.size(), is_kept});
+    return object;
+  }
+
+  const Compiler& compiler_;
+  const std::string ingredients_ = base::digest(compiler_.ingredients());
+  base::ScratchFolder scratch_{cache_folder(CacheSection::Code)};
+  std::string runtime_source_;
+  std::vector<Job> jobs_;
+};
+
+std::string Compiler::library_name(const backends::Units& units) const {
+  return base::digest(fmt::format("{}{}", ingredients(), fmt::join(units, "\f"))) + ".so";
 }
 
-fs::path Compiler::build(const std::string& source) const {
-  return build_before(base::kNoDeadline, source).value_or("");
+std::optional<fs::path> Compiler::build_before(base::Deadline deadline, const backends::Units& units) const {
+  const std::string name = library_name(units);
+  if (auto library = find_code(name)) return library;
+  Batch batch(*this);
+  const fs::path library = batch.folder() / "solver.so";
+  Words linking = command({"-shared", "-o", library});
+  for (const std::string& unit : units) linking.push_back(batch.add_unit(unit, &unit != &units.back()));
+  linking.push_back(batch.add_runtime());
+  if (backend_->is_emulated()) linking.emplace_back("-lboost_context");
+  if (!batch.compile(deadline)) return std::nullopt;
+  base::Process linker(linking);
+  if (!succeeds(linker, deadline)) return std::nullopt;
+  return store_code(name, base::contents(library));
+}
+
+fs::path Compiler::build(const backends::Units& units) const {
+  return build_before(base::kNoDeadline, units).value_or("");
+}
+
+void Compiler::prepare(base::Deadline deadline, const std::vector<backends::Units>& solvers) const {
+  try {
+    Batch batch(*this);
+    for (const backends::Units& units : solvers) {
+      if (find_code(library_name(units))) continue;
+      for (const std::string& unit : units) batch.add_unit(unit, true);
+    }
+    batch.compile(deadline);
+  } catch (const EnvironmentError&) {
+    return;
+  }
 }
 
 std::string Compiler::kernel_report(const std::string& source) const {

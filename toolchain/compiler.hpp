@@ -28,18 +28,28 @@ class Compiler {
   /// Changes whenever the same source could give other machine code.
   [[nodiscard]] const std::string& identity() const { return identity_; }
 
-  /// The library for this source, compiled if the cache lacks it. Nothing if the deadline comes first.
+  /// The library of these units, compiled on all cores if the cache lacks it. Nothing if the deadline comes
+  /// first.
   [[nodiscard]] std::optional<std::filesystem::path> build_before(base::Deadline deadline,
-                                                                  const std::string& source) const;
-  [[nodiscard]] std::filesystem::path build(const std::string& source) const;
+                                                                  const backends::Units& units) const;
+  [[nodiscard]] std::filesystem::path build(const backends::Units& units) const;
+  [[nodiscard]] std::filesystem::path build(const std::string& source) const {
+    return build(backends::Units{source});
+  }
+  /// Compiles the units of several solvers side by side, so that `build` only has to link them. It leaves
+  /// failures for that to report.
+  void prepare(base::Deadline deadline, const std::vector<backends::Units>& solvers) const;
 
   /// For CUDA: what `ptxas` says of each kernel, through the cache.
   [[nodiscard]] std::string kernel_report(const std::string& source) const;
 
  private:
+  class Batch;
+
   [[nodiscard]] std::vector<std::string> command(const std::vector<std::string>& arguments) const;
   [[nodiscard]] bool suits_prebuilt_runtime() const;
   [[nodiscard]] std::string ingredients() const;
+  [[nodiscard]] std::string library_name(const backends::Units& units) const;
   [[nodiscard]] bool succeeds(base::Process& process, base::Deadline deadline,
                               std::string* output = nullptr) const;
 

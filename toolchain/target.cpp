@@ -5,7 +5,6 @@
 
 #include <sstream>
 
-#include "backends/emit.hpp"
 #include "base/errors.hpp"
 #include "base/process.hpp"
 
@@ -15,6 +14,7 @@ namespace {
 constexpr std::array kBackends = {
     BackendInfo{.name = "openmp",
                 .emit = backends::emit_openmp,
+                .emit_units = backends::emit_openmp_units,
                 .runtime_folders = {"tiles", "cpu"},
                 .requirements = "A solver needs C++20 and OpenMP, as in g++ 12 or clang 14"},
     BackendInfo{

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "backends/emit.hpp"
 #include "vvm/plan.hpp"
 
 namespace paraiso::toolchain {
@@ -18,11 +19,16 @@ struct BackendInfo {
   std::string_view name;
   /// A solver's one source file. It is null for a back end that interprets the graph, and has no plans.
   std::string (*emit)(const vvm::Program&, const vvm::Plan&) = nullptr;
+  /// The same as several, if it can be.
+  backends::Units (*emit_units)(const vvm::Program&, const vvm::Plan&) = nullptr;
   bool has_gpu_plans = false;
   bool needs_gpu = false;                           ///< And nvcc.
   std::array<std::string_view, 2> runtime_folders;  ///< Besides `plan` and `exec`.
   std::string_view requirements;                    ///< Of its compiler.
 
+  [[nodiscard]] backends::Units units(const vvm::Program& program, const vvm::Plan& plan) const {
+    return emit_units != nullptr ? emit_units(program, plan) : backends::Units{emit(program, plan)};
+  }
   [[nodiscard]] bool is_emulated() const { return has_gpu_plans && !needs_gpu; }
 };
 

@@ -18,6 +18,8 @@ constexpr std::array<std::string_view, 2> kOrders = {"rows", "morton"};
 constexpr std::array<std::string_view, 2> kSwitches = {"false", "true"};
 constexpr std::int64_t kMostPadding = 4096;
 constexpr std::int64_t kMostLookahead = 16;
+constexpr std::int64_t kShortestChain = 4;
+constexpr std::int64_t kLongestStrip = 64;
 constexpr std::int64_t kMany = 1'000'000;
 
 template <class Enum>
@@ -49,18 +51,26 @@ constexpr Knob choice(std::string_view knob) {
           [](const Plan& plan, int) { return std::string(kChoices[static_cast<int>(plan.*kMember)]); }};
 }
 
+template <class Type>
+auto& number_in(auto& plan, std::int64_t Type::*member) {
+  if constexpr (std::is_same_v<Type, Cutting>) {
+    return plan.cutting.*member;
+  } else {
+    return plan.*member;
+  }
+}
+
 /// From kLeast to kMost, or its default.
 template <auto kMember, std::int64_t kLeast, std::int64_t kMost>
 constexpr Knob count(std::string_view knob) {
   return {knob,
           [](Plan& plan, std::string_view name, std::string_view text) {
-            plan.*kMember = base::parse_count(text).value_or(-1);
-            if ((plan.*kMember >= kLeast && plan.*kMember <= kMost) || plan.*kMember == Plan{}.*kMember)
-              return;
+            const std::int64_t value = number_in(plan, kMember) = base::parse_count(text).value_or(-1);
+            if (Plan usual; (value >= kLeast && value <= kMost) || value == number_in(usual, kMember)) return;
             throw InputError(fmt::format("the knob '{}' is a whole number from {} to {}, not '{}'", name,
                                          kLeast, kMost, text));
           },
-          [](const Plan& plan, int) { return std::to_string(plan.*kMember); }};
+          [](const Plan& plan, int) { return std::to_string(number_in(plan, kMember)); }};
 }
 
 /// An axis that is left out gets kLeast.
@@ -96,20 +106,46 @@ constexpr std::array kKnobs = {
     choice<&Plan::stream, kSwitches>("stream"),
     count<&Plan::pad, 0, kMostPadding>("pad"),
     choice<&Plan::order, kOrders>("order"),
-    count<&Plan::cut, kShortestCut, kMany>("cut"),
+    count<&Plan::width, kLeastWidth, kMostWidth>("width"),
+    choice<&Plan::jam, kSwitches>("jam"),
+    count<&Cutting::cut, kShortestCut, kMany>("cut"),
+    count<&Cutting::chain, kShortestChain, kMany>("chain"),
+    count<&Cutting::strip, 0, kLongestStrip>("strip"),
     choice<&Plan::skip, kSkips>("skip"),
     choice<&Plan::fusion, kPlacements>("fusion"),
 };
+
+constexpr std::array kLoopKnobs = {std::pair("cut", &Cutting::cut), std::pair("chain", &Cutting::chain),
+                                   std::pair("strip", &Cutting::strip)};
 
 [[noreturn]] void refuse_knob(const std::string& name) {
   std::vector<std::string_view> names;
   names.reserve(kKnobs.size());
   for (const Knob& knob : kKnobs) names.push_back(knob.name);
-  throw InputError(fmt::format("unknown knob '{}'; the knobs are {} and {}NAME", name, fmt::join(names, ", "),
-                               kPlacePrefix));
+  throw InputError(
+      fmt::format("unknown knob '{}'; the knobs are {}, cut.LOOP, chain.LOOP, strip.LOOP and {}NAME", name,
+                  fmt::join(names, ", "), kPlacePrefix));
 }
 
 }  // namespace
+
+Cutting Plan::cutting_of(const std::string& loop) const {
+  Cutting own = cutting;
+  for (const auto& [knob, member] : kLoopKnobs) {
+    if (const auto found = loop_knobs.find(fmt::format("{}.{}", knob, loop)); found != loop_knobs.end())
+      own.*member = found->second;
+  }
+  return own;
+}
+
+void Plan::set_cutting_of(const std::string& loop, const Cutting& own) {
+  for (const auto& [knob, member] : kLoopKnobs) {
+    const std::string name = fmt::format("{}.{}", knob, loop);
+    loop_knobs.erase(name);
+    if (own.*member != cutting.*member && (own.cuts() || member != &Cutting::strip))
+      loop_knobs[name] = own.*member;
+  }
+}
 
 Plan with_knobs(Plan plan, const Knobs& knobs) {
   for (const auto& given : knobs) {
@@ -118,10 +154,19 @@ Plan with_knobs(Plan plan, const Knobs& knobs) {
           parse_choice<Placement>(given.first, given.second, kPlacements);
       continue;
     }
-    const auto* const knob = std::find_if(kKnobs.begin(), kKnobs.end(),
-                                          [&](const Knob& each) { return each.name == given.first; });
-    if (knob == kKnobs.end()) refuse_knob(given.first);
-    knob->parse(plan, given.first, given.second);
+    const std::string stem = given.first.substr(0, given.first.find('.'));
+    const auto* const knob = std::ranges::find(kKnobs, stem, &Knob::name);
+    const auto* const of_loop =
+        std::ranges::find_if(kLoopKnobs, [&](const auto& each) { return each.first == stem; });
+    if (knob == kKnobs.end() || (stem != given.first && of_loop == kLoopKnobs.end()))
+      refuse_knob(given.first);
+    if (stem == given.first) {
+      knob->parse(plan, given.first, given.second);
+      continue;
+    }
+    Plan alone;
+    knob->parse(alone, given.first, given.second);
+    plan.loop_knobs[given.first] = alone.cutting.*of_loop->second;
   }
   return plan;
 }
@@ -132,12 +177,13 @@ Knobs knobs_of(const Plan& plan, int axes) {
   if (plan.ranks() == 1 && plan.halo == 1 && !plan.overlap) {
     for (const char* name : {"split", "halo", "overlap"}) knobs.erase(name);
   }
-  for (const char* name : {"block", "cut", "lookahead", "order"}) {
+  for (const char* name : {"block", "width", "jam", "cut", "chain", "strip", "lookahead", "order"}) {
     if (plan.on_gpu() != (name == std::string_view("block"))) knobs.erase(name);
   }
   for (const auto& [group, placement] : plan.places) {
     knobs.emplace(std::string(kPlacePrefix) + group, kPlacements[static_cast<int>(placement)]);
   }
+  for (const auto& [name, value] : plan.loop_knobs) knobs.emplace(name, std::to_string(value));
   return knobs;
 }
 
@@ -149,7 +195,7 @@ std::string to_text(const Plan& plan, int axes) {
       settings.push_back(fmt::format("{}={}", knob.name, value));
   }
   for (const auto& [name, value] : knobs_of(plan, axes)) {
-    if (name.starts_with(kPlacePrefix)) settings.push_back(fmt::format("{}={}", name, value));
+    if (name.find('.') != std::string::npos) settings.push_back(fmt::format("{}={}", name, value));
   }
   return fmt::format("{}", fmt::join(settings, " "));
 }

@@ -20,13 +20,27 @@ enum class Skip : std::uint8_t { None, Rare, Costly };
 
 enum class TileOrder : std::uint8_t { Rows, Morton };
 
+/// How a loop is cut into pieces, and how those take turns along a row.
+struct Cutting {
+  std::int64_t cut = 0;    ///< The most instructions in a piece; 0 is any number.
+  std::int64_t chain = 0;  ///< About how many cycles of latency a piece has; 0 is any number.
+  std::int64_t strip = 8;  ///< Vectors that a piece takes at once. With 0 they form a software pipeline.
+
+  [[nodiscard]] bool cuts() const { return cut > 0 || chain > 0; }
+  bool operator==(const Cutting&) const = default;
+};
+
 struct Plan {
   Layout layout = Layout::Soa;
   Placement fusion = Placement::Window;
   std::map<std::string, Placement> places;  ///< For the groups that do not follow `fusion`.
   Extents unroll = {1, 1, 1};
-  std::int64_t cut = 0;  ///< The most instructions in one row loop; 0 is any number.
-
+  Cutting cutting;
+  /// The knobs of `cutting` for single loops of the step, by their whole names, as `strip.2.flux`.
+  std::map<std::string, std::int64_t> loop_knobs;
+  bool jam = false;
+  std::int64_t width =
+      0;  ///< The longest row that windows are laid out for; with 0, that is not compiled in.
   std::int64_t lookahead = 0;  ///< In row loops. Only whether it is 0 decides the code.
   Skip skip = Skip::Rare;
 
@@ -50,9 +64,13 @@ struct Plan {
     const auto found = places.find(group);
     return found == places.end() ? fusion : found->second;
   }
+  /// `loop` is a kernel's number and a loop's name, as `2.flux`.
+  [[nodiscard]] Cutting cutting_of(const std::string& loop) const;
+  void set_cutting_of(const std::string& loop, const Cutting& own);
   /// The knobs that decide the generated code, with the others at their defaults.
   [[nodiscard]] Plan code_knobs() const {
-    if (!on_gpu()) return {layout, fusion, places, unroll, cut, lookahead > 0 ? 1 : 0, skip};
+    if (!on_gpu())
+      return {layout, fusion, places, unroll, cutting, loop_knobs, jam, width, lookahead > 0 ? 1 : 0, skip};
     return {.layout = layout,
             .fusion = fusion,
             .places = places,
@@ -73,6 +91,8 @@ constexpr std::int64_t kMostHalo = 4096;
 constexpr std::int64_t kMostUnroll = 8;
 constexpr std::int64_t kMostBlockThreads = 1024;
 constexpr std::int64_t kShortestCut = 8;
+constexpr std::int64_t kLeastWidth = 16;
+constexpr std::int64_t kMostWidth = 1 << 16;
 constexpr std::string_view kPlacePrefix = "place.";
 
 /// Knobs as people write them: `layout` to `soa`, `tile` to `0x16x0`.
@@ -87,6 +107,11 @@ using Knobs = std::map<std::string, std::string>;
 
 /// `layout=soa tile=0x16x0 time_block=4`: those two, and the knobs that differ from their defaults.
 [[nodiscard]] std::string to_text(const Plan& plan, int axes);
+
+/// Of the knob `strip.2.flux`, it is `2.flux`.
+[[nodiscard]] inline std::string loop_of_knob(const std::string& knob) {
+  return knob.substr(knob.find('.') + 1);
+}
 
 [[nodiscard]] std::string to_text(const Extents& extents, int axes);
 

@@ -71,6 +71,20 @@ std::string fill_text(const Program& program, const Graph& graph, const Fill& fi
                      box_text(fill.box, program.axes));
 }
 
+std::string vector_loop_text(const Graph& graph, const Kernel& kernel, const VectorLoop& loop) {
+  std::vector<std::string_view> names;
+  for (const int member : std::span(loop.members).first(loop.members.size() - 1))
+    names.push_back(kernel.row_loops[member].name);
+  std::string jam = names.empty() ? "" : fmt::format("      jammed with {}\n", fmt::join(names, ", "));
+  if (loop.pieces.empty()) return jam;
+  std::vector<int> operations;
+  for (const RowLoop& piece : loop.pieces) operations.push_back(work_of(graph, piece).operations);
+  return fmt::format("{}      {} pieces of {} operations, {}, with {} values between them\n", jam,
+                     loop.pieces.size(), fmt::join(operations, ", "),
+                     loop.strip == 0 ? "in a pipeline" : fmt::format("on strips of {} vectors", loop.strip),
+                     loop.slots);
+}
+
 std::string kernel_text(const Program& program, const Graph& graph, const Kernel& kernel) {
   std::vector<std::string> outputs;
   for (const Output& output : kernel.row_loops.back().outputs) {
@@ -79,13 +93,18 @@ std::string kernel_text(const Program& program, const Graph& graph, const Kernel
                           : std::string(info(graph[output.to.index].op).name));
   }
   std::string text = fmt::format("  kernel{} -> {}\n", kernel.number, fmt::join(outputs, ", "));
-  for (const RowLoop& row_loop : kernel.row_loops) {
+  for (int index = 0; const RowLoop& row_loop : kernel.row_loops) {
     text += fmt::format("    row loop {}: {}\n", row_loop.name, to_text(work_of(graph, row_loop)));
-    if (row_loop.window_values == 0) continue;
-    text +=
-        fmt::format("      window of {} values, {} planes and {} rows back, on {}\n", row_loop.window_values,
-                    row_loop.window_depth[2], row_loop.window_depth[1], box_text(row_loop.box, program.axes));
+    if (!row_loop.kept.empty())
+      text += fmt::format("      keeps {} values, on {}\n", row_loop.kept.size(),
+                          box_text(row_loop.box, program.axes));
+    for (const VectorLoop& loop : kernel.main_loops())
+      text += loop.members.back() == index ? vector_loop_text(graph, kernel, loop) : "";
+    ++index;
   }
+  for (const Window& window : kernel.windows)
+    text += fmt::format("    window of {} values, {} planes and {} rows back\n", window.values,
+                        window.planes_back, window.rows_back);
   for (const Fill& fill : kernel.row_fills) text += "    row by row, " + fill_text(program, graph, fill);
   return text;
 }

@@ -67,6 +67,7 @@ void emit_kernel_info(CodeWriter& out, const runtime::KernelInfo& info, const st
   out.line(".phase = {}, .extra = {{{}}}, .block = {{{}}}, .reach = {},", info.phase,
            fmt::join(info.extra, ", "), fmt::join(info.block, ", "), margins(info.reach));
   out.line(".ends_stage = {}, .reduces = {}, .may_fail = {},", info.ends_stage, info.reduces, info.may_fail);
+  out.line(".first_loop = {}, .loop_count = {}, .width = {},", info.first_loop, info.loop_count, info.width);
   out.line(".windows = {}, .reads = {}, .writes = {},", tables[0], tables[1], tables[2]);
   out.line("{},", functions);
 }
@@ -101,8 +102,8 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
   out.line(".layout = Layout::{}, .interleaved = {{{}}}, .margins = {},",
            kLayouts[static_cast<int>(info.layout)], fmt::join(info.interleaved, ", "), margins(info.margins));
   out.line(".periodic = {{{}}},", fmt::join(info.periodic, ", "));
-  out.line(".parameter_count = {}, .phase_count = {}, .uniform_field_count = {},", info.parameter_count,
-           info.phase_count, info.uniform_field_count);
+  out.line(".parameter_count = {}, .phase_count = {}, .loop_count = {}, .uniform_field_count = {},",
+           info.parameter_count, info.phase_count, info.loop_count, info.uniform_field_count);
   out.line(".components = {}, .tables = {}, .arrays = {}, .routines = {},", tables[0], tables[1], tables[2],
            tables[3]);
   out.line(".step_block = {}, .time_step_block = {}, .time_step_stands_apart = {},", info.step_block,

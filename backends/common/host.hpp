@@ -31,7 +31,12 @@ class Dialect {
 void emit_heading(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
                   const vvm::Plan& plan, std::string_view flags);
 
-/// Defines RealArray and IntArray, and each routine that does anything, in a namespace of its own.
+/// Defines RealArray and IntArray.
+void emit_array_types(CodeWriter& out, const vvm::Schedule& schedule);
+/// Defines the struct Uniforms of a routine with this graph.
+void emit_uniforms(CodeWriter& out, const vvm::Graph& graph);
+
+/// Defines the array types, and each routine that does anything, in a namespace of its own.
 void emit_routines(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
                    Dialect& dialect);
 

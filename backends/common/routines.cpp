@@ -29,7 +29,7 @@ class RoutineEmitter {
       RoutineEmitter(out_, program_, whole, dialect_, "").emit();
     out_.blank();
     const auto scope = out_.name_space(routine_namespace(routine_));
-    emit_uniforms();
+    emit_uniforms(out_, graph_);
     for_each_table_task(routine_, [&](const auto& each) { add(each); });
     const runtime::RoutineInfo& info = *routine_.info;
     if (routine_.ensemble) {
@@ -67,19 +67,6 @@ class RoutineEmitter {
       case Op::DomainHigh: return fmt::format("s.high[{}]", int{node.axis});
       case Op::TableExtent: return fmt::format("s.tables[{}].shape[{}]", node.payload, int{node.axis});
       default: return fmt::format("s.{}", info(node.op).name);  // the clock and the seed
-    }
-  }
-
-  void emit_uniforms() {
-    const auto uniforms = out_.definition("struct Uniforms");
-    out_.line("Index step_count;");
-    for (vvm::NodeId id = 0; id < graph_.size(); ++id) {
-      const vvm::Node& node = graph_[id];
-      if (node.op == Op::Slice)
-        out_.line("Source<{}, {}> {};", scalar_type(stored_type(node.type)), graph_[node.inputs[0]].payload,
-                  uniform_name(graph_, id));
-      if (!node.uniform || !node.is_storable() || node.op == Op::Constant) continue;
-      out_.line("{} {};", scalar_type(node.type), uniform_name(graph_, id));
     }
   }
 
@@ -179,12 +166,29 @@ class RoutineEmitter {
 
 std::string routine_namespace(const vvm::Routine& routine) { return routine.name + "_routine"; }
 
-void emit_routines(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
-                   Dialect& dialect) {
+void emit_uniforms(CodeWriter& out, const vvm::Graph& graph) {
+  const auto uniforms = out.definition("struct Uniforms");
+  out.line("Index step_count;");
+  for (vvm::NodeId id = 0; id < graph.size(); ++id) {
+    const vvm::Node& node = graph[id];
+    if (node.op == Op::Slice)
+      out.line("Source<{}, {}> {};", scalar_type(stored_type(node.type)), graph[node.inputs[0]].payload,
+               uniform_name(graph, id));
+    if (!node.uniform || !node.is_storable() || node.op == Op::Constant) continue;
+    out.line("{} {};", scalar_type(node.type), uniform_name(graph, id));
+  }
+}
+
+void emit_array_types(CodeWriter& out, const vvm::Schedule& schedule) {
   const runtime::Description& info = *schedule.description;
   const auto stride = [&](runtime::Pool pool) { return info.entry_stride(pool) / info.entry_bytes(pool); };
   out.line("using RealArray = Array<Real, {}>;", stride(runtime::Pool::Real));
   out.line("using IntArray = Array<Int, {}>;", stride(runtime::Pool::Int));
+}
+
+void emit_routines(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
+                   Dialect& dialect) {
+  emit_array_types(out, schedule);
   for (const vvm::Routine& routine : schedule.routines) {
     if (!does_nothing(routine)) RoutineEmitter(out, program, routine, dialect, "").emit();
   }

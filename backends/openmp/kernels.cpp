@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "backends/common/expressions.hpp"
-#include "backends/common/host.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::backends {
@@ -11,124 +10,144 @@ namespace {
 
 class SweepEmitter {
  public:
-  SweepEmitter(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel, int axes,
-               const std::string& name)
-      : out_(out), graph_(graph), kernel_(kernel), axes_(axes), name_(name) {
-    for (const vvm::Output& output : kernel.row_loops.back().outputs) {
-      if (output.to.storage == vvm::Storage::Reduction) reductions_.push_back(output.to.index);
-    }
-  }
+  SweepEmitter(CodeWriter& out, const vvm::Program& program, const vvm::Graph& graph,
+               const vvm::Kernel& kernel, const std::string& name)
+      : out_(out), program_(program), graph_(graph), kernel_(kernel), name_(name) {}
 
   void emit() {
+    for (const vvm::VectorLoop& loop : kernel_.vector_loops) {
+      for (const int member : makers_in(loop)) emit_loop({{member}, kernel_.row_loops[member]});
+      emit_loop(loop);
+    }
     out_.blank();
-    emit_totals();
-    for (const vvm::RowLoop& row_loop : kernel_.row_loops) emit_loop(row_loop);
-    if (kernel_.blocked) emit_loop(*kernel_.blocked);
-    out_.blank();
-    emit_sweep();
-    const std::string totals = fmt::format(", .totals = &kTotalsOf<{}_totals, Uniforms>", name_);
-    emit_kernel_info(out_, *kernel_.info, name_,
-                     fmt::format(".sweep = {}_sweep{}", name_, reductions_.empty() ? "" : totals));
+    emit_rows();
   }
 
  private:
-  [[nodiscard]] std::string loop_name(const vvm::RowLoop& row_loop) const {
-    if (kernel_.blocked && &row_loop == &*kernel_.blocked) return name_ + "_block";
-    return fmt::format("{}_loop{}_{}", name_, &row_loop - kernel_.row_loops.data(), escaped(row_loop.name));
+  static std::span<const int> makers_in(const vvm::VectorLoop& loop) {
+    return std::span(loop.members).first(loop.members.size() - 1);
   }
 
-  void emit_totals() {
-    const auto totals = out_.definition("struct {}_totals", name_);
-    if (reductions_.empty()) return;
-    for (const vvm::NodeId id : reductions_)
-      out_.line("{} {};", accumulator_type(graph_[id]), total_name(id));
-    {
-      const auto merge = out_.block("void merge(const {}_totals& other)", name_);
-      for (const vvm::NodeId id : reductions_) out_.line("{0}.merge(other.{0});", total_name(id));
-    }
-    const auto conclude = out_.block("void conclude(Uniforms& u) const");
-    for (const vvm::NodeId id : reductions_)
-      out_.line("{} = {}.value();", uniform_value(graph_, id), total_name(id));
+  [[nodiscard]] std::string loop_name(int index) const {
+    return fmt::format("{}_loop{}_{}", name_, index, escaped(kernel_.row_loops[index].name));
   }
 
-  void emit_loop(const vvm::RowLoop& row_loop) {
-    out_.blank();
-    out_.line("// {}", to_text(vvm::work_of(graph_, row_loop)));
-    // Row loops stay apart, so that each has all the registers.
-    const auto function = out_.block(
-        "{}void {}(const Solver& s, const Uniforms& u, const Tile& tile, Index j, Index k, {}_totals& "
-        "totals)",
-        kernel_.row_loops.size() > 1 ? "[[gnu::noinline]] " : "", loop_name(row_loop), name_);
-    emit_row_loop(out_, graph_, kernel_, row_loop);
+  void emit_loop(const vvm::VectorLoop& loop) {
+    emit_vector_loop(out_, {graph_, kernel_, loop, vvm::byte_size(program_.real)}, name_,
+                     loop.is_blocked ? name_ + "_block" : loop_name(loop.members.back()));
   }
 
-  void emit_call(const vvm::RowLoop& row_loop, std::string_view j, std::string_view k) {
-    std::vector<std::string> conditions;  // for a row loop that starts later than the sweep does
+  /// Empty unless the row loop starts later than the sweep does.
+  [[nodiscard]] std::string condition_of(int index) const {
+    const vvm::Offset& low = kernel_.row_loops[index].box.low;
+    std::vector<std::string> conditions;
     for (const int axis : {1, 2}) {
-      if (row_loop.box.low[axis] == reach_.low[axis]) continue;
-      conditions.push_back(
-          fmt::format("{} >= {}", kLoopIndices[axis],
-                      plus(fmt::format("tile.region.begin[{}]", axis), row_loop.box.low[axis])));
+      if (low[axis] == reach_.low[axis]) continue;
+      conditions.push_back(fmt::format("{} >= {}", kLoopIndices[axis],
+                                       plus(fmt::format("tile.region.begin[{}]", axis), low[axis])));
     }
-    out_.line("{}{}(s, u, tile, {}, {}, totals);",
-              conditions.empty() ? "" : fmt::format("if ({}) ", fmt::join(conditions, " && ")),
-              loop_name(row_loop), j, k);
-    out_.line("tile.prefetcher->advance();");
+    return conditions.empty() ? "" : fmt::format("if ({}) ", fmt::join(conditions, " && "));
+  }
+
+  void emit_call(int index) {
+    out_.line("{}{}(s, u, tile, j, k, totals);", condition_of(index), loop_name(index));
+  }
+
+  void emit_calls(const vvm::VectorLoop& loop) {
+    const int last = loop.members.back();
+    emit_call(last);
+    if (loop.members.size() > 1 && !condition_of(last).empty()) {
+      const auto before_its_box = out_.block("else");
+      for (const int member : makers_in(loop)) emit_call(member);
+    }
+    for (std::size_t member = 0; member < loop.members.size(); ++member)
+      out_.line("tile.prefetcher->advance();");
   }
 
   void emit_blocks() {
     {
       const auto whole =
           out_.block("if (j + {} <= j_end && k + {} <= k_end)", kernel_.block[1], kernel_.block[2]);
-      emit_call(*kernel_.blocked, "j", "k");
+      out_.line("{}_block(s, u, tile, j, k, totals);", name_);
+      out_.line("tile.prefetcher->advance();");
       out_.line("continue;");
     }
     const auto planes =
         out_.block("for (Index plane = k; plane < math::min(k + {}, k_end); ++plane)", kernel_.block[2]);
     const auto rows =
         out_.block("for (Index row = j; row < math::min(j + {}, j_end); ++row)", kernel_.block[1]);
-    emit_call(kernel_.row_loops[0], "row", "plane");
+    out_.line("{}(s, u, tile, row, plane, totals);", loop_name(0));
+    out_.line("tile.prefetcher->advance();");
   }
 
-  void emit_sweep() {
-    const auto function = out_.block(
-        "void {}_sweep(const Solver& s, const void* uniforms, const Tile& tile, Index begin, Index end)",
-        name_);
-    out_.line("const auto& u = *static_cast<const Uniforms*>(uniforms);");
-    out_.line("auto& totals = *static_cast<{}_totals*>(tile.totals);", name_);
-    const bool by_planes = axes_ == 3;
-    out_.line("const Index j_end = {};", by_planes ? "tile.region.end[1]" : "end");
-    out_.line("const Index k_end = {};", by_planes ? "end" : "1");
-    const auto planes =
-        out_.block("for (Index k = {}; k < k_end; k += {})", by_planes ? "begin" : "0", kernel_.block[2]);
-    const auto rows =
-        out_.block("for (Index j = {}; j < j_end; j += {})",
-                   by_planes ? plus("tile.region.begin[1]", reach_.low[1]) : "begin", kernel_.block[1]);
-    if (kernel_.blocked) {
-      emit_blocks();
-      return;
+  void emit_row() {
+    if (kernel_.blocked) return emit_blocks();
+    for (const vvm::VectorLoop& loop : kernel_.vector_loops) {
+      emit_calls(loop);
+      if (kernel_.row_loops.size() > 1) out_.line("timer.end_loop({});", loop.members.back());
     }
-    for (const vvm::RowLoop& row_loop : kernel_.row_loops) emit_call(row_loop, "j", "k");
-    for (std::size_t window = 0; window + 1 < kernel_.row_loops.size(); ++window)
+    for (std::size_t window = 0; window < kernel_.windows.size(); ++window)
       out_.line("tile.windows[{}].advance();", window);
   }
 
+  void emit_rows() {
+    const auto function = out_.block("{}", sweep_heading(name_));
+    out_.line("const auto& u = *static_cast<const Uniforms*>(uniforms);");
+    out_.line("auto& totals = *static_cast<{}_totals*>(tile.totals);", name_);
+    out_.line("LoopTimer timer(tile);");
+    const bool by_planes = program_.axes == 3;
+    out_.line("const Index j_end = {};", by_planes ? "tile.region.end[1]" : "end");
+    out_.line("const Index k_end = {};", by_planes ? "end" : "1");
+    {
+      const auto planes =
+          out_.block("for (Index k = {}; k < k_end; k += {})", by_planes ? "begin" : "0", kernel_.block[2]);
+      const auto rows =
+          out_.block("for (Index j = {}; j < j_end; j += {})",
+                     by_planes ? plus("tile.region.begin[1]", reach_.low[1]) : "begin", kernel_.block[1]);
+      emit_row();
+    }
+    if (kernel_.row_loops.size() == 1) out_.line("timer.end_loop(0);");
+  }
+
   CodeWriter& out_;
+  const vvm::Program& program_;
   const vvm::Graph& graph_;
   const vvm::Kernel& kernel_;
-  int axes_;
   const std::string& name_;
   const runtime::Margins& reach_ = kernel_.info->reach;
-  std::vector<vvm::NodeId> reductions_;
 };
 
 }  // namespace
 
 std::string total_name(vvm::NodeId reduction) { return fmt::format("total{}", reduction); }
 
-void emit_kernel(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel, int axes,
+void emit_totals(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel,
                  const std::string& name) {
-  SweepEmitter(out, graph, kernel, axes, name).emit();
+  std::vector<vvm::NodeId> reductions;
+  for (const vvm::Output& output : kernel.row_loops.back().outputs) {
+    if (output.to.storage == vvm::Storage::Reduction) reductions.push_back(output.to.index);
+  }
+  out.blank();
+  const auto totals = out.definition("struct {}_totals", name);
+  if (reductions.empty()) return;
+  for (const vvm::NodeId id : reductions) out.line("{} {};", accumulator_type(graph[id]), total_name(id));
+  {
+    const auto merge = out.block("void merge(const {}_totals& other)", name);
+    for (const vvm::NodeId id : reductions) out.line("{0}.merge(other.{0});", total_name(id));
+  }
+  const auto conclude = out.block("void conclude(Uniforms& u) const");
+  for (const vvm::NodeId id : reductions)
+    out.line("{} = {}.value();", uniform_value(graph, id), total_name(id));
+}
+
+std::string sweep_heading(const std::string& name) {
+  return fmt::format(
+      "void {}_sweep(const Solver& s, const void* uniforms, const Tile& tile, Index begin, Index end)", name);
+}
+
+void emit_sweep(CodeWriter& out, const vvm::Program& program, const vvm::Graph& graph,
+                const vvm::Kernel& kernel, const std::string& name) {
+  SweepEmitter(out, program, graph, kernel, name).emit();
 }
 
 }  // namespace paraiso::backends

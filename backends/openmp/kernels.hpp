@@ -1,19 +1,30 @@
-// A kernel: the sweep over a tile's rows, and a vector loop for each row loop.
+// A kernel: the sweep over a tile's rows, and a function for each vector loop.
 #pragma once
 
 #include <string>
 
-#include "backends/common/code_writer.hpp"
-#include "vvm/schedule/schedule.hpp"
+#include "backends/openmp/vector_body.hpp"
 
 namespace paraiso::backends {
 
-void emit_kernel(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel, int axes,
+/// Defines NAME_totals, which the next two need.
+void emit_totals(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel,
                  const std::string& name);
 
-/// The body of the function that runs one row loop along row (j, k). It sees `s`, `u`, `tile` and `totals`.
-void emit_row_loop(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel,
-                   const vvm::RowLoop& row_loop);
+/// Defines NAME_sweep, and all that it calls.
+void emit_sweep(CodeWriter& out, const vvm::Program& program, const vvm::Graph& graph,
+                const vvm::Kernel& kernel, const std::string& name);
+[[nodiscard]] std::string sweep_heading(const std::string& name);
+
+/// Defines the function that runs a loop along row (j, k). `kernel` is the name of its kernel.
+void emit_vector_loop(CodeWriter& out, const LoopContext& context, const std::string& kernel,
+                      const std::string& name);
+
+// These two see `s`, `u`, `tile`, `totals`, `views`, `x0`, `end`, and the position `i`, `j` and `k`.
+
+/// The loops that take the rest of the row, for a vector loop that is not cut.
+[[nodiscard]] CodeWriter whole_loops(const LoopContext& context, Hoisted& hoisted);
+[[nodiscard]] CodeWriter one_vector(const LoopContext& context, const vvm::RowLoop& piece, Hoisted& hoisted);
 
 /// The member of `totals` that accumulates a reduction.
 [[nodiscard]] std::string total_name(vvm::NodeId reduction);

@@ -5,7 +5,6 @@
 
 #include "backends/common/expressions.hpp"
 #include "backends/openmp/kernels.hpp"
-#include "backends/openmp/vector_body.hpp"
 
 namespace paraiso::backends {
 namespace {
@@ -16,11 +15,16 @@ using vvm::Type;
 /// Up to this many instructions, a loop's tests for the ends of a row and for streaming are worth avoiding.
 constexpr std::size_t kLongestLeanLoop = 200;
 
-/// Writes the loops along a row, and what they store.
+/// Writes the work of a row loop or a piece, and what it stores.
 class RowLoopPrinter {
  public:
-  RowLoopPrinter(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::RowLoop& row_loop)
-      : graph_(graph), kernel_(kernel), row_loop_(row_loop), body_(graph, kernel, row_loop) {
+  RowLoopPrinter(const LoopContext& context, const vvm::RowLoop& row_loop, Hoisted& hoisted)
+      : graph_(context.graph),
+        kernel_(context.kernel),
+        loop_(context.loop),
+        row_loop_(row_loop),
+        hoisted_(hoisted),
+        body_(context, row_loop, hoisted) {
     for (const vvm::Output& output : row_loop.outputs) {
       // An array may be updated in place, so it is written only after every load.
       if (output.to.storage == Storage::Array) {
@@ -31,37 +35,33 @@ class RowLoopPrinter {
     }
   }
 
-  void emit(CodeWriter& out) {
+  CodeWriter whole_loops() {
     const int vectors = kernel_.block[0];
     const CodeWriter unrolled = vectors > 1 ? statements(vectors) : CodeWriter();
     const CodeWriter single = statements(1);
-    const CodeWriter lean = lean_loop(vectors);
-    out.line("const View* views = tile.views;");
-    out.line("const Index x0 = tile.region.begin[0];");
-    out.line("const Index end = {};", plus("tile.region.end[0] - x0", row_loop_.box.high[0]));
-    out.append(body_.declarations());
-    if (row_loop_.is_skewed) {
-      out.line("Index i = first_vector({} + tile.skew) - tile.skew;", row_loop_.box.low[0]);
-    } else {
-      out.line("Index i = first_vector({});", row_loop_.box.low[0]);
-    }
-    out.append(lean);
+    CodeWriter out = lean_loop(vectors);
     if (vectors > 1) {
       const auto loop = out.block("for (; i + {} * kLanes < end; i += {} * kLanes)", vectors - 1, vectors);
       out.append(unrolled);
     }
-    {
-      const auto loop = out.block("for (; i < end; i += kLanes)");
-      out.append(single);
-    }
-    out.append(afterwards_);
+    out.open("for (; i < end; i += kLanes)");
+    out.append(single);
+    out.close();
+    return out;
+  }
+
+  CodeWriter one_vector() {
+    const CodeWriter work = statements(1);
+    CodeWriter out = body_.cursors();
+    out.append(work);
+    return out;
   }
 
  private:
   /// Takes the whole vectors of a row that needs only plain loads and stores, and leaves the rest.
   CodeWriter lean_loop(int vectors) {
     CodeWriter out;
-    const bool takes_most_rows = !kernel_.blocked || &row_loop_ == &*kernel_.blocked;
+    const bool takes_most_rows = !kernel_.blocked || loop_.is_blocked;
     if (stores_.empty() || !takes_most_rows || kernel_.repeats || has_loop(row_loop_.body) ||
         row_loop_.body.size() * vectors > kLongestLeanLoop)
       return out;
@@ -79,11 +79,12 @@ class RowLoopPrinter {
 
   CodeWriter statements(int vectors) {
     CodeWriter out;
+    for (int vector = 0; vector < vectors && kernel_.looks_ahead; ++vector) emit_prefetches(out, vector);
     if (kernel_.repeats) open_steps(out, vectors);
     emit_puts(out, -1, vectors);
     for (int position = 0; position < std::ssize(row_loop_.body); ++position) {
       if (!kernel_.repeats || row_loop_.body[position].from.storage != Storage::Array) {
-        emit_instruction(out, position, vectors);
+        body_.emit(out, position, vectors);
       } else if (is_held(row_loop_.body[position])) {
         for (int vector = 0; vector < vectors; ++vector)
           out.line("const auto {} = {};", body_.name_of({position}, vector),
@@ -96,14 +97,20 @@ class RowLoopPrinter {
     return out;
   }
 
-  void emit_instruction(CodeWriter& out, int position, int vectors) {
-    body_.emit(out, position, vectors);
-    emit_prefetches(out, row_loop_.body[position], vectors);
+  void emit_prefetches(CodeWriter& out, int vector) {
+    std::map<bool, CodeWriter> reals;
+    for (const vvm::Instruction& load : row_loop_.body) {
+      if (is_first_read(load))
+        reals[is_real(graph_[load.node].type)].line("{}", prefetch(body_.row_of(load), vector));
+    }
+    for (const auto& [are_real, lines] : reals) {
+      const auto once = out.block("if ({})", starts_line(are_real, vector));
+      out.append(lines);
+    }
   }
 
-  void emit_prefetches(CodeWriter& out, const vvm::Instruction& load, int vectors) {
-    for (int vector = 0; vector < vectors && kernel_.looks_ahead && is_first_read(load); ++vector)
-      out.line("{}", prefetch(body_.row_of(load), vector));
+  static std::string starts_line(bool of_reals, int vector) {
+    return fmt::format("{}Array::starts_line({})", of_reals ? "Real" : "Int", VectorBody::entry(vector));
   }
 
   // An ensemble holds each array that it writes in a variable, from the first step of a block to the last.
@@ -125,7 +132,6 @@ class RowLoopPrinter {
       if (!is_held(load)) body_.emit(out, position, vectors);
       for (int vector = 0; vector < vectors && is_held(load); ++vector)
         out.line("{} = {};", held(load.from.index, vector), body_.value_of(load, vector));
-      emit_prefetches(out, load, vectors);
     }
     out.open(
         fmt::format("for (Index step = 0; step < {}; ++step)", body_.hoisted("steps", "s.steps_at_once")));
@@ -146,8 +152,7 @@ class RowLoopPrinter {
   /// Whether no earlier loop of the sweep has read this row of an array. One load stands for each row.
   [[nodiscard]] bool is_first_read(const vvm::Instruction& load) const {
     if (load.from.storage != Storage::Array || load.is_rare) return false;
-    const vvm::Offset block =
-        kernel_.blocked && &row_loop_ == &*kernel_.blocked ? kernel_.block : vvm::Offset{{1, 1, 1}};
+    const vvm::Offset block = loop_.is_blocked ? kernel_.block : vvm::Offset{{1, 1, 1}};
     if (load.offset[2] <
         kernel_.info->reads[port_of(kernel_, load.from.index, vvm::Access::Read)].offsets.high[2])
       return false;
@@ -173,13 +178,16 @@ class RowLoopPrinter {
     const std::string entry = VectorBody::entry(vector);
     const std::string_view indent = body_.lean ? "" : "  ";
     const auto store_all = [&](std::string_view call, bool prefetches) {
+      std::vector<std::string> fetches;
       for (const vvm::Output* output : stores_) {
         const std::string row = body_.row_of(*output);
         out.line("{}{}.{}{}, {});", indent, row, call, entry, stored_value(*output, vector));
         const bool in_place =
             port_of(kernel_, output->to.index, vvm::Access::Read) < kernel_.info->reads.size();
-        if (prefetches && !in_place) out.line("{}{}", indent, prefetch(row, vector));
+        if (prefetches && !in_place) fetches.push_back(prefetch(row, vector));
       }
+      if (!fetches.empty())
+        out.line("{}if ({}) {{ {} }}", indent, starts_line(true, vector), fmt::join(fetches, " "));
     };
     if (body_.lean) return store_all("store(", kernel_.looks_ahead);
     out.line("if ({}.holds({})) {{", body_.hoisted("streamed", "tile.streamed"), entry);
@@ -201,12 +209,11 @@ class RowLoopPrinter {
                                               entries(2), entries(0)));
   }
 
-  /// Into a window, a reduction or a check.
+  /// Into a window, a slot, a reduction or a check.
   std::string put(const vvm::Output& output, int vector) {
     const std::string entry = VectorBody::entry(vector);
-    if (output.to.storage == Storage::Window) {
-      return fmt::format("{}.store({}, {});", body_.row_of(output), entry, stored_value(output, vector));
-    }
+    if (output.to.storage == Storage::Window || output.to.storage == Storage::Carried)
+      return body_.store(output, vector);
     const vvm::Node& node = graph_[output.to.index];
     const std::string value = body_.name_of(output.value, vector);
     const std::string count = fmt::format("{} - ({})", owned_end(node.extra, output.offset), entry);
@@ -218,7 +225,7 @@ class RowLoopPrinter {
     const bool in_memory = node.op == vvm::Op::GridSum && is_real(node.type);
     const bool is_new = !body_.is_hoisted(member);
     const std::string total = body_.hoisted("total", member, in_memory ? "auto&" : "auto");
-    if (is_new && !in_memory) afterwards_.line("{} = {};", member, total);
+    if (is_new && !in_memory) hoisted_.afterwards.line("{} = {};", member, total);
     return fmt::format("{}.add({}, {});", total, value, count);
   }
 
@@ -232,18 +239,22 @@ class RowLoopPrinter {
 
   const vvm::Graph& graph_;
   const vvm::Kernel& kernel_;
+  const vvm::VectorLoop& loop_;
   const vvm::RowLoop& row_loop_;
+  Hoisted& hoisted_;
   VectorBody body_;
   std::vector<const vvm::Output*> stores_;
   std::multimap<int, const vvm::Output*> puts_;  ///< By instruction.
-  CodeWriter afterwards_;
 };
 
 }  // namespace
 
-void emit_row_loop(CodeWriter& out, const vvm::Graph& graph, const vvm::Kernel& kernel,
-                   const vvm::RowLoop& row_loop) {
-  RowLoopPrinter(graph, kernel, row_loop).emit(out);
+CodeWriter whole_loops(const LoopContext& context, Hoisted& hoisted) {
+  return RowLoopPrinter(context, context.loop.whole, hoisted).whole_loops();
+}
+
+CodeWriter one_vector(const LoopContext& context, const vvm::RowLoop& piece, Hoisted& hoisted) {
+  return RowLoopPrinter(context, piece, hoisted).one_vector();
 }
 
 }  // namespace paraiso::backends

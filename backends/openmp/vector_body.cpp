@@ -47,12 +47,17 @@ std::string converted(const std::string& value, Type from, Type to) {
   return fmt::format("math::to_{}({})", is_real(to) ? "reals" : "ints", value);
 }
 
-VectorBody::VectorBody(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::RowLoop& row_loop)
-    : graph_(graph),
-      kernel_(kernel),
+VectorBody::VectorBody(const LoopContext& context, const vvm::RowLoop& row_loop, Hoisted& hoisted)
+    : context_(context),
+      graph_(context.graph),
+      kernel_(context.kernel),
       row_loop_(row_loop),
       body_(row_loop.body),
-      stepping_(kernel.repeats ? find_stepping(graph) : std::vector<bool>(graph.size())) {
+      stepping_(kernel_.repeats ? find_stepping(graph_) : std::vector<bool>(graph_.size())),
+      hoisted_(hoisted),
+      piece_(context.loop.pieces.empty()
+                 ? ""
+                 : fmt::format("_in_piece{}", &row_loop - context.loop.pieces.data())) {
   for (int position = 0; position < std::ssize(body_); ++position) {
     const vvm::Instruction& instruction = body_[position];
     const vvm::Node& node = node_at(position);
@@ -62,7 +67,7 @@ VectorBody::VectorBody(const vvm::Graph& graph, const vvm::Kernel& kernel, const
                                              [&](const vvm::Operand& each) { return is_invariant(each); }));
     if (!invariant_.back()) continue;
     const std::string value = value_of(instruction, 0);
-    declarations_.line("const {} {} = {};", vector_type(node.type), plain_name(position, 0), value);
+    hoisted_.declarations.line("const {} {} = {};", vector_type(node.type), plain_name(position, 0), value);
   }
 }
 
@@ -103,8 +108,9 @@ Type VectorBody::type_of(const vvm::Operand& operand) const { return graph_[node
 
 std::string VectorBody::hoisted(std::string_view stem, const std::string& value, std::string_view type) {
   if (branches_ > 0 && !is_hoisted(value)) return fmt::format("({})", value);
-  const auto [known, added] = names_.try_emplace(value, fmt::format("{}_{}", stem, names_.size()));
-  if (added) declarations_.line("{} {} = {};", type, known->second, value);
+  const auto [known, added] =
+      hoisted_.names.try_emplace(value, fmt::format("{}_{}", stem, hoisted_.names.size()));
+  if (added) hoisted_.declarations.line("{} {} = {};", type, known->second, value);
   return known->second;
 }
 
@@ -114,7 +120,7 @@ std::string VectorBody::entry(int vector, int offset) {
 
 std::string VectorBody::plain_name(int position, int vector) const {
   return (vector == 0 || spreads_[position] == Spread::Same ? "" : fmt::format("x{}_", vector)) +
-         instruction_name(graph_, body_, position);
+         instruction_name(graph_, body_, position) + (invariant_[position] ? piece_ : "");
 }
 
 std::string VectorBody::first_lane(const vvm::Operand& operand, int vector) const {
@@ -150,13 +156,46 @@ std::string VectorBody::row_at(const vvm::Location& location, const vvm::Offset&
         stem, fmt::format("{}.row(x0, {}, {})", array_view(type, port_of(kernel_, location.index, access)),
                           plus("j", offset[1]), plus("k", offset[2])));
   }
+  const auto [window, position] = kernel_.row_loops[location.index].kept[location.row];
+  const std::string pitch =
+      kernel_.width == 0 ? "tile.pitch" : fmt::to_string(window_pitch(*kernel_.info, context_.real_bytes, 0));
+  return hoisted(stem, fmt::format("window_row<{}>({}, {}, {}{})", is_real(type) ? "Real" : "Int",
+                                   window_row(window, offset), pitch, position,
+                                   kernel_.windows[window].is_skewed ? ", tile.skew" : ""));
+}
+
+std::string VectorBody::window_row(int window, const vvm::Offset& offset) {
   const std::string back = offset[2] == 0
                                ? fmt::to_string(-offset[1])
                                : plus(fmt::format("{} * tile.rows_per_plane", -offset[2]), -offset[1]);
-  const std::string row = hoisted("rows", fmt::format("tile.windows[{}].back({})", location.index, back));
-  return hoisted(stem,
-                 fmt::format("window_row<{}>({}, tile.pitch, {}{})", is_real(type) ? "Real" : "Int", row,
-                             location.row, kernel_.row_loops[location.index].is_skewed ? ", tile.skew" : ""));
+  return hoisted("rows", fmt::format("tile.windows[{}].back({})", window, back));
+}
+
+std::string VectorBody::access(const vvm::Location& location, const vvm::Offset& offset, vvm::NodeId node,
+                               vvm::Access kind, int vector) {
+  const std::string_view call = kind == vvm::Access::Read ? "load" : "store";
+  if (location.storage != Storage::Window || kernel_.width == 0 || !context_.has_strips() || branches_ > 0 ||
+      !is_real(graph_[node].type))
+    return fmt::format("{}.{}({}", row_at(location, offset, node, kind), call, entry(vector, offset[0]));
+  // With a constant pitch, one pointer serves all the values of a window's row.
+  const auto [window, position] = kernel_.row_loops[location.index].kept[location.row];
+  const std::string first =
+      hoisted("values", fmt::format("window_row<Real>({}, 0, 0{})", window_row(window, offset),
+                                    kernel_.windows[window].is_skewed ? ", tile.skew" : ""));
+  if (cursor_names_.insert(first).second) cursors_.line("const auto {0}_here = window_at({0}, i);", first);
+  const auto pitch = window_pitch(*kernel_.info, context_.real_bytes, 0) / context_.real_bytes;
+  return fmt::format("{}_here.{}({}", first, call, plus(fmt::format("{} * {}", position, pitch), offset[0]));
+}
+
+std::string VectorBody::store(const vvm::Output& output, int vector) {
+  const std::string value = name_of(output.value, vector);
+  if (output.to.storage == Storage::Carried)
+    return fmt::format(fmt::runtime(context_.has_strips() ? "carried[{}].store({});" : "carried{} = {};"),
+                       output.to.index, value);
+  const Type type = type_of(output.value);
+  return fmt::format("{}, {});",
+                     access(output.to, output.offset, node_of(output.value), vvm::Access::Write, vector),
+                     converted(value, type, stored_type(type)));
 }
 
 std::string VectorBody::position_of(const vvm::Node& node, const vvm::Offset& offset, int vector) {
@@ -196,9 +235,13 @@ std::string VectorBody::lookup(const vvm::Instruction& instruction, int vector) 
 
 std::string VectorBody::value_of(const vvm::Instruction& instruction, int vector) {
   const vvm::Node& node = graph_[instruction.node];
-  if (instruction.from.storage != Storage::None) {
-    const std::string row = row_of(instruction);
-    return converted(fmt::format("{}.load({})", row, entry(vector, instruction.offset[0])),
+  const vvm::Location& from = instruction.from;
+  if (from.storage == Storage::Carried) {
+    return context_.has_strips() ? fmt::format("carried[{}].load<{}>()", from.index, vector_type(node.type))
+                                 : fmt::format("carried{}", from.index);
+  }
+  if (from.storage != Storage::None) {
+    return converted(access(from, instruction.offset, instruction.node, vvm::Access::Read, vector) + ")",
                      stored_type(node.type), node.type);
   }
   if (node.kind() == vvm::OpKind::Leaf) return position_of(node, instruction.offset, vector);

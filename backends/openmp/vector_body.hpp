@@ -15,22 +15,42 @@ namespace paraiso::backends {
 [[nodiscard]] std::string_view vector_type(vvm::Type type);
 [[nodiscard]] std::string converted(const std::string& value, vvm::Type from, vvm::Type to);
 
-/// It collects the declarations of what does not change along a row. The compiler could not hoist those: for
-/// all it knows, the loop's stores change them. `vector` says which of an unrolled loop's vectors is meant.
+/// What does not change along a row. The compiler could not hoist it: for all it knows, the loop's stores
+/// change it.
+struct Hoisted {
+  std::map<std::string, std::string> names;  ///< By value.
+  CodeWriter declarations;
+  CodeWriter afterwards;
+};
+
+/// What a body is part of.
+struct LoopContext {
+  const vvm::Graph& graph;
+  const vvm::Kernel& kernel;
+  const vvm::VectorLoop& loop;
+  runtime::Index real_bytes;
+
+  [[nodiscard]] bool has_strips() const { return !loop.pieces.empty() && loop.strip > 0; }
+};
+
+/// `vector` says which of an unrolled loop's vectors is meant.
 class VectorBody {
  public:
-  VectorBody(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::RowLoop& row_loop);
+  VectorBody(const LoopContext& context, const vvm::RowLoop& row_loop, Hoisted& hoisted);
 
   /// For so many vectors, interleaved so that their latencies overlap.
   void emit(CodeWriter& out, int position, int vectors);
 
-  [[nodiscard]] const CodeWriter& declarations() const { return declarations_; }
-  [[nodiscard]] bool is_hoisted(const std::string& value) const { return names_.contains(value); }
+  /// Those that each vector of a strip starts with.
+  [[nodiscard]] const CodeWriter& cursors() const { return cursors_; }
+  [[nodiscard]] bool is_hoisted(const std::string& value) const { return hoisted_.names.contains(value); }
   std::string hoisted(std::string_view stem, const std::string& value, std::string_view type = "const auto");
 
   [[nodiscard]] vvm::Type type_of(const vvm::Operand& operand) const;
   std::string name_of(const vvm::Operand& operand, int vector);
   std::string value_of(const vvm::Instruction& instruction, int vector);
+  /// A statement that puts a value in a window or a slot.
+  std::string store(const vvm::Output& output, int vector);
   /// The row that a load reads, or that an output writes.
   std::string row_of(const vvm::Instruction& load);
   std::string row_of(const vvm::Output& output);
@@ -58,6 +78,10 @@ class VectorBody {
   [[nodiscard]] vvm::NodeId node_of(const vvm::Operand& operand) const;
   std::string row_at(const vvm::Location& location, const vvm::Offset& offset, vvm::NodeId node,
                      vvm::Access access);
+  /// The start of a call that loads or stores, up to its entry.
+  std::string access(const vvm::Location& location, const vvm::Offset& offset, vvm::NodeId node,
+                     vvm::Access kind, int vector);
+  std::string window_row(int window, const vvm::Offset& offset);
   std::string position_of(const vvm::Node& node, const vvm::Offset& offset, int vector);
   std::string lookup(const vvm::Instruction& instruction, int vector);
   std::string needed_lanes(const vvm::Instruction& open, int vector);
@@ -68,6 +92,7 @@ class VectorBody {
   void open_branch(CodeWriter& out, int position, int vectors);
   void emit_branch_part(CodeWriter& out, int position, int vectors);
 
+  const LoopContext& context_;
   const vvm::Graph& graph_;
   const vvm::Kernel& kernel_;
   const vvm::RowLoop& row_loop_;
@@ -75,8 +100,10 @@ class VectorBody {
   std::vector<bool> stepping_;   ///< By node: a uniform that differs between the steps of an ensemble.
   std::vector<bool> invariant_;  ///< By instruction: the same all along the row.
   std::vector<Spread> spreads_;
-  std::map<std::string, std::string> names_;
-  CodeWriter declarations_;
+  Hoisted& hoisted_;
+  std::string piece_;  ///< Keeps the names apart that the pieces of a pipeline hoist.
+  std::set<std::string> cursor_names_;
+  CodeWriter cursors_;
   int branches_ = 0;  ///< That are open. They hoist nothing, because each row would pay for it.
 };
 

@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from .cases import BENCHMARKS, CASES, Case
+from .cases import ATHENA, BENCHMARKS, CASES, Case
 from .conditions import describe_conditions
 from .contestants import BenchmarkError
 from .race import Rules, race
@@ -35,7 +35,17 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--rounds", type=int, default=5, metavar="N", help="timed runs of each contestant; default 5")
     parser.add_argument("--small", action="store_true", help="a smoke run on tiny grids, which writes nothing")
     parser.add_argument("--paraiso", type=Path, metavar="PATH", help="use this program, and do not build one")
+    parser.add_argument("--athena", type=Path, metavar="PROGRAM", help="a build of Athena++ for the case blast")
+    parser.add_argument("--athena-mhd", type=Path, metavar="PROGRAM", help="and one for the case mhd")
     options = parser.parse_args()
+    given = {"blast": options.athena, "mhd": options.athena_mhd}
+    options.athenas = {name: program.resolve(strict=True) for name, program in given.items() if program}
+    for case in options.cases:
+        if ATHENA in case.rivals and case.name not in options.athenas:
+            if options.cases is not CASES:
+                parser.error(f"the case {case.name} needs a build of Athena++; see --athena and --athena-mhd")
+            print(f"{case.name}: skipped, for want of a build of Athena++", file=sys.stderr)
+    options.cases = [case for case in options.cases if ATHENA not in case.rivals or case.name in options.athenas]
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     return options
@@ -51,7 +61,8 @@ def run_suite(options: argparse.Namespace) -> None:
     threads = len(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as scratch:
         rooflines = measure_rooflines(threads, Path(scratch))
-    rules = Rules(paraiso, threads, options.budget or ("3s" if options.small else "60s"), options.rounds, rooflines)
+    budget = options.budget or ("3s" if options.small else "60s")
+    rules = Rules(paraiso, threads, budget, options.rounds, rooflines, options.athenas)
     conditions = describe_conditions(rules)
     if options.small:
         cases = [case.shrunk() for case in options.cases]

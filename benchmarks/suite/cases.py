@@ -1,12 +1,14 @@
 """What is measured, against whom, and what counts as the same answer."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 BENCHMARKS = Path(__file__).resolve().parent.parent
 YARDSTICK = "yardstick"
 PLAIN_LOOP = "plain loop"
 BLAST = "tuned blast"
+ATHENA = "Athena++"
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class Case:
     rivals: tuple[str, ...]  # the fastest of them is the baseline
     target: float | None  # the wanted ratio of tuned Paraiso to the baseline
     has_roofline: bool = True
+    # For a rival whose scheme differs in details: how far a diagnostic may then stray, as a share of it.
+    leeway: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def title(self) -> str:
@@ -53,8 +57,38 @@ def _cube(side: int) -> tuple[int, ...]:
 
 
 _HEAT_PEERS = ("Devito", "pystencils")
+_ENERGIES = (
+    "diagnostics.total_energy=grid_sum(energy) * volume",
+    "diagnostics.kinetic_energy=grid_sum(sum(mom^2) / rho) * volume / 2",
+)
+
+
+def _moving_gas(name: str, integrator: str) -> Case:
+    modules = f"use=[euler, godunov, {name}, hllc, {integrator}]"
+    problem = Problem("moving_gas", _cube(128), 10, settings=(modules,))
+    return Case(f"moving_{name}", f"Moving gas, {name.upper()}", problem, (BLAST,), None)
+
 
 CASES = (
+    Case(
+        "blast",
+        "Blast wave",
+        Problem("blast", _cube(128), 20, settings=_ENERGIES),
+        (ATHENA,),
+        8.0,
+        leeway={"time": 0.02, "kinetic_energy": 0.03},
+    ),
+    Case(
+        "mhd",
+        "MHD wave",
+        Problem("mhd_wave", _cube(128), 10, settings=_ENERGIES),
+        (ATHENA,),
+        8.0,
+        leeway={"time": 1e-6, "kinetic_energy": 1e-3},
+    ),
+    _moving_gas("plm", "vl2"),
+    _moving_gas("ppm", "ssprk3"),
+    _moving_gas("weno5", "ssprk3"),
     Case("euler3d", "Euler", Problem("euler3d", _cube(128), 20), (YARDSTICK,), 1.05),
     Case("heat3d", "Heat, periodic", Problem("heat3d", _cube(384), 48), (YARDSTICK,), 1.0),
     Case("heat_box", "Heat, walls", Problem("heat_walls", _cube(384), 48), _HEAT_PEERS, 1.5),
@@ -62,7 +96,6 @@ CASES = (
     Case("wave_single", "Wave, single", Problem("wave", _cube(384), 24, "single"), ("Devito",), 1.5),
     Case("wave_double", "Wave, double", Problem("wave", _cube(384), 24), ("Devito",), 1.5),
     Case("lattice_boltzmann", "D3Q19", Problem("lattice_boltzmann", _cube(128), 48), ("lbmpy",), 1.0),
-    Case("mhd", "MHD", Problem("mhd_wave", _cube(128), 10), (BLAST,), 1 / 3),
     Case("bssn", "BSSN, RK4", Problem("puncture", _cube(96), 3), (BLAST,), None),
     Case("life", "Life", Problem("life", (4096, 4096), 192, "single", amplification=0), (PLAIN_LOOP,), 2.0),
     Case(

@@ -6,7 +6,7 @@ import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
-from .cases import BLAST, CASES, PLAIN_LOOP, YARDSTICK
+from .cases import ATHENA, BLAST, CASES, PLAIN_LOOP, YARDSTICK
 from .race import Rules
 from .toolchain import COMPILER
 
@@ -18,7 +18,7 @@ def processor() -> str:
 
 def describe_conditions(rules: Rules) -> str:
     compiler = subprocess.check_output([COMPILER, "--version"], text=True).splitlines()[0]
-    peers = sorted({rival for case in CASES for rival in case.rivals} - {YARDSTICK, PLAIN_LOOP, BLAST})
+    peers = sorted({rival for case in CASES for rival in case.rivals} - {YARDSTICK, PLAIN_LOOP, BLAST, ATHENA})
     on_one, on_all = rules.rooflines
     return (
         f"{processor()}, {rules.threads} threads; {compiler}; {', '.join(f'{p} {version(p)}' for p in peers)}.\n"

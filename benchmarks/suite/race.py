@@ -7,7 +7,8 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cases import BLAST, PLAIN_LOOP, YARDSTICK, Case
+from .athena import Athena
+from .cases import ATHENA, BLAST, PLAIN_LOOP, YARDSTICK, Case
 from .contestants import BenchmarkError, Blast, Contestant, Paraiso, Peer, PlainLoop, Run, Yardstick
 from .results import TUNED, UNTUNED, Result
 from .roofline import Roofline
@@ -25,13 +26,17 @@ class Rules:
     budget: str
     rounds: int
     rooflines: tuple[Roofline, Roofline]  # on one thread and on all
+    athenas: dict[str, Path]  # by case
 
 
 def check_agreement(case: Case, runs: dict[str, Run]) -> None:
     for contestant, run in runs.items():
         for name, value in run.diagnostics.items():
             ours = runs[UNTUNED].diagnostics[name]
-            if not math.isclose(value, ours, rel_tol=case.problem.tolerance, abs_tol=ABSOLUTE_TOLERANCE):
+            leeway = case.leeway.get(name) if contestant in case.rivals else None
+            if not math.isclose(
+                value, ours, rel_tol=leeway or case.problem.tolerance, abs_tol=0 if leeway else ABSOLUTE_TOLERANCE
+            ):
                 raise BenchmarkError(f"{case.name}: {name} is {value} ({contestant}) but {ours} (untuned Paraiso)")
 
 
@@ -58,6 +63,8 @@ def race(case: Case, rules: Rules, conditions: str) -> Result:
         for name in case.rivals:
             if name == YARDSTICK:
                 contestants[name] = Yardstick(problem, rules.threads, folder)
+            elif name == ATHENA:
+                contestants[name] = Athena(rules.athenas[case.name], problem, rules.threads, folder)
             elif name == BLAST:
                 contestants[name] = Blast(rules.paraiso, problem, rules.threads, folder, rules.budget)
             elif name == PLAIN_LOOP:

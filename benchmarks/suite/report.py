@@ -26,8 +26,8 @@ SETTINGS_COLUMNS = ("case", "Paraiso's tuned plan", "the others' best settings a
 LEGEND = """\
 Speeds are in millions of cell updates per second, on all threads, in double precision unless stated. A ratio is
 the median of the ratios within rounds. The roofline assumes one pass over memory per stage, so a plan that takes
-several stages or steps in a pass can exceed 100% of it. The times of Paraiso and the yardsticks include
-boundaries. Those of the peers do not: the ghost cells for heat's walls and for lbmpy's periodic box are filled
+several stages or steps in a pass can exceed 100% of it. The times of Paraiso, Athena++ and the yardsticks include
+boundaries. Those of the other peers do not: the ghost cells for heat's walls and for lbmpy's periodic box are filled
 off the clock, and the wave is zero beyond the grid, which costs Devito nothing."""
 
 

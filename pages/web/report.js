@@ -22,14 +22,15 @@ function section(id, title, explanation, ...content) {
 function answer(tuning) {
   const ties = tuning.trials.filter((trial) => trial.tied).length;
   return html("section", { id: "answer" },
+    tuning.conclusion && html("p", { id: "conclusion" }, html("strong", {}, tuning.conclusion)),
+    tuning.doubt && html("p", { id: "doubt", class: "bad" }, tuning.doubt),
     html("div", { class: "cards" },
       card("speed", inWords(speedOf(tuning.best)), "cell updates a second"),
       card("over-untuned", gainOver(tuning, tuning.default), "against the untuned plan"),
       card("over-plain", gainOver(tuning, tuning.plain), "against the plain stored plan"),
       card("limit", tuning.best.limit ?? "unknown", "limits it, by the cost model")),
     html("p", {}, "The winner is ", html("code", { id: "winner" }, tuning.best.plan_text), ". ",
-      ties > 0 && `It is tied with ${counted(ties, "other plan")}: the difference is within the noise.`,
-      ties > 0 && tuning.best.untuned && " The untuned plan wins a tie."));
+      ties > 0 && `It is tied with ${counted(ties, "other plan")}: the difference is within the noise.`));
 }
 
 function selectedPlan(tuning, trial) {
@@ -41,6 +42,7 @@ function selectedPlan(tuning, trial) {
     section("repeat", `Plan ${trial.rank}`, "This command repeats it.",
       trial.command && html("div", { class: "panel command" }, html("code", { id: "command" }, trial.command.split(/( )(?=--)/).map((part) => (part === " " ? part : html("span", {}, part)))), html("button", { onclick: copy }, "Copy"))),
     section("times", "Where its time goes", "Measured on the first rank. Kernels that share a pass over memory are timed together.", timeTable(tuning, trial)),
+    section("bounds", "Each loop against its bound", "Cycles of one core for each vector of cells. The bound is what the loop's scarcest resource needs, if all else overlapped.", loopTable(trial)),
     section("kernels", "Where its values live", "Data flows downward. A kernel ends at each field or stored group.", kernelGraph(tuning, trial)),
   ];
 }

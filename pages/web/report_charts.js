@@ -123,6 +123,19 @@ function timeTable(tuning, trial) {
   return html("div", { class: "scrolls" }, html("table", { id: "parts" }, heading, trial.parts.map(row)));
 }
 
+function loopTable(trial) {
+  if (!trial.loops) return undefined;
+  const most = greatest(trial.loops.map((loop) => loop.cycles));
+  const number = (text) => html("td", { class: "number" }, text);
+  const row = (loop) => html("tr", {},
+    html("td", {}, html("code", {}, loop.name)), html("td", { style: "width:25%" }, bar(loop.cycles / most, 0, false)),
+    number(percent(loop.share)), number(figure(loop.cycles)), number(figure(loop.bound)), number((loop.cycles / loop.bound).toFixed(1)),
+    html("td", { class: "faint" }, loop.limit));
+  const heading = html("tr", {}, html("th", { colspan: 2 }, "loop"),
+    ["share", "cycles", "bound", "times its bound"].map((title) => html("th", { class: "number" }, title)), html("th", {}, "set by"));
+  return html("div", { class: "scrolls" }, html("table", { id: "loops" }, heading, trial.loops.map(row)));
+}
+
 /// A stage's result stays in a window if the next stage is in the same pass.
 function placementOf(node, trial) {
   if (node.kind === "group") return settingOf(trial, `place.${node.name}`);

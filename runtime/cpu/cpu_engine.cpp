@@ -1,5 +1,6 @@
 // The engine for the processor's own cores.
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <map>
 
@@ -93,6 +94,20 @@ class CpuEngine final : public Engine {
     for (const Region& box : boxes) run_borders_on(resources_, tasks, box, uniforms);
   }
 
+  void start_loop_timers() override {
+    for (Workspace& workspace : workspaces_) workspace.loop_ticks.assign(description_.loop_count, 0);
+    timers_started_ = ticks();
+  }
+
+  void stop_loop_timers(double* shares) override {
+    const auto all = static_cast<double>(std::max<Index>(ticks() - timers_started_, 1) * threads_.count());
+    for (Workspace& workspace : workspaces_) {
+      for (std::size_t loop = 0; loop < workspace.loop_ticks.size(); ++loop)
+        shares[loop] += static_cast<double>(workspace.loop_ticks[loop]) / all;
+      workspace.loop_ticks.clear();
+    }
+  }
+
  private:
   using KnownSweep = std::pair<std::pair<Stretch, Coverage>, std::shared_ptr<Sweep>>;
 
@@ -162,9 +177,14 @@ class CpuEngine final : public Engine {
   Buffer inbox_;
   std::vector<Buffer> coordinates_;
   std::vector<KnownSweep> sweeps_;
+  Index timers_started_ = 0;
 };
 
 }  // namespace
+
+#ifndef __x86_64__
+Index ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
+#endif
 
 void* Solver::scratch(const void* owner, Index bytes) {
   Buffer& buffer = static_cast<SolverWithScratch*>(this)->buffers[owner];

@@ -20,10 +20,11 @@ struct alignas(kCacheLine) Workspace {
   Buffer totals;
   Buffer discarded_totals;  ///< Of the cells that another rank counts.
   std::vector<View> views;
-  std::vector<Tile> pieces;
-  std::vector<std::size_t> first_piece;  ///< By op.
+  std::vector<Tile> patches;             ///< The boxes of the tile that each op works on.
+  std::vector<std::size_t> first_patch;  ///< By op.
   std::vector<Prefetcher::Span> spans;
   Prefetcher prefetcher{};
+  std::vector<Index> loop_ticks;  ///< Empty unless loops are being timed.
 };
 
 struct Resources {

@@ -19,11 +19,6 @@ Index most(const std::vector<TileFootprint>& footprints, std::size_t op, const M
 
 }  // namespace
 
-Index window_pitch(const Description& description, const KernelInfo& kernel, Index width) {
-  return round_up(Index{-kernel.reach.low[0]} * description.real_bytes, kCacheLine) +
-         round_up((width + kernel.reach.high[0]) * description.real_bytes, kCacheLine);
-}
-
 Sweep::Sweep(const Stretch& stretch, const Coverage& coverage, const Resources& resources)
     : resources_(resources),
       plan_(resources.grid, stretch, coverage, resources.arrays),
@@ -48,18 +43,19 @@ void Sweep::reserve_workspaces() const {
   Index window_bytes = 0;
   const Index totals_bytes = totals_ == nullptr ? 0 : totals_->bytes;
   std::size_t views = 0;
-  std::size_t pieces = 0;
+  std::size_t patches = 0;
   for (std::size_t index = 0; index < plan_.flow.ops.size(); ++index) {
     const Op& op = plan_.flow.ops[index];
     const auto one = [](const Interval&) { return 1; };
-    const Index count = most(plan_.columns, index, one) * most(plan_.rows, index, one);
-    pieces += count;
+    const auto spans = [&](const Interval& x) { return (x.size() - 1) / span_of(op.kernel, x) + 1; };
+    const Index count = most(plan_.columns, index, spans) * most(plan_.rows, index, one);
+    patches += count;
     views += most(plan_.columns, index, one) * (op.inputs.size() + op.outputs.size());
     if (op.kernel == nullptr) continue;
     const KernelInfo& kernel = *op.kernel;
     window_bytes += count * round_up(kernel.windows.size() * Index{sizeof(Window)}, kCacheLine);
     const Index pitches = most(plan_.columns, index, [&](const Interval& x) {
-      return window_pitch(resources_.description, kernel, x.size());
+      return spans(x) * window_pitch(kernel, resources_.description.real_bytes, x.size());
     });
     for (const WindowShape& shape : kernel.windows) {
       window_bytes += shape.values * pitches * most(plan_.rows, index, [&](const Interval& y) {
@@ -73,8 +69,8 @@ void Sweep::reserve_workspaces() const {
     workspace.totals.reserve(totals_bytes);
     workspace.discarded_totals.reserve(totals_bytes);
     workspace.views.reserve(views);
-    workspace.pieces.reserve(pieces);
-    workspace.first_piece.reserve(plan_.flow.ops.size() + 1);
+    workspace.patches.reserve(patches);
+    workspace.first_patch.reserve(plan_.flow.ops.size() + 1);
     workspace.spans.reserve(most_fetches * most_rows);
   }
 }

@@ -37,10 +37,10 @@ class Sweep::OnTile {
         totals_((plan_.tiling.is_own(position) ? workspace.totals : workspace.discarded_totals).data()),
         free_window_(workspace.windows.data()) {
     space_.views.clear();
-    space_.pieces.clear();
-    space_.first_piece.clear();
-    for (std::size_t op = 0; op < flow_.ops.size(); ++op) add_pieces(op);
-    space_.first_piece.push_back(space_.pieces.size());
+    space_.patches.clear();
+    space_.first_patch.clear();
+    for (std::size_t op = 0; op < flow_.ops.size(); ++op) add_patches(op);
+    space_.first_patch.push_back(space_.patches.size());
   }
 
   void run(const char* uniforms, Index stride) {
@@ -50,9 +50,9 @@ class Sweep::OnTile {
       for (; next < planes_.rounds[round].visits; ++next) {
         const PlaneSchedule::Visit& visit = planes_.visits[next];
         const Op& op = flow_.ops[visit.op];
-        for (std::size_t piece = space_.first_piece[visit.op]; piece < space_.first_piece[visit.op + 1];
-             ++piece) {
-          act(op, visit, space_.pieces[piece], uniforms + op.step * stride);
+        for (std::size_t patch = space_.first_patch[visit.op]; patch < space_.first_patch[visit.op + 1];
+             ++patch) {
+          act(op, visit, space_.patches[patch], uniforms + op.step * stride);
         }
       }
     }
@@ -94,7 +94,7 @@ class Sweep::OnTile {
 
   void add_windows(const KernelInfo& kernel, Tile& tile) {
     tile.rows_per_plane = tile.region.end[1] - tile.region.begin[1] - kernel.reach.low[1];
-    tile.pitch = window_pitch(description_, kernel, tile.region.end[0] - tile.region.begin[0]);
+    tile.pitch = window_pitch(kernel, description_.real_bytes, tile.region.end[0] - tile.region.begin[0]);
     tile.skew = skew_of(kernel, tile.region.end[0] - tile.region.begin[0], description_.reals_per_line());
     tile.windows = reinterpret_cast<Window*>(free_window_);
     free_window_ += round_up(kernel.windows.size() * Index{sizeof(Window)}, kCacheLine);
@@ -107,38 +107,43 @@ class Sweep::OnTile {
     }
     const Index block = kernel.block[1] * kernel.block[2];
     loops_per_round_ +=
-        (kernel.windows.size() + 1) * (tile.region.end[1] - tile.region.begin[1]) * plan_.thickness / block;
+        kernel.loop_count * (tile.region.end[1] - tile.region.begin[1]) * plan_.thickness / block;
   }
 
-  void add_pieces(std::size_t index) {
+  void add_patches(std::size_t index) {
     const Op& op = flow_.ops[index];
     const bool streaming =
         !op.outputs.empty() &&
         std::all_of(op.outputs.begin(), op.outputs.end(), [&](int version) { return streams(op, version); });
     if (streaming) streamed_from_ = std::min(streamed_from_, op.outputs[0]);
 
-    space_.first_piece.push_back(space_.pieces.size());
+    space_.first_patch.push_back(space_.patches.size());
     for (const Interval& x : column_.ops[index]) {
       const View* views = space_.views.data() + space_.views.size();
       for (const Input& input : op.inputs) space_.views.push_back(view_of(input.version, x.begin));
       for (const int version : op.outputs) space_.views.push_back(view_of(version, x.begin));
+      const Index span = span_of(op.kernel, x);
       for (const Interval& y : rows_.ops[index]) {
-        Tile tile{.region = {{x.begin, y.begin, 0}, {x.end, y.end, 1}},
-                  .views = views,
-                  .totals = totals_,
-                  .prefetcher = &space_.prefetcher};
-        if (op.kernel != nullptr) {
-          add_windows(*op.kernel, tile);
-          tile.ahead = settings_.lookahead * op.kernel->block[1] * row_stride(op);
-        }
-        // The fills along x are about to read the ends of each row, so those stay in the cache.
-        const Index line = description_.reals_per_line();
-        if (streaming && (op.kernel == nullptr || x.begin % line == 0)) {
-          tile.streamed = {line, std::max<Index>(round_down(x.size() - 1, line) - line, 0)};
-        }
-        space_.pieces.push_back(tile);
+        for (Index begin = x.begin; begin < x.end; begin += span)
+          add_patch(op, {{begin, y.begin, 0}, {std::min(begin + span, x.end), y.end, 1}}, views, streaming);
       }
     }
+  }
+
+  void add_patch(const Op& op, const Region& region, const View* views, bool streaming) {
+    Tile tile{.region = region, .views = views, .totals = totals_, .prefetcher = &space_.prefetcher};
+    if (op.kernel != nullptr) {
+      add_windows(*op.kernel, tile);
+      tile.ahead = settings_.lookahead * op.kernel->block[1] * row_stride(op);
+      if (!space_.loop_ticks.empty() && op.kernel->first_loop >= 0)
+        tile.loop_ticks = &space_.loop_ticks[op.kernel->first_loop];
+    }
+    // The fills along x are about to read the ends of each row, so those stay in the cache.
+    const Index line = description_.reals_per_line();
+    if (streaming && (op.kernel == nullptr || region.begin[0] % line == 0))
+      tile.streamed = {line,
+                       std::max<Index>(round_down(region.end[0] - region.begin[0] - 1, line) - line, 0)};
+    space_.patches.push_back(tile);
   }
 
   void aim_prefetcher(std::size_t round) {

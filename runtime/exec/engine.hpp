@@ -73,6 +73,9 @@ class Engine {
   virtual void push() {}
   /// Waits for all that is queued.
   virtual void pull() {}
+  /// As the C interface has them.
+  virtual void start_loop_timers() {}
+  virtual void stop_loop_timers(double* /*shares*/) {}
   /// By a GPU's own clock.
   virtual void start_stopwatch() {}
   [[nodiscard]] virtual double stop_stopwatch() { return 0; }

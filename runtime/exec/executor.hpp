@@ -19,6 +19,7 @@ class Executor {
 
   [[nodiscard]] const Decomposition& grid() const { return grid_; }
   [[nodiscard]] const Description& description() const { return grid_.description(); }
+  [[nodiscard]] Engine& engine() { return *engine_; }
   [[nodiscard]] PhaseTimer& timer() { return timer_; }
 
   void set_parameter(int number, paraiso_scalar value);

@@ -189,4 +189,14 @@ int paraiso_part_count(paraiso_solver* solver) { return solver->description().ph
 
 void paraiso_time_parts(paraiso_solver* solver, double* seconds) { solver->timer().add_to(seconds); }
 
+int paraiso_loop_count(paraiso_solver* solver) { return solver->description().loop_count; }
+
+paraiso_status paraiso_start_loop_timers(paraiso_solver* solver) {
+  return guarded([&] { solver->engine().start_loop_timers(); });
+}
+
+void paraiso_stop_loop_timers(paraiso_solver* solver, double* shares) {
+  solver->engine().stop_loop_timers(shares);
+}
+
 paraiso_failure paraiso_get_failure(const paraiso_solver* solver) { return solver->failure().failure; }

@@ -94,7 +94,10 @@ struct KernelInfo {
   Margins reach;  ///< Of its row loops, beyond the tile.
   bool ends_stage;
   bool reduces;
-  bool may_fail;  ///< If so, it must see each of a tile's own cells, and no entry that holds rubbish.
+  bool may_fail;   ///< If so, it must see each of a tile's own cells, and no entry that holds rubbish.
+  int first_loop;  ///< The number that the loop timers give its first row loop, or -1.
+  int loop_count;
+  Index width;  ///< If not 0, its code has the pitch for rows of this length, and takes no longer ones.
   List<WindowShape> windows;
   List<ArrayRead> reads;
   List<int> writes;
@@ -103,6 +106,15 @@ struct KernelInfo {
   const device::MarchInfo* march;  ///< On a GPU, in place of `sweep`.
   const TotalsInfo* totals;        ///< If it reduces.
 };
+
+/// Bytes from one value to the next in a window's row, for a tile of this width. It avoids multiples of many
+/// lines, which would put equal entries in the same cache set.
+constexpr Index window_pitch(const KernelInfo& kernel, Index real_bytes, Index width) {
+  const auto lines = [&](Index entries) { return (entries * real_bytes + kCacheLine - 1) / kCacheLine; };
+  const Index count =
+      lines(-kernel.reach.low[0]) + lines((kernel.width > 0 ? kernel.width : width) + kernel.reach.high[0]);
+  return (count % 8 == 0 ? count + 1 : count) * kCacheLine;
+}
 
 enum class Bound : int { Wrap, Wall, Ghost };
 
@@ -191,6 +203,7 @@ struct Description {
   bool periodic[3];
   int parameter_count;
   int phase_count;          ///< For paraiso_time_parts.
+  int loop_count;           ///< For the loop timers.
   int uniform_field_count;  ///< One for each component, and for each of the loops' bodies'.
   List<ComponentInfo> components;
   List<TableInfo> tables;

@@ -36,7 +36,7 @@ TEST_P(RandomPlans, GiveTheInterpretersBits) {
 
   vvm::Plan plan = random_code_knobs(dice, GetParam(), program);
   const std::vector<std::string> flags = instruction_set(dice);
-  const auto library = toolchain::Compiler({}, flags).build(backends::emit_openmp(program, plan));
+  const auto library = toolchain::Compiler({}, flags).build(backends::emit_openmp_units(program, plan));
 
   for (int grid = 0; grid < kGridsPerProgram && !HasFailure(); ++grid) {
     for (int axis = 0; axis < program.axes; ++axis) {

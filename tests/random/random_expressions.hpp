@@ -119,9 +119,10 @@ class ExpressionAuthor {
     if (extended_ && dice_.one_in(5))
       return dice_.one_in(4) ? lookup(place, depth) : extended_real(place, depth);
     if (dice_.one_in(12)) {
-      return fill(dice_.pick<std::string>(
-                      {"sin(R) if S else R", "R if not S else R / (1 + R^2)", "cos(R) if B else tanh(R)"}),
-                  place, depth);
+      return fill(
+          dice_.pick<std::string>({"sin(R) if S else R", "R if not S else R / (1 + R^2)",
+                                   "cos(R) if B else tanh(R)", "R / (1 + R^2) if B else R / (2 + abs(R))"}),
+          place, depth);
     }
     if (dice_.one_in(14)) {
       return fill(

@@ -65,7 +65,16 @@ vvm::Plan random_code_knobs(Dice& dice, int seed, const vvm::Program& program) {
   vvm::Plan plan = with_random_places(dice, seed, program, {});
   if (dice.one_in(3)) plan.unroll = {dice.between(1, 3), dice.between(1, 3), dice.between(1, 2)};
   plan.lookahead = dice.between(0, 2);
-  if (dice.one_in(4)) plan.cut = dice.between(vvm::kShortestCut, 40);
+  const auto random_cutting = [&] {
+    return vvm::Cutting{dice.one_in(2) ? 0 : dice.between(vvm::kShortestCut, 40),
+                        dice.one_in(3) ? 0 : dice.between(4, 30), dice.pick<int>({0, 0, 1, 2, 3, 8})};
+  };
+  plan.jam = dice.one_in(2);
+  plan.width = dice.pick<int>({0, 0, 16, 20, 64});
+  if (dice.one_in(2)) plan.cutting = random_cutting();
+  for (const std::string& loop : limits_of(make_schedule(program, plan)).loops) {
+    if (dice.one_in(3)) plan.set_cutting_of(loop, random_cutting());
+  }
   return plan;
 }
 

@@ -69,6 +69,22 @@ TEST(Guesses, CostNoMoreThanAStepWithoutCorrections) {
   EXPECT_TRUE(with_step(corrected, {.skip = Skip::None}).routine(BlockId::Step).in_full.empty());
 }
 
+TEST(RareWork, StaysRareInThePiecesOfALoop) {
+  const std::string step =
+      "a = sqrt(u) / (1 + u)\n  b = exp(a) if rarely(a < 0) else a\n  u = sqrt(b) / (2 + b)";
+  const vvm::Schedule schedule = with_step(step, {.cutting = {.chain = 20}});
+  vvm::Work work;
+  for_each_kernel(schedule.routine(BlockId::Step),
+                  [&](const vvm::Routine& routine, const vvm::Kernel& kernel) {
+                    const std::vector<vvm::RowLoop>& pieces = kernel.vector_loops.at(0).pieces;
+                    EXPECT_GT(pieces.size(), 2);
+                    for (const vvm::RowLoop& piece : pieces) work += work_of(routine.block.graph, piece);
+                  });
+  EXPECT_EQ(work.square_roots, 2);
+  EXPECT_EQ(work.transcendentals, 0);
+  EXPECT_GT(work.rare, 0);
+}
+
 TEST(Fallbacks, SolveEachRiemannProblemOnceAndLeaveAllStagesFusable) {
   for (const std::string name : {"blast", "mhd_wave"}) {
     const vvm::Schedule schedule = make_schedule(load_simplified(shipped_file(name)).program, {});

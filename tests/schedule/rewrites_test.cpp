@@ -38,6 +38,17 @@ TEST(Rewrites, TakeOneReciprocalOfASharedDivisor) {
   EXPECT_EQ(count(step_of("a = a / c"), Op::Mul), 0);
 }
 
+TEST(Rewrites, TakeOneReciprocalForADivisorsSquareAndMultiples) {
+  EXPECT_EQ(count(step_of("a = a / c + b / (2*c) + b / c^2 + a / (c * dx[0])"), Op::Div), 1);
+  EXPECT_EQ(count(step_of("a = a / (2*c) + b / c^2"), Op::Div), 2) << "1 / c itself might be out of range";
+}
+
+TEST(Rewrites, ChooseBeforeDividingOrTakingARoot) {
+  EXPECT_EQ(count(step_of("a = a / b if a > 0 else b / c", "strict"), Op::Div), 1);
+  EXPECT_EQ(count(step_of("a = sqrt(b) if a > 0 else sqrt(c)", "strict"), Op::Sqrt), 1);
+  EXPECT_EQ(count(step_of("a = sqrt(b) if a > 0 else sqrt(c)\n  b = sqrt(b)"), Op::Sqrt), 2);
+}
+
 TEST(Rewrites, GatherTheFactorsOfASecondDifference) {
   const vvm::Block step =
       step_of("g = (a@(x+1/2) - a@(x-1/2)) / dx[0]\n  b = 3 * (g@(x+1/2) - g@(x-1/2)) / dx[0]");
@@ -84,9 +95,10 @@ std::string smooth_expression(Dice& dice, int depth) {
     return dice.pick<std::string>(
         {"a", "b", "c", "a@(x+1)", "b@(x-1)", "dx[0]", "0.0", "1.0", "-1.0", "0.7"});
   std::string text;
-  for (const char c : dice.pick<std::string>({"E + E", "E - E", "E * E", "-E", "E / (2 + c)", "E / 3",
-                                              "E*0.7 - E*0.7", "-(E * 0.7) * 0.3", "E * dx[0] + E",
-                                              "E * (-dt / 2)", "E if c < 0.4 else E * dx[0]"})) {
+  for (const char c :
+       dice.pick<std::string>({"E + E", "E - E", "E * E", "-E", "E / (2 + c)", "E / (2 + c)^2",
+                               "E / (3 * (2 + c))", "E / 3", "E*0.7 - E*0.7", "-(E * 0.7) * 0.3",
+                               "E * dx[0] + E", "E * (-dt / 2)", "E if c < 0.4 else E * dx[0]"})) {
     text += c == 'E' ? smooth_expression(dice, depth - 1) : std::string(1, c);
   }
   return "(" + text + ")";
@@ -111,7 +123,8 @@ TEST(Rewrites, ThatKeepRoundingKeepEveryBitOfRandomPrograms) {
       before = after;
     }
   }
-  EXPECT_EQ(fired, (std::set<std::string_view>{"compare-squares", "drop-unread-bounds", "slice-lookups"}));
+  EXPECT_EQ(fired, (std::set<std::string_view>{"choose-before-dividing", "compare-squares",
+                                               "drop-unread-bounds", "slice-lookups"}));
 }
 
 TEST(Rewrites, EachChangeOnlyRounding) {

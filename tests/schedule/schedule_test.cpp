@@ -78,12 +78,49 @@ TEST(Blast, PlacesEachNamedGroupAsAsked) {
   EXPECT_EQ(kernels(Placement::Store).size(), 2 + 3);
 }
 
-TEST(Blast, CutsLongLoopsWithoutRepeatingWork) {
-  const vvm::Program program = load_simplified(shipped_file("blast")).program;
-  const vvm::Schedule whole = make_schedule(program, {});
-  const vvm::Schedule cut = make_schedule(program, {.cut = 40});
-  EXPECT_LT(limits_of(cut).longest_loop, limits_of(whole).longest_loop);
-  EXPECT_EQ(work_of(cut.routine(BlockId::Step)).operations, work_of(whole.routine(BlockId::Step)).operations);
+/// Visits the vector loops of blast's step.
+void for_each_loop(
+    const vvm::Plan& plan,
+    const std::function<void(const vvm::Graph&, const std::string&, const vvm::VectorLoop&)>& visit) {
+  const vvm::Schedule schedule = make_schedule(load_simplified(shipped_file("blast")).program, plan);
+  for_each_kernel(schedule.routine(BlockId::Step), [&](const vvm::Routine& step, const vvm::Kernel& kernel) {
+    for (const vvm::VectorLoop& loop : kernel.vector_loops)
+      visit(step.block.graph, kernel.name_of(loop), loop);
+  });
+}
+
+TEST(Blast, CutsLoopsByLengthOrLatencyAndRepeatsNoDivision) {
+  for (const vvm::Cutting& cutting : {vvm::Cutting{.cut = 40}, {.chain = 30}, {.chain = 30, .strip = 0}}) {
+    for_each_loop({.cutting = cutting},
+                  [&](const vvm::Graph& graph, const std::string& name, const vvm::VectorLoop& loop) {
+                    vvm::Work work;
+                    for (const vvm::RowLoop& piece : loop.bodies()) {
+                      work += work_of(graph, piece);
+                      if (cutting.cut > 0) {
+                        EXPECT_LE(work_of(graph, piece).operations, 60) << name;
+                      }
+                      if (cutting.chain > 0) {
+                        EXPECT_LE(chain_of(graph, piece.body), 60) << name;
+                      }
+                    }
+                    EXPECT_EQ(work.divisions, work_of(graph, loop.whole).divisions) << name;
+                  });
+  }
+}
+
+TEST(Blast, CutsOnlyTheLoopThatAKnobNames) {
+  for_each_loop(vvm::with_knobs({}, {{"chain.2.face_flux", "30"}}),
+                [](const vvm::Graph&, const std::string& name, const vvm::VectorLoop& loop) {
+                  EXPECT_EQ(loop.pieces.size() > 1, name == "2.face_flux") << name;
+                });
+}
+
+TEST(Blast, JamsTheSlopesAcrossRowsIntoTheirFluxes) {
+  int jammed = 0;
+  for_each_loop({.jam = true}, [&](const vvm::Graph&, const std::string& name, const vvm::VectorLoop& loop) {
+    jammed += name == "2.face_flux" && loop.members.size() > 1 ? 1 : 0;
+  });
+  EXPECT_EQ(jammed, 2);
 }
 
 TEST(Schedule, SolvesEachRiemannProblemInOneLoop) {
@@ -92,11 +129,11 @@ TEST(Schedule, SolvesEachRiemannProblemInOneLoop) {
   int solvers = 0;
   for (const vvm::Kernel& kernel : tasks<vvm::Kernel>(schedule)) {
     for (const vvm::RowLoop& row_loop : kernel.row_loops) {
-      if (row_loop.window_values == 0 ||
+      if (row_loop.kept.empty() ||
           work_of(schedule.routine(BlockId::Step).block.graph, row_loop).square_roots == 0)
         continue;
       ++solvers;
-      EXPECT_LE(row_loop.window_values, 10);  // seven fluxes, and three values for the edges
+      EXPECT_LE(row_loop.kept.size(), 10);  // seven fluxes, and three values for the edges
     }
   }
   EXPECT_EQ(solvers, 2 * 3);

@@ -28,8 +28,9 @@ TEST(ScheduleVerifier, CatchesPlantedFaults) {
   expect_unsound("before making it", [](vvm::Schedule&, vvm::Kernel& kernel) {
     for (vvm::Instruction& load : kernel.row_loops[0].body) load.from.index = kernel.info->writes[0];
   });
-  expect_unsound("does not hold a row",
-                 [](vvm::Schedule&, vvm::Kernel& kernel) { kernel.row_loops[0].window_depth = {}; });
+  expect_unsound("does not hold a row", [](vvm::Schedule&, vvm::Kernel& kernel) {
+    std::ranges::fill(kernel.windows, vvm::Window{});
+  });
   expect_unsound("before its operand",
                  [](vvm::Schedule&, vvm::Kernel& kernel) { std::ranges::reverse(kernel.row_loops[0].body); });
 }

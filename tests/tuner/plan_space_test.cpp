@@ -64,9 +64,10 @@ TEST(Breeding, ReplaysFromASeedAndFindsWhatTheModelMisses) {
     const Tuning tuning =
         tune({.start = space.by_model(kMadeUpRates).front(),
               .budget_seconds = 1e6,
-              .breed =
-                  [&](const std::vector<Trial>& trials) {
-                    return trials.size() < 150 ? space.breed(trials, kMadeUpRates) : std::nullopt;
+              .propose =
+                  [&](const std::vector<Trial>& trials, double) {
+                    const auto child = trials.size() < 150 ? space.breed(trials, kMadeUpRates) : std::nullopt;
+                    return child ? std::vector{*child} : std::vector<vvm::Plan>{};
                   },
               .measure =
                   [&](const vvm::Plan& plan, base::Deadline) {
@@ -84,7 +85,7 @@ TEST(Breeding, ReplaysFromASeedAndFindsWhatTheModelMisses) {
 
 /// A machine whose every rate is vast but one.
 Calibration machine_with(double Calibration::*slow, double rate) {
-  Calibration rates{1e15, 1e15, 1e15, {1e15, 1e15, 1e15}, 1e15, 1e15};
+  Calibration rates{1e15, 1e15, 1e15, {1e15, 1e15, 1e15}, 1e15, 1e15, 1e15};
   rates.*slow = rate;
   return rates;
 }
@@ -135,6 +136,15 @@ TEST(CostModel, NamesWhatLimitsEachKernel) {
             "the divider");
   EXPECT_EQ(estimate_on(machine_with(&Calibration::operations, 1e9), blast, {}).kernels.at(1).limit,
             "arithmetic");
+  EXPECT_EQ(estimate_on(machine_with(&Calibration::hertz, 1e9), blast, {}).kernels.at(1).limit,
+            "chains of operations");
+}
+
+TEST(DefaultPlan, CutsLongChainsOnlyWhereTheyCostTime) {
+  const dsl::Recipe mhd = shipped("mhd_wave");
+  PlanSpace space({mhd.program, mhd.problem, 1});
+  EXPECT_GT(space.by_model(machine_with(&Calibration::hertz, 1e9)).front().cutting.chain, 0);
+  EXPECT_FALSE(space.by_model(machine_with(&Calibration::divisions, 1e9)).front().cutting.cuts());
 }
 
 }  // namespace

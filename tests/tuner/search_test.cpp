@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <random>
 
 #include "base/errors.hpp"
 
@@ -17,17 +18,17 @@ using Speeds = std::function<Measurement(int pad, int earlier_runs)>;
 /// Breeds the pads below 10, in order.
 Tuning tune_on(const Speeds& speeds, double budget = 1000, const std::vector<Trial>& earlier = {}) {
   std::map<std::int64_t, int> runs;
-  const auto breed = [](const std::vector<Trial>& trials) -> std::optional<vvm::Plan> {
+  const auto breed = [](const std::vector<Trial>& trials, double) -> std::vector<vvm::Plan> {
     for (vvm::Plan plan; plan.pad < 10; ++plan.pad) {
       if (std::none_of(trials.begin(), trials.end(), [&](const Trial& trial) { return trial.plan == plan; }))
-        return plan;
+        return {plan};
     }
-    return std::nullopt;
+    return {};
   };
   Search search;
   search.earlier = earlier;
   search.budget_seconds = budget;
-  search.breed = breed;
+  search.propose = breed;
   search.measure = [&](const vvm::Plan& plan, base::Deadline) {
     return speeds(static_cast<int>(plan.pad), runs[plan.pad]++);
   };
@@ -69,14 +70,24 @@ TEST(Search, LeavesNoLuckInTheSpeedsOfEarlierLeaders) {
   for (const Trial& trial : tuning.ranking) EXPECT_NEAR(trial.speed(), 100, 1) << trial.plan.pad;
 }
 
-TEST(Search, KeepsTheStartAndReportsATieInsideTheSpread) {
+TEST(Search, TakesTheFastestAndReportsATieInsideTheSpread) {
   const Tuning tuning = tune_on([](int pad, int earlier) {
     return correct(pad == 1 ? 92 + 10 * (earlier % 3) : pad == 0 ? 100 : 50);
   });
-  EXPECT_EQ(tuning.best().plan.pad, 0);
-  EXPECT_EQ(tuning.ranking.at(1).plan.pad, 1);
+  EXPECT_EQ(tuning.best().plan.pad, 1);
+  EXPECT_EQ(tuning.ranking.at(1).plan.pad, 0);
   EXPECT_TRUE(tuning.ranking.at(1).tied);
   EXPECT_FALSE(tuning.ranking.at(2).tied);
+}
+
+TEST(Search, RanksNoPlanAboveAFasterOne) {
+  for (unsigned seed = 0; seed < 50; ++seed) {
+    std::mt19937 random(seed);
+    const Tuning tuning =
+        tune_on([&](int, int) { return correct(std::uniform_real_distribution(80.0, 120.0)(random)); });
+    EXPECT_TRUE(std::ranges::is_sorted(tuning.ranking, std::greater(), &Trial::speed)) << seed;
+    EXPECT_TRUE(tuning.best().finalist) << seed;
+  }
 }
 
 TEST(Search, RejectsAPlanThatIsWrongEvenOnce) {

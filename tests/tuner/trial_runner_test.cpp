@@ -9,7 +9,7 @@ namespace paraiso::tuner {
 namespace {
 
 /// Plants a statement at the top of the step's row loop, which the plan's `pad` picks.
-std::string emit_with_fault(const vvm::Program& program, const vvm::Plan& plan) {
+backends::Units emit_with_fault(const vvm::Program& program, const vvm::Plan& plan) {
   constexpr std::array kFaults = {"",
                                   "if (2 * j >= s.cells[1]) return;",
                                   "if (j == 40) return;",
@@ -17,8 +17,8 @@ std::string emit_with_fault(const vvm::Program& program, const vvm::Plan& plan) 
                                   "for (;;) asm volatile(\"\");",
                                   "this does not compile;"};
   std::string source = backends::emit_openmp(program, plan);
-  return source.insert(source.find("const View* views = tile", source.find("namespace step_routine")),
-                       kFaults.at(plan.pad));
+  return {source.insert(source.find("const View* views = tile", source.find("namespace step_routine")),
+                        kFaults.at(plan.pad))};
 }
 
 TEST(TrialRunner, RejectsWrongPlansAndSurvivesBrokenOnes) {

@@ -51,7 +51,7 @@ int ForkingRunner::serve(const std::filesystem::path& library, const vvm::Plan& 
     report({{"agrees", agrees}, {"real", real}, {"bytes", 1024.0 * static_cast<double>(usage.ru_maxrss)}});
     for (char request = 0; read(STDIN_FILENO, &request, 1) == 1;) {
       const double speed = stopwatch.speed();
-      report({{"speed", speed}, {"parts", stopwatch.parts()}});
+      report({{"speed", speed}, {"profile", stopwatch.profile()}});
     }
   } catch (const RunError& error) {
     report({{"kind", "run"}, {"fault", error.what()}});
@@ -135,7 +135,7 @@ Measurement ForkingRunner::measure(const vvm::Plan& plan, base::Deadline deadlin
   workers_.back().process->resume();
   Measurement failure;
   const auto news = hear(deadline, failure);
-  return news ? Measurement{Verdict::Correct, (*news)["speed"], "", (*news)["parts"]} : failure;
+  return news ? Measurement{Verdict::Correct, (*news)["speed"], "", (*news)["profile"]} : failure;
 }
 
 }  // namespace paraiso::tuner

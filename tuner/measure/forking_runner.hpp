@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "tuner/measure/trial_runner.hpp"
+#include "tuner/measure/probes.hpp"
 
 namespace paraiso::tuner {
 
@@ -13,7 +13,7 @@ namespace paraiso::tuner {
 /// process must have no threads.
 class ForkingRunner final : public TrialRunner {
  public:
-  using Emitter = std::function<std::string(const vvm::Program&, const vvm::Plan&)>;
+  using Emitter = std::function<backends::Units(const vvm::Program&, const vvm::Plan&)>;
 
   /// It keeps as many solvers alive as fit in `memory_share` of the machine's memory, and at least one.
   ForkingRunner(const Workload& workload, const toolchain::Compiler& compiler, Emitter emit,

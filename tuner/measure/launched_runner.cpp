@@ -47,7 +47,7 @@ Measurement LaunchedRunner::measure(const vvm::Plan& plan, base::Deadline deadli
   // The ranks then find it in the cache, so that their patience need not allow for a compiler.
   if (std::ranges::count(compiled_, plan.code_knobs()) == 0) {
     try {
-      if (!compiler_.build_before(deadline, compiler_.backend().emit(program_, plan)))
+      if (!compiler_.build_before(deadline, compiler_.backend().units(program_, plan)))
         return {Verdict::OutOfTime};
     } catch (const EnvironmentError& error) {
       if (!first_checksum_) throw;
@@ -78,7 +78,7 @@ Measurement LaunchedRunner::measure(const vvm::Plan& plan, base::Deadline deadli
   if (news->contains("status")) throw RanksError({news->at("status"), news->at("text")});
   if (!first_checksum_) first_seconds_ = base::seconds_since(start);
   if (news->contains("checksum")) first_checksum_ = news->at("checksum");
-  return {news->at("verdict"), news->at("speed"), news->at("fault"), news->at("parts")};
+  return {news->at("verdict"), news->at("speed"), news->at("fault"), news->at("profile")};
 }
 
 void serve_trials(const Workload& workload, runner::Communicator& comm, double memory_share) {
@@ -105,7 +105,7 @@ void serve_trials(const Workload& workload, runner::Communicator& comm, double m
       json news = {{"verdict", result.verdict},
                    {"speed", result.cell_updates_per_second},
                    {"fault", result.fault},
-                   {"parts", result.parts}};
+                   {"profile", result.profile}};
       if (trial_runner.first_checksum) news["checksum"] = *trial_runner.first_checksum;
       report(news);
     }

@@ -8,6 +8,7 @@
 
 #include "runner/run.hpp"
 #include "tuner/model/traffic.hpp"
+#include "tuner/search/race.hpp"
 #include "vvm/graph/digest.hpp"
 #include "vvm/graph/loops.hpp"
 #include "vvm/schedule/marches/march.hpp"
@@ -160,21 +161,37 @@ std::uint64_t Stopwatch::warm_up(std::int64_t steps, bool must_be_finite) {
   return checksum(*solver_);
 }
 
+void Stopwatch::note_loops(const std::vector<double>& shares) {
+  loop_samples_.resize(shares.size());
+  profile_.loops.resize(shares.size());
+  for (std::size_t loop = 0; loop < shares.size(); ++loop) {
+    loop_samples_[loop].push_back(shares[loop]);
+    profile_.loops[loop] = median(loop_samples_[loop]);
+  }
+}
+
 double Stopwatch::speed() {
+  // Timing the loops costs a little, so it is kept to batches that are too few to move a median.
+  constexpr int kBatchesPerProfile = 4;
   while (true) {
     const std::int64_t before = solver_->now().step_count;
     bool broke = false;
     // Timing the parts stalls a GPU, so there it has one batch to itself.
     const bool has_gpu = solver_->device_seconds() > 0;
-    const bool is_apart = has_gpu && batches_++ == 0;
-    double seconds = runner::timed(solver_->comm(), [&] {
+    const bool is_apart = has_gpu && profile_.parts.empty();
+    const auto take_steps = [&] {
       try {
         const std::int64_t wanted = std::min(blocks_ * solver_->time_block(), last_step_ - before);
-        is_apart || !has_gpu ? solver_->step_in_parts(wanted, parts_) : solver_->step(wanted, kNever);
+        is_apart || !has_gpu ? solver_->step_in_parts(wanted, profile_.parts) : solver_->step(wanted, kNever);
         broke = solver_->now().step_count == last_step_;
       } catch (const RunError&) {
         broke = true;
       }
+    };
+    std::vector<double> shares;
+    double seconds = runner::timed(solver_->comm(), [&] {
+      if (has_gpu || batches_ % kBatchesPerProfile != 0) return take_steps();
+      shares = solver_->time_loops(take_steps);
     });
     if (!broke && solver_->device_seconds() > 0)
       seconds = solver_->comm().greatest(solver_->device_seconds());
@@ -182,7 +199,11 @@ double Stopwatch::speed() {
     const double speed = runner::cell_updates_per_second(solver_->problem(), steps, seconds);
     if (broke) restart();
     if (is_apart) continue;
-    if (steps > 0 && (broke || seconds > kBatchSeconds / 2)) return speed;
+    if (steps > 0 && (broke || seconds > kBatchSeconds / 2)) {
+      ++batches_;
+      if (!shares.empty()) note_loops(shares);
+      return speed;
+    }
     if (!broke) blocks_ *= 2;
   }
 }

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "runner/fields.hpp"
+#include "tuner/measure/trial_runner.hpp"
 #include "tuner/workload.hpp"
 
 namespace paraiso::tuner {
@@ -77,17 +78,19 @@ class Stopwatch {
   std::uint64_t warm_up(std::int64_t steps, bool must_be_finite);
   /// Of the slowest rank, in cell updates per second.
   double speed();
-  /// This rank's seconds in each part of a step, as the C interface numbers them, over some of those batches.
-  [[nodiscard]] const std::vector<double>& parts() const { return parts_; }
+  /// Over some of those batches.
+  [[nodiscard]] const Profile& profile() const { return profile_; }
 
  private:
   void restart();
+  void note_loops(const std::vector<double>& shares);
 
   Factory fresh_;
   std::unique_ptr<runner::Solver> solver_;
   std::int64_t blocks_ = 1;
   std::int64_t batches_ = 0;
-  std::vector<double> parts_;
+  Profile profile_;
+  std::vector<std::vector<double>> loop_samples_;  ///< For each loop.
   std::int64_t last_step_ = INT64_MAX;
 };
 

@@ -23,7 +23,7 @@ RanksRunner::RanksRunner(const Workload& workload, runner::Communicator& comm, d
 
 Measurement RanksRunner::admit(const vvm::Plan& plan, base::Deadline deadline) {
   const std::string library = comm_.decide([&] {
-    return compiler_->build_before(deadline, workload_.target.info().emit(workload_.program, plan))
+    return compiler_->build_before(deadline, workload_.target.info().units(workload_.program, plan))
         .value_or("");
   });
   if (library.empty()) return {Verdict::OutOfTime};
@@ -58,7 +58,7 @@ Measurement RanksRunner::measure(const vvm::Plan& plan, base::Deadline deadline)
     }
     const double speed = contestants_.back().stopwatch->speed();
     comm_.meet();
-    return {Verdict::Correct, speed, "", contestants_.back().stopwatch->parts()};
+    return {Verdict::Correct, speed, "", contestants_.back().stopwatch->profile()};
   } catch (const std::exception&) {
     const Ending ending = comm_.give_up();
     if (is_first) throw RanksError(ending);

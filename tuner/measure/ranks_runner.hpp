@@ -1,7 +1,7 @@
 // Puts plans to the test on the ranks that are running this very program. They cannot be forked.
 #pragma once
 
-#include "tuner/measure/trial_runner.hpp"
+#include "tuner/measure/probes.hpp"
 
 namespace paraiso::tuner {
 

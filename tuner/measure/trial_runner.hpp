@@ -2,12 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <nlohmann/json.hpp>
 #include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string>
 
 #include "toolchain/compiler.hpp"
-#include "tuner/measure/probes.hpp"
+#include "tuner/workload.hpp"
 
 namespace paraiso::tuner {
 
@@ -18,11 +19,18 @@ enum class Verdict : std::uint8_t {
   OutOfTime,  ///< The budget ended first.
 };
 
+/// Where the first rank's time goes, numbered as in the C interface.
+struct Profile {
+  std::vector<double> parts;  ///< In seconds.
+  std::vector<double> loops;  ///< As shares.
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Profile, parts, loops)
+
 struct Measurement {
   Verdict verdict = Verdict::Failed;
   double cell_updates_per_second = 0;
   std::string fault;
-  std::vector<double> parts;  ///< As a Stopwatch gives them.
+  Profile profile;
 };
 
 /// A correct plan gives the interpreter's bits on a small odd grid, and the first plan's on the real one.

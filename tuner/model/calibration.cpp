@@ -22,7 +22,7 @@
 namespace paraiso::tuner {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Calibration, operations, divisions, square_roots, cache_bandwidth,
-                                   core_memory_bandwidth, memory_bandwidth)
+                                   core_memory_bandwidth, memory_bandwidth, hertz, vector_bytes)
 
 namespace {
 
@@ -63,6 +63,23 @@ PARAISO_PROBE void negate(Chunks& chunks) {
   for (Chunk& chunk : chunks) {
     for (double& value : chunk.values) value = -value;
   }
+}
+
+/// One cycle for each entry, since each addition waits for the last.
+[[gnu::noinline]] void count_up(Chunks& chunks) {
+  std::size_t sum = 0;
+  for (std::size_t chunk = 0; chunk < chunks.size(); ++chunk) {
+#pragma GCC unroll 64
+    for (std::size_t entry = 0; entry < kChunk; ++entry) asm volatile("" : "+r"(sum += chunk));
+  }
+}
+
+double vector_bytes() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) return 64;
+  if (__builtin_cpu_supports("avx2")) return 32;
+#endif
+  return 16;
 }
 
 Chunks filled(std::int64_t bytes) {
@@ -112,13 +129,15 @@ Calibration measure() {
       on(take_roots, small),
       {bandwidth(small), bandwidth(machine.core_cache_bytes / 2), bandwidth(4 * machine.core_cache_bytes)},
       kStencilShare * bandwidth(large),
-      kStencilShare * bandwidth(std::min(large * ((cores + 7) / 8), kLargestProbe), cores)};
+      kStencilShare * bandwidth(std::min(large * ((cores + 7) / 8), kLargestProbe), cores),
+      on(count_up, small),
+      vector_bytes()};
 }
 
 bool is_sound(const Calibration& rates) {
   const auto& caches = rates.cache_bandwidth;
   return std::min({rates.operations, rates.divisions, rates.square_roots, caches[0], caches[1], caches[2],
-                   rates.core_memory_bandwidth, rates.memory_bandwidth}) > 0;
+                   rates.core_memory_bandwidth, rates.memory_bandwidth, rates.hertz, rates.vector_bytes}) > 0;
 }
 
 Calibration recall_or_measure() {

@@ -15,6 +15,8 @@ struct Calibration {
   /// In bytes per second: what a stencil can draw on one core, and on all.
   double core_memory_bandwidth = 0;
   double memory_bandwidth = 0;
+  double hertz = 3e9;
+  double vector_bytes = 64;
 };
 
 /// Measured once per processor, in a fraction of a second, and then read from the cache folder.

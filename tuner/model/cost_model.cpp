@@ -7,7 +7,7 @@
 #include <span>
 
 #include "toolchain/machine.hpp"
-#include "tuner/model/chains.hpp"
+#include "tuner/model/loop_cost.hpp"
 #include "vvm/schedule/tables.hpp"
 #include "vvm/schedule/work.hpp"
 
@@ -15,14 +15,8 @@ namespace paraiso::tuner {
 namespace {
 
 // Fitted to the benchmarks' recipes. Costs are in vector operations unless they say otherwise.
-constexpr double kVectorBytes = 64;
-constexpr double kArithmeticEfficiency = 0.6;  // real loops wait on latencies, which the probe does not
-constexpr double kRowCost = 50;
-constexpr double kRowCostPerPointer = 3;
 constexpr double kPlaneCostInRows = 2.5;  // the first rows of a tile's plane find nothing fetched
 constexpr double kRowFillCost = 25;
-constexpr double kGatherCost = 5;  // times a plain load or store
-constexpr int kInstructionCacheLoop = 2500;
 constexpr double kUsableCache = 0.7;
 constexpr double kMissSteepness = 1.2;  // the share of misses, per size by which a working set exceeds that
 constexpr double kRowReuseReach =
@@ -31,30 +25,17 @@ constexpr double kRowReuseReach =
 constexpr double kThirdCacheEfficiency = 0.75;
 constexpr double kThirdCacheShare = 0.25;
 constexpr double kMostCacheSharers = 16;
-/// Row pointers that fit the registers, rows that the first cache follows, and planes that are prefetched.
-constexpr double kPointerRegisters = 12;
-constexpr double kFollowedRows = 20;
+/// That the processor prefetches by itself.
 constexpr double kFollowedPlanes = 6;
 constexpr double kPrefetchBurstCost = 1.1;  // with one loop per row, a whole row is asked for at once
 constexpr double kBarrierSeconds = 3e-6;
-/// How much of the lesser of two costs still shows, though the processor overlaps them.
-constexpr double kCoreOverlapLoss = 0.35;
 constexpr double kPrefetchedOverlapLoss = 0.3;
 constexpr double kUnfetchedOverlapLoss = 0.8;
 
-double overlapped(double a, double b, double loss) { return std::max(a, b) + loss * std::min(a, b); }
-
-/// The loops that do nearly all of a kernel's rows.
-std::span<const vvm::RowLoop> loops_of(const vvm::Kernel& kernel) {
-  return kernel.blocked ? std::span(&*kernel.blocked, 1) : std::span(kernel.row_loops);
-}
-
 /// Seconds of one core per cell.
 struct CoreCost {
-  double arithmetic = 0;
-  double divider = 0;
-  double access = 0;
-  double cache = 0;
+  std::vector<LoopEstimate> loops;
+  std::map<std::string, double> by_limit;
   double total = 0;
 };
 
@@ -97,7 +78,7 @@ class Model {
 
   [[nodiscard]] bool diverges(const vvm::Kernel& kernel) const {
     return std::ranges::any_of(kernel.row_loops, [&](const vvm::RowLoop& row_loop) {
-      return chain_cost(*graphs_.at(&kernel), kernel, row_loop).diverges;
+      return tuner::diverges(*graphs_.at(&kernel), row_loop.body);
     });
   }
 
@@ -124,8 +105,8 @@ class Model {
   /// Slabs of one tile that the kernel comes back to, or has just written.
   [[nodiscard]] double slabs_held(const vvm::Kernel& kernel) const {
     double slabs = 0;
-    for (const vvm::RowLoop& row_loop : kernel.row_loops)
-      slabs += row_loop.window_values * row_loop.window_depth[slab_axis_];
+    for (const vvm::Window& window : kernel.windows)
+      slabs += window.values * (slab_axis_ == 2 ? window.planes_back : window.rows_back);
     for (const runtime::ArrayRead& read : kernel.info->reads) {
       slabs += read.offsets.high[slab_axis_] - read.offsets.low[slab_axis_] + kernel.block[slab_axis_];
     }
@@ -136,8 +117,8 @@ class Model {
   [[nodiscard]] double rows_fetched(const vvm::Kernel& kernel) const {
     std::set<std::tuple<vvm::Storage, int, int, int>> planes;
     std::set<std::tuple<vvm::Storage, int, int, int, int>> rows;
-    for (const vvm::RowLoop& row_loop : loops_of(kernel)) {
-      for (const vvm::Instruction& load : row_loop.body) {
+    for (const vvm::VectorLoop& loop : kernel.main_loops()) {
+      for (const vvm::Instruction& load : loop.whole.body) {
         const vvm::Location& from = load.from;
         if (from.storage == vvm::Storage::None || load.is_rare) continue;
         rows.insert({from.storage, from.index, from.row, load.offset[1], load.offset[2]});
@@ -174,46 +155,35 @@ class Model {
   [[nodiscard]] CoreCost core_cost(const vvm::Kernel& kernel, const vvm::Offset& fused,
                                    double working_set) const {
     const double operation = bytes_ / sizeof(double) / rates_.operations;
-    const double access = bytes_ / rates_.cache_bandwidth[0] *
-                          (plan_.layout == vvm::Layout::Aos && interleaves_ ? kGatherCost : 1);
-    const double visits =
-        kernel.repeats ? 1 / static_cast<double>(plan_.time_block) : 1;  // of a cell, per step
+    const double visits = kernel.repeats ? 1 / static_cast<double>(plan_.time_block) : 1;
+    const LoopSetting setting = {rates_,
+                                 bytes_,
+                                 tile_[0],
+                                 visits,
+                                 plan_.layout == vvm::Layout::Aos && interleaves_,
+                                 plan_.lookahead > 0};
     CoreCost cost;
-    for (const vvm::RowLoop& row_loop : loops_of(kernel)) {
-      const vvm::Work work = work_of(*graphs_.at(&kernel), row_loop);
+    for (const vvm::VectorLoop& loop : kernel.main_loops()) {
       const double times =
-          redundancy(fused, row_loop.box.high - row_loop.box.low) / (kernel.block[1] * kernel.block[2]);
-      const double crowding =
-          std::max(1.0, std::sqrt(static_cast<double>(std::ssize(row_loop.body) - work.rare) *
-                                  kernel.block[0] / kInstructionCacheLoop));
-      const ChainCost chain = chain_cost(*graphs_.at(&kernel), kernel, row_loop);
-      const double operations =
-          (work.operations + vvm::kTranscendentalCost * work.transcendentals) / kArithmeticEfficiency;
-      const double arithmetic = times * crowding * operation * chain.passes *
-                                overlapped(operations, chain.latency, kCoreOverlapLoss);
-      const double divider = times * chain.passes * bytes_ / sizeof(double) *
-                             (work.divisions / rates_.divisions + work.square_roots / rates_.square_roots);
-      const double rows = work.loads - work.unaligned_loads + work.stores;
-      const double fetches = kernel.looks_ahead && row_loop.window_values == 0 ? 2.0 * work.stores : 0;
-      const double accesses = visits * times * access *
-                              (kernel.blocked ? std::max(1.0, std::sqrt(rows / kFollowedRows)) : 1) *
-                              (work.loads + work.unaligned_loads + work.stores + fetches +
-                               std::max(rows - kPointerRegisters, 0.0) / 2);
-      const double row =
-          visits * times * operation * lanes_ / tile_[0] * (kRowCost + kRowCostPerPointer * rows);
-      cost.arithmetic += arithmetic;
-      cost.divider += divider;
-      cost.access += accesses;
-      cost.total += overlapped(std::max(arithmetic, divider), accesses, kCoreOverlapLoss) + row;
+          redundancy(fused, loop.whole.box.high - loop.whole.box.low) / (kernel.block[1] * kernel.block[2]);
+      const LoopCost own = loop_cost(*graphs_.at(&kernel), kernel, loop, setting);
+      const auto [bound, limit] = std::max({std::pair<double, std::string>(own.arithmetic, "arithmetic"),
+                                            {own.divider, "the divider"},
+                                            {own.access, "loads and stores"}});
+      cost.loops.push_back({kernel.name_of(loop), kernel.info->first_loop + loop.members.back(),
+                            times * own.total, times * bound, limit});
+      cost.by_limit[own.latency > 2 * bound ? "chains of operations" : limit] += times * own.total;
+      cost.total += times * own.total;
     }
     const double fills = static_cast<double>(kernel.row_fills.size()) * kRowFillCost * operation * lanes_;
-    cost.cache = visits * redundancy(fused) * rows_fetched(kernel) * bytes_ / cache_bandwidth(working_set);
+    const double cache =
+        visits * redundancy(fused) * rows_fetched(kernel) * bytes_ / cache_bandwidth(working_set);
+    if (cache > cost.total) cost.by_limit["cache bandwidth"] = cache;
     const bool followed =
-        kernel.looks_ahead || kernel.row_loops.size() > 1 || slabs_held(kernel) <= kFollowedPlanes;
+        setting.looks_ahead || kernel.row_loops.size() > 1 || slabs_held(kernel) <= kFollowedPlanes;
     const double starts = slab_axis_ == 2 ? 1 + kPlaneCostInRows / tile_[1] : 1;
-    cost.total =
-        starts * overlapped(cost.total, cost.cache, followed ? kCoreOverlapLoss : kUnfetchedOverlapLoss) +
-        redundancy(fused) * fills / static_cast<double>(workload_.problem.cells[0]);
+    cost.total = starts * overlapped(cost.total, cache, followed ? kCoreOverlapLoss : kUnfetchedOverlapLoss) +
+                 redundancy(fused) * fills / static_cast<double>(workload_.problem.cells[0]);
     return cost;
   }
 
@@ -288,12 +258,11 @@ class Model {
                static_cast<double>(workload_.problem.cell_count());
 
     for (const CoreCost& cost : costs) {
-      const std::map<double, std::string> limits = {{cost.arithmetic, "arithmetic"},
-                                                    {cost.divider, "the divider"},
-                                                    {cost.access, "loads and stores"},
-                                                    {cost.cache, "cache bandwidth"}};
-      result_.kernels.push_back({seconds * cost.total / cores_ / core,
-                                 memory > core ? "memory bandwidth" : limits.rbegin()->second});
+      const auto most =
+          std::ranges::max_element(cost.by_limit, {}, [](const auto& each) { return each.second; });
+      result_.kernels.push_back(
+          {seconds * cost.total / cores_ / core, memory > core ? "memory bandwidth" : most->first});
+      result_.loops.insert(result_.loops.end(), cost.loops.begin(), cost.loops.end());
     }
   }
 

@@ -23,12 +23,22 @@ struct KernelEstimate {
   int kernels = 1;              ///< That a fused march stands for.
 };
 
+/// Of a vector loop, in seconds of one core for each cell of the grid.
+struct LoopEstimate {
+  std::string name;  ///< As knobs have it.
+  int timer = 0;     ///< Its number in the C interface.
+  double seconds = 0;
+  double bound = 0;  ///< What its scarcest resource needs, which `limit` names.
+  std::string limit;
+};
+
 struct Estimate {
   double cell_updates_per_second = 0;
   double bytes_per_cell = 0;            ///< To and from memory, in a step.
   std::vector<KernelEstimate> kernels;  ///< Of the step, in order.
   /// The share of a rank's time that goes neither to messages nor to its neighbours' cells.
   double efficiency = 1;
+  std::vector<LoopEstimate> loops;  ///< A GPU has none.
 };
 
 /// On one rank, or for a rank's part as if nothing came from its neighbours. `schedule` is the plan's own.

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "runtime/gpu/tiles.hpp"
-#include "tuner/model/chains.hpp"
 #include "tuner/model/cost_model.hpp"
+#include "tuner/model/loop_cost.hpp"
 #include "vvm/schedule/marches/march.hpp"
 #include "vvm/schedule/tables.hpp"
 #include "vvm/schedule/work.hpp"

@@ -22,7 +22,7 @@ std::optional<Round> run_round(const std::vector<Trial*>& trials, bool backwards
     if (result.verdict != Verdict::Correct)
       *trials[place] = {trials[place]->plan, result.verdict, result.fault};
     speeds[place] = result.cell_updates_per_second;
-    trials[place]->parts = result.parts;
+    trials[place]->profile = result.profile;
   }
   return speeds;
 }

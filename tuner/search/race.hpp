@@ -19,7 +19,7 @@ struct Trial {
   std::vector<double> speeds;
   bool finalist = false;          ///< Its speeds are from the last race, with the other finalists.
   bool tied = false;              ///< With the winner: the difference is within the spread.
-  std::vector<double> parts;      ///< Of its latest measurement.
+  Profile profile;                ///< As of its latest measurement.
   std::optional<double> seconds;  ///< Into the search, when it was first measured.
 
   [[nodiscard]] double speed() const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "base/errors.hpp"
 
@@ -34,12 +35,11 @@ class Evolution {
   Tuning run() {
     measure_start();
     resume();
-    bool has_time = true;
-    for (const vvm::Plan& seed : search_.seeds)
-      has_time = has_time && (find(seed) != trials_.end() || challenge(seed));
-    while (has_time) {
-      const auto child = search_.breed(trials_);
-      has_time = child && challenge(*child);
+    while (!base::has_passed(last_challenge_)) {
+      const std::vector<vvm::Plan> plans = search_.propose(trials_, -base::seconds_since(last_challenge_));
+      if (plans.empty()) break;
+      search_.prepare(plans, last_challenge_);
+      if (!challenge(plans.front())) break;
     }
     hold_final();
     return rank();
@@ -74,7 +74,6 @@ class Evolution {
     if (winner.plan != search_.start && !challenge(winner.plan)) {
       // With no time to measure it, the earlier verdict stands.
       trials_.insert(trials_.begin(), {.plan = winner.plan, .speeds = winner.speeds});
-      unchallenged_ = true;
     }
     const double scale = find(winner.plan)->speed() / winner.speed();
     for (Trial trial : search_.earlier) {
@@ -149,19 +148,21 @@ class Evolution {
       if (counts || !results[place].finalist) *finalists[place] = results[place];
     }
     if (!counts && trials_.front().verdict == Verdict::Correct) return;
-    unchallenged_ = false;
-    std::stable_sort(trials_.begin(), trials_.end(), faster);
-    std::stable_partition(trials_.begin(), trials_.end(), [](const Trial& trial) { return trial.finalist; });
+    const auto winner = std::ranges::max_element(
+        trials_, {}, [](const Trial& trial) { return std::pair(trial.finalist, trial.speed()); });
+    std::rotate(trials_.begin(), winner, winner + 1);
   }
 
   Tuning rank() {
     if (trials_[0].verdict != Verdict::Correct)
       throw InternalError("no plan ran correctly twice: " + trials_[0].fault);
-    const auto start = find(search_.start);
-    if (!unchallenged_ && !trials_[0].beats(*start)) std::rotate(trials_.begin(), start, start + 1);
-    for (std::size_t place = 1; place < trials_.size(); ++place) {
-      trials_[place].tied = trials_[place].finalist && !trials_[0].beats(trials_[place]);
+    for (Trial& trial : std::span(trials_).subspan(1)) {
+      trial.tied = trial.finalist && !trials_[0].beats(trial);
+      // It was timed briefly, and lost to a leader. If it now seems faster than the winner, that was luck.
+      const double luck = std::max(trial.speed() / trials_[0].speed(), 1.0);
+      for (double& speed : trial.speeds) speed = std::nextafter(speed / luck, luck > 1 ? 0 : speed);
     }
+    std::stable_sort(trials_.begin() + 1, trials_.end(), faster);
     return {std::move(trials_), search_.start};
   }
 
@@ -169,7 +170,6 @@ class Evolution {
   base::Deadline end_;
   base::Deadline last_challenge_;
   std::vector<Trial> trials_;  ///< The leader, and then the others from the fastest down.
-  bool unchallenged_ = false;  ///< The leader is an earlier winner that there was no time to race.
 };
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace paraiso::tuner {
 
 struct Tuning {
-  std::vector<Trial> ranking;  ///< The winner first, then the other finalists, then the rest.
+  std::vector<Trial> ranking;  ///< The fastest first.
   vvm::Plan start;
 
   [[nodiscard]] const Trial& best() const { return ranking.front(); }
@@ -18,13 +18,16 @@ struct Tuning {
 };
 
 struct Search {
-  vvm::Plan start;  ///< Always measured, whatever the budget. It wins unless beaten by more than the spread.
+  vvm::Plan start;  ///< Always measured, whatever the budget.
   /// Of an earlier search, the best first. They are not tried again, but may breed.
   std::vector<Trial> earlier;
-  std::vector<vvm::Plan> seeds;
   double budget_seconds = 0;
-  /// A plan that is not among the trials, bred from the first few of them. Nothing if none is left.
-  std::function<std::optional<vvm::Plan>(const std::vector<Trial>&)> breed;
+  /// The plan to try next, which is not among the trials, and then those that are likely to follow it. None
+  /// if none is left. The first trial is the leader.
+  std::function<std::vector<vvm::Plan>(const std::vector<Trial>&, double seconds_left)> propose;
+  /// May compile some of those side by side, while nothing is being timed.
+  std::function<void(const std::vector<vvm::Plan>&, base::Deadline)> prepare = [](const auto&,
+                                                                                  base::Deadline) {};
   std::function<Measurement(const vvm::Plan&, base::Deadline)> measure;
   /// Hears that a plan will not be measured again soon.
   std::function<void(const vvm::Plan&)> retire = [](const vvm::Plan&) {};

@@ -16,22 +16,14 @@ using Values = std::vector<std::string>;
 constexpr std::int64_t kWidestVector = 16;
 /// Shorter rows spend too much on their ends, and lower tiles on the rows that they share.
 constexpr vvm::Extents kSmallestTile = {64, 4, 4};
-constexpr int kLongLoop = 300;
 constexpr int kShortLoop = 40;
+constexpr int kLongLoop = 200;
 constexpr std::size_t kKeptSchedules = 48;
 /// The model must promise this much before the untuned plan gives up a plainer choice.
 constexpr double kWorthChanging = 1.01;
 
 constexpr std::size_t kGpuShortlist = 6;
 constexpr std::size_t kSeeds = 6;
-
-constexpr std::size_t kParents = 6;
-constexpr int kLitter = 4;
-constexpr int kMostBirths = 400;
-/// The model is wrong by about this much, so it should not always have its way.
-constexpr double kModelDoubt = 0.15;
-/// A plan that needs compiling takes the time of several that do not.
-constexpr double kCompilePenalty = 0.92;
 
 bool is_depth(const std::string& knob) { return knob == "stages" || knob == "time_block"; }
 
@@ -77,6 +69,11 @@ void PlanSpace::add_gene(Gene gene) {
   if (!pinned_.contains(gene.knob) && gene.values.size() > 1) genes_.push_back(std::move(gene));
 }
 
+/// Their schedules are slow to make, and the model would never choose to inline or to block them.
+bool PlanSpace::has_long_windowed_loops() const {
+  return limits_.has_windows && limits_.longest_loop > kLongLoop;
+}
+
 void PlanSpace::add_genes(const vvm::Schedule& schedule) {
   const vvm::Program& program = workload_.program;
   Values stages;
@@ -101,7 +98,8 @@ void PlanSpace::add_genes(const vvm::Schedule& schedule) {
     add_gene({"overlap", -1, {"false", "true"}, false});
   }
   base_.on_gpu() ? add_gpu_genes() : add_processor_genes();
-  if (!schedule.groups.empty()) add_gene({"fusion", -1, {"inline", "window", "store"}});
+  if (!schedule.groups.empty())
+    add_gene({"fusion", -1, {"inline", "window", "store"}, base_.on_gpu() || !has_long_windowed_loops()});
   for (const std::string& group : schedule.groups.size() > 1 ? schedule.groups : std::set<std::string>{}) {
     add_gene({std::string(vvm::kPlacePrefix) + group, -1, {"inline", "window", "store"}, false});
   }
@@ -110,6 +108,7 @@ void PlanSpace::add_genes(const vvm::Schedule& schedule) {
           interleaving(program, vvm::Layout::Aos, runtime::Pool::Int) >
       1)
     add_gene({"layout", -1, {"soa", "aosoa", "aos"}, false});
+  if (!base_.on_gpu()) add_loop_genes();
 }
 
 /// Those that differ for this step.
@@ -134,9 +133,8 @@ void PlanSpace::add_processor_genes() {
     if (axis == 0 && limits_.chains) add_gene({"unroll", axis, {"1", "2", "3", "4", "6", "8"}});
     if (axis == 0 && !limits_.chains) add_gene({"unroll", axis, {"1", "2"}, false});
     if (axis > 0 && (limits_.blocks_rows || may_inline_))
-      add_gene({"unroll", axis, {"1", "2", "4"}, !limits_.chains});
+      add_gene({"unroll", axis, {"1", "2", "4"}, !limits_.chains && !has_long_windowed_loops()});
   }
-  if (limits_.longest_loop > kLongLoop) add_gene({"cut", -1, {"0", "2000", "1000", "500", "250", "125"}});
   if (program.axes == 1) return;
   const int line = 64 / vvm::byte_size(program.real);
   add_gene({"prefetch", -1, {"false", "true"}});
@@ -147,13 +145,19 @@ void PlanSpace::add_processor_genes() {
 const vvm::Schedule& PlanSpace::schedule_of(const Plan& plan) {
   Plan key = plan.code_knobs();
   key.layout = {};
+  key.width = key.lookahead = 0;
   if (plan.on_gpu())
     key = {.fusion = plan.fusion, .places = plan.places, .skip = plan.skip, .block = {1, 1, 1}};
   for (const auto& known : schedules_) {
     if (known.first == key) return known.second;
   }
+  Plan uncut = key;
+  uncut.cutting = {};
+  uncut.loop_knobs.clear();
+  vvm::Schedule schedule = uncut == key ? make_schedule(workload_.program, key) : schedule_of(uncut);
+  if (uncut != key) arrange_vector_loops(schedule, key);
   if (schedules_.size() == kKeptSchedules) schedules_.pop_front();
-  return schedules_.emplace_back(key, make_schedule(workload_.program, key)).second;
+  return schedules_.emplace_back(key, std::move(schedule)).second;
 }
 
 Plan PlanSpace::normalised(Plan plan) const {
@@ -170,6 +174,12 @@ Plan PlanSpace::normalised(Plan plan) const {
   const auto cut_axes =
       std::count_if(plan.tile.begin(), plan.tile.end(), [](std::int64_t size) { return size != 0; });
   if (cut_axes < 2 && !pinned_.contains("order")) plan.order = {};
+  if (!plan.cutting.cuts() && plan.loop_knobs.empty() && !pinned_.contains("strip")) plan.cutting = {};
+  if (plan.width > 0 && !pinned_.contains("width")) {
+    const std::int64_t row =
+        std::min(tile_size(workload_, plan, 0), divide_up(workload_.problem.cells[0], plan.split[0]));
+    plan.width = std::min(divide_up(row, vvm::kLeastWidth) * vvm::kLeastWidth, vvm::kMostWidth);
+  }
   return plan;
 }
 
@@ -188,11 +198,18 @@ Estimate PlanSpace::estimate(const Plan& plan, const toolchain::Usages& usages, 
 
 std::string PlanSpace::value_of(const Plan& plan, const Gene& gene) const {
   if (gene.axis >= 0) return std::to_string((gene.knob == "tile" ? plan.tile : plan.unroll)[gene.axis]);
+  if (gene.knob == "width") return gene.values[plan.width > 0 ? 1 : 0];
   const vvm::Knobs knobs = knobs_of(plan, workload_.program.axes);
   return knobs.at(knobs.contains(gene.knob) ? gene.knob : "fusion");
 }
 
 Plan PlanSpace::with_value(Plan plan, const Gene& gene, const std::string& value) const {
+  // A loop's own knobs would hide this one, or may name a loop that it takes away.
+  const bool changes_loops =
+      gene.knob == "jam" || gene.knob == "fusion" || gene.knob.starts_with(vvm::kPlacePrefix);
+  std::erase_if(plan.loop_knobs, [&](const auto& own) {
+    return !pinned_.contains(own.first) && (changes_loops || own.first.starts_with(gene.knob + "."));
+  });
   if (gene.axis < 0) return normalised(with_knobs(plan, {{gene.knob, value}}));
   (gene.knob == "tile" ? plan.tile : plan.unroll)[gene.axis] = std::stoll(value);
   return normalised(plan);
@@ -233,6 +250,7 @@ std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
     if (holds(plan) && std::ranges::count(peaks, plan, &Rated::plan) == 0)
       peaks.push_back(climb(plan, rates, met));
   }
+  for (Rated& peak : peaks) peak = with_best_loops(peak, rates);
   std::ranges::stable_sort(peaks, std::greater(), &Rated::speed);
   std::vector<Plan> plans;
   for (const Rated& peak : peaks) {
@@ -261,57 +279,6 @@ std::vector<Plan> PlanSpace::seeds(const Calibration& rates) {
   }
   plans.resize(std::min(plans.size(), kSeeds));
   return plans;
-}
-
-Plan PlanSpace::mutated(const Plan& plan) {
-  const Gene& gene = genes_[random_() % genes_.size()];
-  const auto size = std::ssize(gene.values);
-  const auto position =
-      std::find(gene.values.begin(), gene.values.end(), value_of(plan, gene)) - gene.values.begin();
-  const int stride = (1 + std::geometric_distribution<int>(0.5)(random_)) * (random_() % 2 == 0 ? 1 : -1);
-  const bool jumps = position == size || position + stride < 0 || position + stride >= size;
-  return with_value(plan, gene, gene.values[jumps ? random_() % size : position + stride]);
-}
-
-std::optional<Plan> PlanSpace::breed(const std::vector<Trial>& trials, const Calibration& rates) {
-  const auto parent = [&]() -> const Plan& {
-    const std::size_t place = std::geometric_distribution<std::size_t>(0.5)(random_);
-    return trials[place % std::min(kParents, trials.size())].plan;
-  };
-  // Passes of another depth want other tiles, so the best of each depth gets a chance to improve.
-  const auto niche_leader = [&]() -> const Plan& {
-    const Plan& member = trials[random_() % trials.size()].plan;
-    const auto is_alike = [&](const Trial& each) {
-      return each.plan.time_block == member.time_block && each.plan.stages == member.stages;
-    };
-    return std::find_if(trials.begin(), trials.end(), is_alike)->plan;
-  };
-  const auto any_trial = [&](const auto& test) { return std::any_of(trials.begin(), trials.end(), test); };
-  std::optional<Plan> best;
-  double best_promise = 0;
-  for (int birth = 0, born = 0; !genes_.empty() && birth < kMostBirths && born < kLitter; ++birth) {
-    const Plan& mother = random_() % 4 == 0 ? niche_leader() : parent();
-    Plan child = mother;
-    if (random_() % 4 == 0) {
-      const Plan& father = parent();
-      for (const Gene& gene : genes_)
-        child = random_() % 2 == 0 ? child : with_value(child, gene, value_of(father, gene));
-    } else {
-      for (int changes = 1 + std::geometric_distribution<int>(0.6)(random_); changes > 0; --changes)
-        child = mutated(child);
-    }
-    if (any_trial([&](const Trial& trial) { return trial.plan == child; }) || !holds(child)) continue;
-    ++born;
-    const bool compiled =
-        any_trial([&](const Trial& trial) { return trial.plan.code_knobs() == child.code_knobs(); });
-    // The model judges only the change, since the mother's own speed is known better.
-    const double gain = (estimate(child, {}, rates).cell_updates_per_second + 1) /
-                        (estimate(mother, {}, rates).cell_updates_per_second + 1);
-    const double promise = gain * (compiled ? 1 : kCompilePenalty) *
-                           std::lognormal_distribution<double>(0, kModelDoubt)(random_);
-    if (promise > best_promise) std::tie(best_promise, best) = std::pair(promise, child);
-  }
-  return best;
 }
 
 }  // namespace paraiso::tuner

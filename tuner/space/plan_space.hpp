@@ -11,6 +11,11 @@
 
 namespace paraiso::tuner {
 
+struct Move {
+  std::string change;  ///< The same text for the same new value, whatever the plan.
+  vvm::Plan plan;
+};
+
 class PlanSpace {
  public:
   /// The knobs that are not pinned adapt to those that are. Throws InputError if those cannot apply.
@@ -34,6 +39,20 @@ class PlanSpace {
   [[nodiscard]] std::optional<vvm::Plan> breed(const std::vector<Trial>& trials,
                                                const Calibration& rates = calibration());
 
+  /// The plan with one knob moved to the next value on either side, for each knob. Not all of them hold.
+  [[nodiscard]] std::vector<Move> moves_from(const vvm::Plan& plan) const;
+
+  /// The plan in each layout that differs.
+  [[nodiscard]] std::vector<vvm::Plan> layouts_of(const vvm::Plan& plan) const;
+
+  /// The plan with all its loops cut in one way, for each way that differs. The model's best comes first.
+  [[nodiscard]] std::vector<vvm::Plan> cuttings_of(const vvm::Plan& plan,
+                                                   const Calibration& rates = calibration());
+
+  /// The first trial's plan, with each loop cut as in the trial where it was the fastest.
+  [[nodiscard]] vvm::Plan best_of_each_loop(const std::vector<Trial>& trials,
+                                            const Calibration& rates = calibration());
+
  private:
   /// One knob, or one axis of it, and the values worth trying, with similar ones side by side.
   struct Gene {
@@ -48,9 +67,11 @@ class PlanSpace {
     vvm::Plan plan;
   };
 
+  [[nodiscard]] bool has_long_windowed_loops() const;
   void add_genes(const vvm::Schedule& schedule);
   void add_processor_genes();
   void add_gpu_genes();
+  void add_loop_genes();
   void add_gene(Gene gene);
   [[nodiscard]] std::vector<std::string> useful_skips();
   /// The plan with the blocks that the model likes best, and another fusion if no block holds its own. If
@@ -60,6 +81,9 @@ class PlanSpace {
   [[nodiscard]] std::optional<std::string> why_illegal(const vvm::Plan& plan);
   /// Follows the model from a plan, one gene at a time, and notes each that it meets.
   [[nodiscard]] Rated climb(vvm::Plan plan, const Calibration& rates, std::vector<Rated>& met);
+  /// With the jamming and cutting that the model likes best.
+  [[nodiscard]] Rated with_best_loops(const Rated& peak, const Calibration& rates);
+
   /// The splits that the base plan fits, the best first. Throws InputError if there is none.
   [[nodiscard]] std::vector<vvm::Extents> fitting_splits();
   [[nodiscard]] std::optional<std::string> why_illegal_on_ranks(const vvm::Plan& plan);

@@ -63,6 +63,24 @@ Json parts_json(const std::vector<double>& seconds, const std::vector<std::strin
   return parts;
 }
 
+/// Cycles are of one core, for each vector of cells.
+Json loops_json(const Trial& trial, const Workload& workload, const Estimate& estimate) {
+  const Calibration& rates = calibration();
+  const double to_cycles = rates.hertz * rates.vector_bytes / vvm::byte_size(workload.program.real);
+  const double per_share = to_cycles * workload.threads * workload.cluster.ranks / trial.speed();
+  Json loops = Json::array();
+  for (const LoopEstimate& loop : estimate.loops) {
+    const double share = trial.profile.loops.at(loop.timer);
+    loops.push_back({{"name", loop.name},
+                     {"share", share},
+                     {"cycles", share * per_share},
+                     {"bound", loop.bound * to_cycles},
+                     {"predicted", loop.seconds * to_cycles},
+                     {"limit", loop.limit}});
+  }
+  return loops;
+}
+
 }  // namespace
 
 Json explained(const Trial& trial, const Workload& workload, PlanSpace& space) {
@@ -78,8 +96,10 @@ Json explained(const Trial& trial, const Workload& workload, PlanSpace& space) {
         estimate.efficiency < 0.5
             ? "exchanges"
             : std::ranges::max_element(estimate.kernels, {}, &KernelEstimate::seconds_per_cell)->limit;
-  if (std::reduce(trial.parts.begin(), trial.parts.end()) > 0)
-    json["parts"] = parts_json(trial.parts, kernel_names(schedule), estimate);
+  if (std::reduce(trial.profile.parts.begin(), trial.profile.parts.end()) > 0)
+    json["parts"] = parts_json(trial.profile.parts, kernel_names(schedule), estimate);
+  if (std::reduce(trial.profile.loops.begin(), trial.profile.loops.end()) > 0 && trial.speed() > 0)
+    json["loops"] = loops_json(trial, workload, estimate);
   return json;
 }
 

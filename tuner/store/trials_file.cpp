@@ -17,7 +17,15 @@ Json to_json(const vvm::Plan& plan, int axes) {
                {"time_block", plan.time_block},
                {"stream", plan.stream},
                {"prefetch", plan.prefetch}});
-  if (json.contains("cut")) json.update({{"cut", plan.cut}, {"lookahead", plan.lookahead}});
+  if (json.contains("cut")) {
+    json.update({{"cut", plan.cutting.cut},
+                 {"chain", plan.cutting.chain},
+                 {"strip", plan.cutting.strip},
+                 {"jam", plan.jam},
+                 {"width", plan.width},
+                 {"lookahead", plan.lookahead}});
+  }
+  for (const auto& [knob, value] : plan.loop_knobs) json[knob] = value;
   if (json.contains("halo")) json.update({{"halo", plan.halo}, {"overlap", plan.overlap}});
   return json;
 }

@@ -25,13 +25,19 @@ namespace paraiso::vvm {
 ///   after:   lookup(slice(source(d), k), 0, j)
 [[nodiscard]] Block slice_lookups(const Block& block, int axes);
 
+/// Where a choice is between two quotients or two roots that nothing else reads, takes only one.
+///   before:  select(c, div(a, b), div(d, e))
+///   after:   div(select(c, a, d), select(c, b, e))
+[[nodiscard]] Block choose_before_dividing(const Block& block);
+
 // The rewrites below change rounding, so they do not run under strict arithmetic. They leave uniform
 // values alone: those cost nothing.
 
 /// Removes `a + 0`, `a * 1`, `a * 0`, `a - a` and the like, and moves negations into sums.
 [[nodiscard]] Block drop_identities(const Block& block);
 
-/// Turns a division into a multiplication where the divisor is uniform, or serves several divisions.
+/// Turns a division into a multiplication where the divisor is uniform, or serves several divisions. Its
+/// square and its multiples count as the divisor too.
 ///   before:  c = div(a, rho);  d = div(b, rho)
 ///   after:   r = div(1, rho);  c = mul(a, r);  d = mul(b, r)
 [[nodiscard]] Block share_reciprocals(const Block& block);

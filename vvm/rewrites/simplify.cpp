@@ -9,11 +9,12 @@ std::vector<Rewrite> rewrites_for(const Program& program) {
       {"compare-squares", compare_squares, false},
       {"drop-identities", drop_identities},
       {"share-reciprocals", share_reciprocals},
-      {"gather-uniform-factors", gather_uniform_factors},    // after reciprocals, which are such factors
-      {"push-factors-into-terms", push_factors_into_terms},  // after gathering, which would undo it
-      {"drop-identities", drop_identities},                  // factors may have cancelled
-      {"fuse-multiply-add", fuse_multiply_add},              // it hides products from the others
-      {"drop-unread-bounds", drop_unread_bounds, false},     // a dropped term may have been the reader
+      {"choose-before-dividing", choose_before_dividing, false},  // of what reciprocals have left
+      {"gather-uniform-factors", gather_uniform_factors},         // after reciprocals, which are such factors
+      {"push-factors-into-terms", push_factors_into_terms},       // after gathering, which would undo it
+      {"drop-identities", drop_identities},                       // factors may have cancelled
+      {"fuse-multiply-add", fuse_multiply_add},                   // it hides products from the others
+      {"drop-unread-bounds", drop_unread_bounds, false},          // a dropped term may have been the reader
       // Last, when no more indices can become uniform.
       {"slice-lookups", [axes = program.axes](const Block& block) { return slice_lookups(block, axes); },
        false}};

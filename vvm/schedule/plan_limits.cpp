@@ -38,10 +38,13 @@ PlanLimits limits_of(const Schedule& schedule) {
   int run = 0;
   for_each_kernel(step, [&](const Routine&, const Kernel& kernel) {
     limits.blocks_rows = limits.blocks_rows || kernel.row_loops.size() == 1;
+    limits.has_windows = limits.has_windows || !kernel.windows.empty();
+    for (const VectorLoop& loop : kernel.vector_loops) limits.loops.insert(kernel.name_of(loop));
     for (const RowLoop& row_loop : kernel.row_loops) {
       const bool loops = has_loop(row_loop.body);
       int& longest = loops ? limits.longest_uncuttable : limits.longest_loop;
-      if (!has_branch(row_loop.body)) longest = std::max(longest, static_cast<int>(row_loop.body.size()));
+      if (is_cuttable(row_loop.body) || !has_branch(row_loop.body))
+        longest = std::max(longest, static_cast<int>(row_loop.body.size()));
       limits.branches += static_cast<int>(std::ranges::count(row_loop.body, Role::If, &Instruction::role));
       limits.chains = limits.chains || loops;
     }
@@ -79,6 +82,11 @@ std::optional<std::string> why_illegal(const Program& program, const Schedule& s
   }
   if (auto reason = plan.on_gpu() ? why_illegal_on_gpu(plan) : std::nullopt) return reason;
   const PlanLimits limits = limits_of(schedule);
+  for (const auto& knob : plan.loop_knobs) {
+    if (limits.loops.contains(loop_of_knob(knob.first))) continue;
+    return fmt::format("{} names no loop of the step; its loops are {}", knob.first,
+                       fmt::join(limits.loops, ", "));
+  }
   if (limits.stages == 0) return std::nullopt;
   if (auto reason = plan.time_block > 1 ? why_no_time_block(program, schedule, limits, plan) : std::nullopt)
     return reason;
@@ -88,7 +96,7 @@ std::optional<std::string> why_illegal(const Program& program, const Schedule& s
                            .value_or("a reduction over the whole grid lies between the step's stages"));
   }
   if (plan.on_gpu()) return why_marches_illegal(program, schedule, plan, shared_bytes);
-  if (plan.cut > 0 && limits.longest_uncuttable > plan.cut) {
+  if (plan.cutting.cut > 0 && limits.longest_uncuttable > plan.cutting.cut) {
     return fmt::format(
         "cut must be at least {}: a row loop with a 'while' in it keeps its values in registers",
         limits.longest_uncuttable);

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "vvm/graph/demand.hpp"
+#include "vvm/schedule/kernels/rarity.hpp"
 #include "vvm/schedule/steps.hpp"
 #include "vvm/schedule/tables.hpp"
 
@@ -102,6 +103,20 @@ void bind_loops(Routine& routine, std::size_t count) {
   }
 }
 
+void arrange_routine(Routine& routine, const Plan& plan) {
+  const Rarity rarity(routine.block, Skip::Rare);
+  for (Task& task : routine.tasks) {
+    if (auto* repeat = std::get_if<Repeat>(&task)) arrange_routine(repeat->body[0], plan);
+    auto* kernel = std::get_if<Kernel>(&task);
+    if (kernel == nullptr) continue;
+    kernel->vector_loops = vector_loops_of(*kernel, plan.jam);
+    for (VectorLoop& loop : kernel->vector_loops)
+      cut_into_pieces(routine.block.graph, rarity, plan.cutting_of(kernel->name_of(loop)), loop);
+  }
+  if (routine.ensemble) routine.ensemble->vector_loops = vector_loops_of(*routine.ensemble, false);
+  for (Routine& whole : routine.in_full) arrange_routine(whole, {.cutting = plan.cutting, .jam = plan.jam});
+}
+
 class Scheduler {
  public:
   explicit Scheduler(const Program& program)
@@ -110,8 +125,7 @@ class Scheduler {
   Schedule run(Plan plan) {
     // A GPU unrolls in its marches, and a window may not fit in the blocks that work outside the step has.
     if (plan.on_gpu()) plan.unroll = {1, 1, 1};
-    const Plan outside_step{
-        .fusion = plan.on_gpu() ? Placement::Inline : plan.fusion, .cut = plan.cut, .skip = plan.skip};
+    const Plan outside_step{.fusion = plan.on_gpu() ? Placement::Inline : plan.fusion, .skip = plan.skip};
     RotatedStep rotated = rotate_step(program_);
     schedule_.time_step_stands_apart = rotated.time_step_stands_apart;
     for (int id = 0; id < kBlockCount; ++id) {
@@ -127,6 +141,7 @@ class Scheduler {
     if (!rotated.time_step_stands_apart && !plan.on_gpu()) step.ensemble = ensemble_kernel(step, plan);
     if (step.ensemble) note_needed_boxes(demanded_boxes(step.block), *step.ensemble);
     lower_to_tables(program_, plan.layout, schedule_);
+    if (!plan.on_gpu()) arrange_vector_loops(schedule_, plan);
     verify(program_, schedule_);
     return std::move(schedule_);
   }
@@ -206,6 +221,13 @@ void for_each_kernel(const Routine& routine,
     if (const auto* kernel = std::get_if<Kernel>(&task)) visit(routine, *kernel);
     if (const auto* repeat = std::get_if<Repeat>(&task)) for_each_kernel(repeat->body[0], visit);
   }
+}
+
+void arrange_vector_loops(Schedule& schedule, const Plan& plan) {
+  // Other routines are the same under all plans, so they are compiled once. Cutting keeps that quick.
+  constexpr int kLongestOtherLoop = 1000;
+  for (Routine& routine : schedule.routines)
+    arrange_routine(routine, routine.info->in_step ? plan : Plan{.cutting = {.cut = kLongestOtherLoop}});
 }
 
 Schedule make_schedule(const Program& program, const Plan& plan) { return Scheduler(program).run(plan); }

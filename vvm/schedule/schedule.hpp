@@ -26,12 +26,14 @@ struct Operand {
   NodeId uniform = -1;
 };
 
-enum class Storage : std::uint8_t { None, Array, Window, Reduction, Check };
+/// A value is Carried from one piece of a loop to a later one.
+enum class Storage : std::uint8_t { None, Array, Window, Reduction, Check, Carried };
 
 struct Location {
   Storage storage = Storage::None;
-  int index = 0;  ///< The array, the row loop whose window it is, or the node that reduces or checks.
-  int row = 0;    ///< Which of the window's values.
+  int index =
+      0;  ///< The array, the row loop that makes the value, the node that reduces or checks, or the slot.
+  int row = 0;  ///< Which of that row loop's values.
 };
 
 /// A `while` loop in a body is: a Start for each variable, an Open, the work of a pass, an Update for each
@@ -73,6 +75,19 @@ struct Output {
   Offset offset;  ///< Not zero only in a loop that covers several rows.
 };
 
+/// A ring of rows. It holds the values of a kernel that are read so far back.
+struct Window {
+  int values = 0;
+  int rows_back = 0;
+  int planes_back = 0;
+  bool is_skewed = false;
+};
+
+struct WindowPlace {
+  int window = 0;
+  int position = 0;
+};
+
 /// One loop along a row. All those of a kernel visit row (j, k) in turn before any goes on to the next.
 /// One runs ahead of its readers by computing at an offset, so it reads windows only at rows
 /// that have been visited, and its box ends where the tile does in y and z.
@@ -81,11 +96,25 @@ struct RowLoop {
   Box box;  ///< Relative to the tile.
   Body body;
   std::vector<Output> outputs;
-  int window_values = 0;  ///< How many values it keeps in its rolling window.
-  Offset window_depth;    ///< How many rows (y) and planes (z) back they are read.
+  std::vector<WindowPlace> kept;  ///< Where each value is that it keeps for later loops.
   /// Its vectors may start where the kernel's widest loop does, and not at a multiple of their length, so
   /// that the few entries beyond both ends of a row cost one vector and not two.
   bool is_skewed = false;
+};
+
+/// What a processor runs for a row loop, or for several that are jammed into one.
+struct VectorLoop {
+  /// Of the kernel's row loops. On the rows before the last one's box, the others run alone.
+  std::vector<int> members;
+  RowLoop whole;
+  bool is_blocked = false;
+  std::vector<RowLoop> pieces;  ///< None if it is not cut.
+  int slots = 0;                ///< For the values that they carry.
+  int strip = 0;                ///< With 0, each piece runs one vector behind the piece before.
+
+  [[nodiscard]] std::span<const RowLoop> bodies() const {
+    return pieces.empty() ? std::span(&whole, 1) : pieces;
+  }
 };
 
 /// Applies a wrap, wall or ghost node to an array, in place.
@@ -113,7 +142,19 @@ struct Kernel {
   bool repeats = false;         ///< Each vector takes all the steps of a time block before it is stored.
   std::vector<Fill> row_fills;  ///< Fills along x, made while each finished row is still in the cache.
   int number = 0;               ///< From 1, over a block's routine and the loops in it.
+  std::vector<Window> windows;
+  int width = 0;  ///< The longest row that they are laid out for, or 0 for whatever a tile has.
+  std::vector<VectorLoop> vector_loops;  ///< In the order in which they run. A GPU has none.
   const runtime::KernelInfo* info = nullptr;
+
+  /// The vector loops that do nearly all of its rows.
+  [[nodiscard]] std::span<const VectorLoop> main_loops() const {
+    return std::span(vector_loops).subspan(blocked && !vector_loops.empty() ? 1 : 0);
+  }
+  /// As knobs have it, such as `2.flux`. Loops of one name in one kernel share their knobs.
+  [[nodiscard]] std::string name_of(const VectorLoop& loop) const {
+    return std::to_string(number) + "." + row_loops[loop.members.back()].name;
+  }
 };
 
 struct Copy {
@@ -171,10 +212,13 @@ struct Schedule {
   [[nodiscard]] const Routine& routine(BlockId id) const { return routines[static_cast<int>(id)]; }
 };
 
+/// Not with a `while`, or with a branch that is not rare.
+[[nodiscard]] bool is_cuttable(const Body& body);
 [[nodiscard]] bool has_loop(const Body& body);
 /// The same, outside rare branches.
 [[nodiscard]] bool usually_loops(const Body& body);
 [[nodiscard]] bool has_branch(const Body& body);
+[[nodiscard]] inline bool is_straight(const Body& body) { return !has_loop(body) && !has_branch(body); }
 /// Those of the If at `position`.
 [[nodiscard]] std::span<const Instruction> tests_of(const Body& body, int position);
 /// The most entries that any of its components has.
@@ -194,7 +238,9 @@ struct PlanLimits {
   bool blocks_rows = false;  ///< Whether it has a kernel that `unroll` can block along y and z.
   int longest_loop = 0;      ///< In instructions, of the row loops that can be cut.
   int longest_uncuttable = 0;
-  int branches = 0;     ///< That may be skipped. The step in full is one.
+  int branches = 0;  ///< That may be skipped. The step in full is one.
+  bool has_windows = false;
+  std::set<std::string> loops;  ///< As knobs name them.
   bool chains = false;  ///< Whether a `while` or an ensemble's steps make each vector wait for itself.
 };
 [[nodiscard]] PlanLimits limits_of(const Schedule& schedule);
@@ -214,6 +260,10 @@ constexpr int kMostSharedBytes = 223 << 10;
 
 /// `program` has been simplified.
 [[nodiscard]] Schedule make_schedule(const Program& program, const Plan& plan);
+
+/// Gives each kernel its vector loops, in place of any that it has. It is the last step of `make_schedule`,
+/// and the only one that `cutting` and `loop_knobs` affect.
+void arrange_vector_loops(Schedule& schedule, const Plan& plan);
 
 [[nodiscard]] constexpr Type stored_type(Type type) { return type == Type::Bool ? Type::Int32 : type; }
 

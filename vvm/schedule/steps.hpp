@@ -62,9 +62,22 @@ using LoopScheduler = std::function<Routine(const Node& repeat, std::vector<Type
 ///   after:   a = 0;  if any(c): a = sqrt(u);  b = select(c, a, u)
 void skip_branches(const Graph& graph, const Rarity& rarity, RowLoop& row_loop);
 
-/// Splits each row loop of more than `most` instructions where few values are alive, with one-row windows.
-/// One with a `while` or a branch stays whole.
-void cut_long_loops(Kernel& kernel, int most);
+/// Moves work from a window's readers into its maker, where fewer values are then stored and loaded.
+///   before:  a, b, c -> window;  left = f(a, b, c)@-1
+///   after:   f(a, b, c) -> window
+/// Work that has `rare_copies` stays where it is.
+void hoist_into_makers(const Graph& graph, const std::vector<int>& rare_copies,
+                       std::vector<RowLoop>& row_loops);
+
+/// Whether one loop could do the work of both, as far as this load of the maker's window goes.
+[[nodiscard]] bool may_jam(const RowLoop& maker, const RowLoop& reader, const Instruction& load);
+
+/// Splits each row loop whose values share no work and go to different readers, so that each part can be
+/// jammed into its reader.
+void split_by_reader(std::vector<RowLoop>& row_loops);
+
+/// Puts values that are read equally far back in one ring, so that none is held for longer than it must be.
+void lay_out_windows(const Graph& graph, Kernel& kernel);
 
 /// Lets each fill work in the array of its operand where that destroys nothing, and else in a copy.
 void fill_in_place(const Graph& graph, const std::vector<bool>& carried, Draft& draft);
@@ -74,6 +87,15 @@ void fold_row_fills(const Graph& graph, Draft& draft);
 
 /// Shares arrays by liveness, adding to `arrays` as needed. Returns the routine's renaming.
 [[nodiscard]] std::vector<ArrayId> share_arrays(Draft& draft, std::vector<Type>& arrays);
+
+/// The kernel's row loops, each alone, or with `jams` together with those that work for it alone. Their loads
+/// then overlap its arithmetic, and their newest row stays in registers.
+[[nodiscard]] std::vector<VectorLoop> vector_loops_of(const Kernel& kernel, bool jams);
+
+/// A processor overlaps only so many instructions, and follows only so many streams. So this cuts a loop by
+/// the arrays that it reads, by length and by latency, where few values cross. Each piece has its own rare
+/// branches.
+void cut_into_pieces(const Graph& graph, const Rarity& rarity, const Cutting& cutting, VectorLoop& loop);
 
 /// Nothing unless each cell's step depends on that cell alone.
 [[nodiscard]] std::optional<Kernel> ensemble_kernel(const Routine& step, const Plan& plan);

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "vvm/schedule/work.hpp"
 
@@ -91,6 +92,7 @@ class Lowering {
       runtime::RoutineInfo info = info_of(routine, in_step_);
       if (in_step_) {
         description.phase_count = PARAISO_FIRST_KERNEL + kernels_;
+        description.loop_count = loops_;
         add_variants_of_step(routine, info);
       }
       return info;
@@ -118,7 +120,7 @@ class Lowering {
 
   void add_variants_of_step(Routine& step, runtime::RoutineInfo& info) {
     if (step.ensemble) {
-      kernels_ = 0;
+      kernels_ = loops_ = 0;
       const runtime::Task task = task_of(step, *step.ensemble);
       info.ensemble =
           keep(runtime::RoutineInfo{.tasks = list_of(std::array{task}), .may_fail = info.may_fail});
@@ -176,6 +178,7 @@ class Lowering {
     }
     Box reach;
     for (const RowLoop& row_loop : kernel.row_loops) reach = reach.joined(row_loop.box);
+    const int loop_count = static_cast<int>(kernel.row_loops.size());
     kernel.number = ++kernels_;
     kernel.info = keep(runtime::KernelInfo{
         .phase = is_timed_ ? PARAISO_FIRST_KERNEL + kernel.number - 1 : PARAISO_OTHER_WORK,
@@ -186,11 +189,13 @@ class Lowering {
         .reduces = has_output(kernel, Storage::Reduction),
         .may_fail = has_output(kernel, Storage::Check) ||
                     std::ranges::any_of(kernel.row_loops, has_loop, &RowLoop::body),
-        .windows = list_of(
-            std::span(kernel.row_loops).first(kernel.row_loops.size() - 1),
-            [](const RowLoop& each) {
-              return runtime::WindowShape{each.window_values, each.window_depth[1], each.window_depth[2]};
-            }),
+        .first_loop = is_timed_ ? std::exchange(loops_, loops_ + loop_count) : -1,
+        .loop_count = loop_count,
+        .width = kernel.width,
+        .windows = list_of(kernel.windows,
+                           [](const Window& each) {
+                             return runtime::WindowShape{each.values, each.rows_back, each.planes_back};
+                           }),
         .reads = list_of(reads_of(kernel)),
         .writes = list_of(writes)});
     return {.kind = TaskKind::Kernel, .kernel = kernel.info};
@@ -246,6 +251,7 @@ class Lowering {
   std::shared_ptr<Kept> kept_ = std::make_shared<Kept>();
   // Of the block in hand.
   int kernels_ = 0;
+  int loops_ = 0;
   bool in_step_ = false;
   bool is_timed_ = false;
 };

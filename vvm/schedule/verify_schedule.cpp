@@ -57,12 +57,36 @@ class ScheduleVerifier {
     require(load.from.index < &reader - kernel.row_loops.data(), "a row loop reads a later one's window");
     const RowLoop& maker = kernel.row_loops[load.from.index];
     const Offset back = -load.offset;
-    require(load.from.row < maker.window_values && back[2] >= 0 && back[2] <= maker.window_depth[2] &&
-                (back[2] > 0 || (back[1] >= 0 && back[1] <= maker.window_depth[1])),
+    require(load.from.row < std::ssize(maker.kept), "a row loop reads a value that is not kept");
+    const Window& window = kernel.windows.at(maker.kept[load.from.row].window);
+    require(back[2] >= 0 && back[2] <= window.planes_back && back[1] <= window.rows_back &&
+                (back[2] > 0 || back[1] >= 0),
             "a window does not hold a row that is read");
   }
 
+  void check_pieces(const VectorLoop& loop) const {
+    std::vector<bool> is_filled(loop.slots);
+    std::set<ArrayId> written;
+    std::size_t outputs = 0;
+    for (const RowLoop& piece : loop.bodies()) {
+      check_body(piece.body);
+      for (const Instruction& load : piece.body) {
+        require(load.from.storage != Storage::Carried || is_filled.at(load.from.index),
+                "a piece reads what no earlier one has made");
+        require(load.from.storage != Storage::Array || !written.contains(load.from.index),
+                "a piece reads an array that an earlier one has overwritten");
+      }
+      for (const Output& output : piece.outputs) {
+        if (output.to.storage == Storage::Carried) is_filled.at(output.to.index) = true;
+        if (output.to.storage == Storage::Array) written.insert(output.to.index);
+        outputs += output.to.storage == Storage::Carried ? 0 : 1;
+      }
+    }
+    require(outputs == loop.whole.outputs.size(), "the pieces of a loop lose a result");
+  }
+
   void check(const Kernel& kernel) {
+    for (const VectorLoop& loop : kernel.vector_loops) check_pieces(loop);
     for (const RowLoop& row_loop : kernel.row_loops) {
       check_body(row_loop.body);
       const Box covered = {row_loop.box.low, row_loop.box.high + kernel.extra};

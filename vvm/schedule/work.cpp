@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace paraiso::vvm {
@@ -67,6 +68,44 @@ std::string to_text(const Work& work) {
                      work.operations, work.divisions, work.square_roots, work.transcendentals, work.loads,
                      work.stores,
                      work.rare == 0 ? "" : fmt::format(", and {} more in rare branches", work.rare));
+}
+
+int latency_of(const Graph& graph, const Instruction& instruction) {
+  const Node& node = graph[instruction.node];
+  if (instruction.from.storage != Storage::None || node.kind() == OpKind::Leaf || instruction.is_rare)
+    return 0;
+  switch (node.op) {
+    case Op::Neg:
+    case Op::Rarely: return 0;
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul: return 3;
+    case Op::Fma: return 4;
+    case Op::Div: return kDivisionLatency;
+    case Op::Sqrt: return 20;
+    default: return is_transcendental(node.op) ? kTranscendentalCost : std::max(info(node.op).cost, 2);
+  }
+}
+
+std::vector<int> earliest_starts(const Graph& graph, const Body& body) {
+  std::vector<int> starts;
+  for (const Instruction& instruction : body) {
+    int start = 0;
+    for (const Operand& operand : instruction.operands) {
+      if (const int input = operand.instruction; input >= 0)
+        start = std::max(start, starts[input] + latency_of(graph, body[input]));
+    }
+    starts.push_back(start);
+  }
+  return starts;
+}
+
+int chain_of(const Graph& graph, const Body& body) {
+  const std::vector<int> starts = earliest_starts(graph, body);
+  int length = 0;
+  for (std::size_t position = 0; position < body.size(); ++position)
+    length = std::max(length, starts[position] + latency_of(graph, body[position]));
+  return length;
 }
 
 int memory_traffic(const Schedule& schedule, const Routine& routine) {

@@ -27,6 +27,14 @@ struct Work {
 [[nodiscard]] Work work_of(const Routine& routine);
 [[nodiscard]] std::string to_text(const Work& work);
 
+// Latencies are in cycles, as on recent x86 processors.
+constexpr int kDivisionLatency = 13;
+[[nodiscard]] int latency_of(const Graph& graph, const Instruction& instruction);
+/// When each instruction could start, if it waited only for its operands.
+[[nodiscard]] std::vector<int> earliest_starts(const Graph& graph, const Body& body);
+/// The longest chain of instructions that wait for each other.
+[[nodiscard]] int chain_of(const Graph& graph, const Body& body);
+
 [[nodiscard]] constexpr int byte_size(Type type) {
   return type == Type::Float64 || type == Type::Int64 ? 8 : 4;
 }

@@ -33,10 +33,10 @@ define: |
   _A = _h * A
 
   def _d(f, n):
-      return _h * central_difference(f, n, 4)
+      return stencils._first(f, n, 1, 4, _h / dx[n])
 
   def _dd(f, m, n):
-      return _h^2 * second_difference(f, n, 4) if m == n else _d(_d(f, min(m, n)), max(m, n))
+      return stencils._second(f, n, 4, (_h / dx[n])^2) if m == n else _d(_d(f, min(m, n)), max(m, n))
 
   # Indices are raised with the inverse of g. Sums that serve several terms are named, and so done once.
   _gu = upper_half(algebra._plain_inverse(g))
@@ -112,8 +112,9 @@ equations: |
             Gamma: drive / _h,
             alpha: -slicing(alpha) * _K,
             beta: shift_drive * _h * Gamma - shift_damping * _h * beta}
-  change += beta[k] * _d(_spacetime, k) + dissipation * _h * kreiss_oliger(_spacetime, 4)
-  if sommerfeld._is_in_layer:
+  change += sum(stencils._first(_spacetime, n, 1, 4, beta[n] * (_h / dx[n])) for n in range(axes)) +
+            dissipation * _h * kreiss_oliger(_spacetime, 4)
+  if rarely(sommerfeld._is_in_layer):
       # Around a hole at rest, g and the inverse roots of W and alpha fall as 1/r, the shift as 1/r^2, and curvature as 1/r^3.
       falling = {W: 2*W * (sqrt(abs(W)) - 1), g: g - [[kronecker[i, j] for j] for i], K: 3*K, A: 3*A, Gamma: 2*Gamma,
                  alpha: 2*alpha * (sqrt(abs(alpha)) - 1), beta: 2*beta}

@@ -9,4 +9,4 @@ define: |
 
   # So that the Laplacian is the divergence of the gradient. That may be out of range where this is not.
   def second_derivative(f, n):
-      return stencils._undivided(stencils._undivided(f, n, 1/2, order), n, 1/2, order) / dx[n]^2
+      return stencils._first(stencils._first(f, n, 1/2, order, 1), n, 1/2, order, 1 / dx[n]^2)

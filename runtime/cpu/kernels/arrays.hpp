@@ -72,6 +72,11 @@ struct Array {
   }
   PARAISO_INLINE T& operator()(Index i, Index j, Index k) const { return row(i, j, k)[0]; }
 
+  /// Whether the vector at entry `i` is the one that prefetches for its cache line.
+  PARAISO_INLINE static bool starts_line(Index i) {
+    return kStride > 1 || (i & (kCacheLine / Index{sizeof(T)} - 1)) < kLanes;
+  }
+
   View view;
 };
 
@@ -79,6 +84,35 @@ struct Array {
 template <class T>
 PARAISO_INLINE Row<T> window_row(char* row, Index pitch, int value, Index skew = 0) {
   return {reinterpret_cast<T*>(row + value * pitch) + skew};
+}
+
+/// Entry `i` of a window's first value. Left to itself, g++ would keep a pointer for each value, and spill
+/// them.
+PARAISO_INLINE Row<Real> window_at(Row<Real> first_value, Index i) {
+  Real* entry = first_value.origin + i;
+  asm("" : "+r"(entry));
+  return {entry};
+}
+
+/// Holds a value of any type, between the pieces of a loop.
+struct Carried {
+  template <class T>
+  [[nodiscard]] PARAISO_INLINE T load() const {
+    T value;
+    __builtin_memcpy(&value, &room, sizeof value);
+    return value;
+  }
+  template <class T>
+  PARAISO_INLINE void store(T value) {
+    __builtin_memcpy(&room, &value, sizeof value);
+  }
+
+  Reals room;
+};
+
+/// The last strip of a row may be half as long again, so that none is very short.
+constexpr Index strip_end(Index i, Index end, Index vectors) {
+  return end - i <= (vectors + vectors / 2) * kLanes ? end : i + vectors * kLanes;
 }
 
 PARAISO_INLINE Row<const Real> coordinates(const Solver& solver, int axis, bool at_faces, Index first) {

@@ -101,6 +101,32 @@ struct Tile {
   Prefetcher* prefetcher;
   Index ahead;          ///< Entries from a row to the one that its loop fetches.
   EntryRange streamed;  ///< Of each row: the entries that are stored past the cache.
+  Index* loop_ticks;    ///< If not null, the time of each row loop is added here.
+};
+
+/// In units of its own.
+#ifdef __x86_64__
+inline Index ticks() { return static_cast<Index>(__builtin_ia32_rdtsc()); }
+#else
+Index ticks();
+#endif
+
+class LoopTimer {
+ public:
+  explicit LoopTimer(const Tile& tile) : totals_(tile.loop_ticks), last_(totals_ == nullptr ? 0 : ticks()) {}
+
+  /// The time since the last one ended belongs to this row loop.
+  void end_loop(int loop) {
+    if (totals_ == nullptr) [[likely]]
+      return;
+    const Index now = ticks();
+    totals_[loop] += now - last_;
+    last_ = now;
+  }
+
+ private:
+  Index* totals_;
+  Index last_;
 };
 
 }  // namespace paraiso::runtime

@@ -56,7 +56,7 @@ def test_torn_entries_are_built_again(cold):
 
 def test_four_runs_share_an_empty_cache(cold):
     # Each would otherwise choose its code by its own timing of a busy machine.
-    code = [f"--with={knob}" for knob in ("fusion=window", "unroll=1", "cut=0", "lookahead=0")]
+    code = [f"--with={knob}" for knob in ("fusion=window", "unroll=1", "cut=0", "chain=0", "lookahead=0")]
     runs = [cold.start("test", "heat", "--cells=16", "--threads", 1, *code) for _ in range(4)]
     assert [run.communicate()[0].startswith("heat: passed") for run in runs] == [True] * 4
     assert sorted(path.suffix for path in (cold.folder / "cache/code").iterdir()) == [".so"]

@@ -59,6 +59,11 @@ def test_blast_over_layouts_and_tiles(paraiso, browser):
     slowest = ranked[-1]
     assert browser.texts("#parts td:nth-child(3)") == [f"{100 * part['share']:.1f}%" for part in slowest["parts"]]
     assert sum(part["share"] for part in slowest["parts"]) == pytest.approx(1)
+    assert list(map(number, browser.texts("#loops td:nth-child(4)"))) == close_to(
+        [each["cycles"] for each in slowest["loops"]]
+    )
+    assert 0 < sum(each["share"] for each in slowest["loops"]) <= 1
+    assert browser.text("#conclusion") == printed.splitlines()[0]
     assert "face_flux" in browser.texts(f"#graph .{slowest['plan']['fusion']} title")
     assert paraiso.json(*shlex.split(browser.text("#command"))[1:], "--steps=1")["plan"] == slowest["plan"]
     browser.one("#filter").send_keys("layout=aosoa")

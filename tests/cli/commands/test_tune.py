@@ -5,6 +5,8 @@ import json
 import re
 import signal
 
+import pytest
+
 BLAST = ["blast", "--cells", "24x20x16", "--threads", 2]
 
 
@@ -13,6 +15,8 @@ def test_run_uses_the_winner_for_the_same_problem_only(cold):
     tuning = cold.json("tune", *BLAST, "--budget", "10s", "--with", "pad=5")
     assert tuning["trials"][0] == tuning["best"] and tuning["default"] in tuning["trials"]
     assert tuning["best"]["cell_updates_per_second"] >= tuning["default"]["cell_updates_per_second"] > 0
+    speeds = [trial["cell_updates_per_second"] for trial in tuning["trials"]]
+    assert speeds == sorted(speeds, reverse=True)
     assert all(trial["plan"]["pad"] == 5 and trial["verdict"] == "correct" for trial in tuning["trials"])
     assert json.loads((cold.folder / "blast.out/trials.json").read_text()) == tuning
 
@@ -39,7 +43,7 @@ def test_tune_prints_its_progress_and_a_ranking(paraiso):
         step: u = (u@(x-1) + u@(y+1)) / 2
     """)
     done = paraiso("tune", recipe, "--budget", "3s")
-    assert "layout=" in done.stderr and "untuned" in done.stdout
+    assert "* 1.00 of untuned  layout=" in done.stderr and "untuned" in done.stdout
     assert (paraiso.folder / ".._escape.out/plan.yaml").exists()
 
 
@@ -68,8 +72,7 @@ def test_ctrl_c_keeps_the_best_so_far_and_a_second_tune_goes_on(cold):
 
 def test_the_plain_plan_may_win(paraiso):
     with paraiso.start("tune", "life", "--cells", "64x48", "--threads", 1, "--budget", "1h", "--json") as process:
-        for _ in range(8):  # the heading, at most six of the model's plans, and one more
-            process.stderr.readline()
+        next(line for line in process.stderr if line.rstrip().endswith("tile=0x0 fusion=store"))
         process.send_signal(signal.SIGINT)
         tuning = json.loads(process.communicate(timeout=60)[0])
     assert tuning["plain"]["plan"] in [trial["plan"] for trial in tuning["trials"]]
@@ -97,6 +100,56 @@ def test_compare_measures_every_combination(paraiso):
         each["cell_updates_per_second"] for each in trials
     ]
     assert all(each["verdict"] == "correct" and len(each["samples"]) == 3 for each in trials)
+
+
+def test_compare_holds_the_other_knobs_and_times_no_plan_twice(paraiso):
+    def other_knobs(tuning, varied):
+        return {json.dumps(trial["plan"] | {varied: None}) for trial in tuning["trials"]}
+
+    large = ["heat", "--cells=256x256x128", "--threads=2", "--vary=time_block=1,8", "--rounds=1"]
+    assert len(other_knobs(paraiso.json("compare", *large), "time_block")) == 1
+    for trial in paraiso.json("compare", *large, "--adapt")["trials"]:
+        pinned = f"--with=time_block={trial['plan']['time_block']}"
+        assert trial["plan"] == paraiso.json("tune", *large[:3], pinned, "--estimate")["best"]["plan"]
+
+    tuning = paraiso.json("compare", *BLAST, "--vary=pad=0,8", "--rounds=3")
+    assert len(other_knobs(tuning, "pad")) == 1
+    assert tuning["default"]["samples"] == tuning["trials"][0]["samples"]
+
+
+@pytest.mark.parametrize(
+    ("speeds", "tied", "spread", "said"),
+    [
+        (
+            (2, 6, 3),
+            (),
+            0.01,
+            "The fastest is pad=1: it is 2.00 times as fast as pad=2, and 3.00 times as fast as pad=0.",
+        ),
+        ((6, 5.9, 3), (1,), 0.01, "The fastest is pad=0, tied with pad=1: it is 2.00 times as fast as pad=2."),
+        ((6, 5.9, 5.8), (1, 2), 0.2, "It makes no difference: all 3 are equally fast, within the noise."),
+    ],
+)
+def test_a_comparison_opens_with_its_answer(paraiso, speeds, tied, spread, said):
+    done = paraiso("compare", "sod", "--vary=pad=0,1,2", "--rounds=3")
+    assert re.match(r"(The fastest is pad=\d|It makes no difference).*\.\n", done.stdout)
+    tuning = json.loads((paraiso.folder / "sod.out/trials.json").read_text())
+    for place, trial in enumerate(tuning["trials"]):
+        trial.update(cell_updates_per_second=speeds[place], tied=place in tied, spread=spread)
+    (paraiso.folder / "edited.json").write_text(json.dumps(tuning))
+    paraiso("report", "edited.json", "--out=edited")
+    page = (paraiso.folder / "edited/report.html").read_text()
+    assert said in page and ("too busy to rank" in page) == (spread > 0.1)
+
+
+def test_a_loop_has_knobs_of_its_own(paraiso):
+    knobs = ["--with=chain=30", "--with=strip.2.face_flux=0", "--with=jam=true", "--with=width=16"]
+    whole = paraiso.json("run", *BLAST, "--steps=5", "--with=chain=0", "--with=jam=false")
+    cut = paraiso.json("run", *BLAST, "--steps=5", *knobs)
+    assert cut["diagnostics"] == whole["diagnostics"] and cut["plan"]["strip.2.face_flux"] == 0
+    assert "1.face_flux, 1.update" in paraiso("run", *BLAST, "--with=chain.3.flux=30", status=2).stderr
+    (paraiso.folder / "plan.yaml").write_text("chain.3.flux: 30\n")
+    assert "names no loop" in paraiso("run", *BLAST, "--steps=1", "--plan=plan.yaml").stderr
 
 
 def test_compare_also_varies_options(paraiso):

@@ -89,4 +89,37 @@ Operand BodyBuilder::add(const Value& root) {
   return *find(root);
 }
 
+std::vector<int> inputs_of(const Instruction& instruction) {
+  std::vector<int> inputs;
+  for (const Operand& operand : instruction.operands) {
+    if (operand.instruction >= 0) inputs.push_back(operand.instruction);
+  }
+  return inputs;
+}
+
+void prune(RowLoop& row_loop) {
+  const Body old = std::exchange(row_loop.body, {});
+  std::vector<int> moved(old.size(), -1);
+  for (Output& output : row_loop.outputs) {
+    if (output.value.instruction < 0) continue;
+    for (std::vector<int> open = {output.value.instruction}; moved[output.value.instruction] < 0;) {
+      Instruction instruction = old[open.back()];
+      const auto* const missing = std::ranges::find_if(instruction.operands, [&](const Operand& each) {
+        return each.instruction >= 0 && moved[each.instruction] < 0;
+      });
+      if (missing != instruction.operands.end()) {
+        open.push_back(missing->instruction);
+        continue;
+      }
+      for (Operand& operand : instruction.operands) {
+        if (operand.instruction >= 0) operand.instruction = moved[operand.instruction];
+      }
+      moved[open.back()] = static_cast<int>(row_loop.body.size());
+      row_loop.body.push_back(instruction);
+      open.pop_back();
+    }
+    output.value.instruction = moved[output.value.instruction];
+  }
+}
+
 }  // namespace paraiso::vvm

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <tuple>
 #include <utility>
 
 #include "vvm/schedule/schedule.hpp"
@@ -43,5 +44,17 @@ class BodyBuilder {
   Body body_;
   std::map<Value, int> positions_;  ///< That of a Loop is its first Start.
 };
+
+/// Equal for two instructions of a kernel that give the same entry in the same way.
+[[nodiscard]] inline auto identity_of(const Instruction& each) {
+  return std::tuple(each.node, each.offset, each.from.storage, each.from.index, each.from.row);
+}
+using InstructionPositions = std::map<decltype(identity_of({})), int>;
+
+/// The positions of its operands, but for the uniform ones.
+[[nodiscard]] std::vector<int> inputs_of(const Instruction& instruction);
+
+/// Leaves in a straight body only what the outputs need, depth first.
+void prune(RowLoop& row_loop);
 
 }  // namespace paraiso::vvm

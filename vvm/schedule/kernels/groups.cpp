@@ -8,6 +8,7 @@ namespace {
 // Recomputing this much at each offset costs no more than a store and a load.
 constexpr int kCheapOperations = 2;
 constexpr int kCheapLoads = 2;
+constexpr std::size_t kMostCheapUses = 6;  // unless it is one load
 
 /// A loop grows by at most this many entries along an axis to share another's work.
 constexpr Offset kMostWidening = {{2, 2, 2}};
@@ -60,6 +61,7 @@ Grouping group_widened(const Graph& graph, const KernelGoal& goal,
     const NodeId id = entry.key();
     std::set<Use>& uses = entry.mapped();
     grouping.computed.push_back(id);
+    if (uses.size() > kMostCheapUses) grouping.much_used.insert(id);
     if (uses.size() > 1 && graph[id].is_storable() && may_be_kept(id)) {
       const auto least = widenings.find(id);
       const Use home =
@@ -76,8 +78,8 @@ Grouping group_widened(const Graph& graph, const KernelGoal& goal,
 }
 
 /// The windowed values, arrays and coordinates that a windowed node is computed from, relative to it.
-std::set<Value> inputs_of(const Graph& graph, const KernelGoal& goal, const Grouping& grouping,
-                          NodeId member) {
+std::set<Value> sources_of(const Graph& graph, const KernelGoal& goal, const Grouping& grouping,
+                           NodeId member) {
   std::set<Value> inputs;
   std::set<Value> seen;
   for (std::vector<Value> open = {{member}}; !open.empty();) {
@@ -131,7 +133,7 @@ void widen_into_producers(const Graph& graph, const KernelGoal& goal, Grouping g
   std::map<NodeId, Footprint> footprints;
   Footprint read_anyway;
   for (const auto& [id, home] : grouping.homes) {
-    inputs[id] = inputs_of(graph, goal, grouping, id);
+    inputs[id] = sources_of(graph, goal, grouping, id);
     for (const Value& input : inputs[id]) {
       if (!grouping.homes.contains(input.node))
         add_read(footprints[id], input.node, Box{}.shifted(input.offset));
@@ -192,7 +194,9 @@ std::set<NodeId> cheap_nodes(const Graph& graph, const Grouping& grouping) {
       cost = {std::min(cost.operations + part.operations, kCheapOperations + 1),
               std::min(cost.loads + part.loads, kCheapLoads + 1)};
     }
-    if (cost.operations <= kCheapOperations && cost.loads <= kCheapLoads) cheap.insert(*id);
+    if (cost.operations <= kCheapOperations &&
+        cost.loads <= (grouping.much_used.contains(*id) ? 1 : kCheapLoads))
+      cheap.insert(*id);
     if (cheap.contains(*id) || !grouping.homes.contains(*id)) costs.emplace(*id, cost);
   }
   return cheap;

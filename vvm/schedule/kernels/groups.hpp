@@ -24,6 +24,7 @@ struct Grouping {
   std::vector<Group> groups = {Group{}};  ///< The first computes the kernel's roots.
   std::map<NodeId, Use> homes;            ///< The group that computes each windowed node, and where.
   std::vector<NodeId> computed;           ///< Every pointwise node of the kernel, in descending order.
+  std::set<NodeId> much_used;             ///< Those that are read at many offsets.
 };
 
 inline Offset size_of(const Box& box) { return box.high - box.low; }

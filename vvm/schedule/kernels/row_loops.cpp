@@ -5,7 +5,6 @@
 #include <set>
 
 #include "vvm/schedule/kernels/groups.hpp"
-#include "vvm/schedule/work.hpp"
 
 namespace paraiso::vvm {
 namespace {
@@ -53,10 +52,11 @@ std::vector<RowLoop> lay_out(const Graph& graph, const std::vector<KernelRoot>& 
       return found == windowed.end() ? array_of(id) : std::optional(found->second);
     });
     for (const NodeId id : group.members) {
-      const Location row{Storage::Window, static_cast<int>(row_loops.size()), row_loop.window_values++};
+      const Location row{Storage::Window, static_cast<int>(row_loops.size()),
+                         static_cast<int>(row_loop.outputs.size())};
       row_loop.outputs.push_back({builder.add({id, grouping.homes.at(id).offset}), row});
     }
-    for (int row = 0; row < row_loop.window_values; ++row) {
+    for (std::size_t row = 0; row < group.members.size(); ++row) {
       const NodeId id = group.members[row];
       windowed.emplace(id, Home{row_loop.outputs[row].to, grouping.homes.at(id).offset});
     }
@@ -67,25 +67,6 @@ std::vector<RowLoop> lay_out(const Graph& graph, const std::vector<KernelRoot>& 
     row_loops.push_back(std::move(row_loop));
   }
   return row_loops;
-}
-
-void measure_windows(std::vector<RowLoop>& row_loops) {
-  for (const RowLoop& reader : row_loops) {
-    for (const Instruction& load : reader.body) {
-      if (load.from.storage != Storage::Window) continue;
-      Offset& depth = row_loops[load.from.index].window_depth;
-      depth = greatest(depth, {{0, -load.offset[1], -load.offset[2]}});
-    }
-  }
-}
-
-void skew_windows(const Graph& graph, std::vector<RowLoop>& row_loops) {
-  constexpr int kLeastSkewedWork = 100;  // that pays for the loads that then straddle cache lines
-  int saved = 0;
-  for (const RowLoop& row_loop : row_loops)
-    saved += row_loop.box.low[0] < 0 && row_loop.box.high[0] > 0 ? work_of(graph, row_loop).operations : 0;
-  for (RowLoop& row_loop : row_loops)
-    row_loop.is_skewed = row_loop.box.low[0] < 0 && saved >= kLeastSkewedWork;
 }
 
 RowLoop blocked_stage(const Graph& graph, const KernelGoal& goal, const Offset& block) {
@@ -103,6 +84,12 @@ RowLoop blocked_stage(const Graph& graph, const KernelGoal& goal, const Offset& 
   return row_loop;
 }
 
+std::vector<int> rare_copies_in(const Graph& graph, const KernelGoal& goal) {
+  std::vector<Value> roots;
+  for (const KernelRoot& root : goal.roots) roots.push_back(root.value);
+  return goal.rarity->rare_copies(roots, [&](NodeId id) { return is_computed_here(graph, goal, id); });
+}
+
 Kernel make_kernel(const Graph& graph, const KernelGoal& goal, const std::set<NodeId>& windowed,
                    const Plan& plan, int axes) {
   const Grouping grouping =
@@ -110,10 +97,11 @@ Kernel make_kernel(const Graph& graph, const KernelGoal& goal, const std::set<No
   Kernel kernel{.extra = goal.extra,
                 .row_loops = lay_out(graph, goal.roots, goal.array_of, grouping),
                 .looks_ahead = plan.lookahead > 0};
+  if (!plan.on_gpu()) hoist_into_makers(graph, rare_copies_in(graph, goal), kernel.row_loops);
+  if (plan.jam) split_by_reader(kernel.row_loops);
   for (RowLoop& row_loop : kernel.row_loops) skip_branches(graph, *goal.rarity, row_loop);
-  if (plan.cut > 0) cut_long_loops(kernel, static_cast<int>(plan.cut));
-  measure_windows(kernel.row_loops);
-  skew_windows(graph, kernel.row_loops);
+  lay_out_windows(graph, kernel);
+  if (plan.width > 0 && !kernel.windows.empty()) kernel.width = static_cast<int>(plan.width) + goal.extra[0];
   // A window is a ring that moves a row at a time, so only a kernel without any takes several rows at once.
   for (int axis = 0; axis < (kernel.row_loops.size() == 1 ? axes : 1); ++axis)
     kernel.block[axis] = static_cast<int>(plan.unroll[axis]);
@@ -124,10 +112,7 @@ Kernel make_kernel(const Graph& graph, const KernelGoal& goal, const std::set<No
 }  // namespace
 
 void add_stage_kernels(const Graph& graph, const KernelGoal& goal, const Plan& plan, int axes, Draft& draft) {
-  std::vector<Value> roots;
-  for (const KernelRoot& root : goal.roots) roots.push_back(root.value);
-  const std::vector<int> rare_copies =
-      goal.rarity->rare_copies(roots, [&](NodeId id) { return is_computed_here(graph, goal, id); });
+  const std::vector<int> rare_copies = rare_copies_in(graph, goal);
   const auto is_common = [&](NodeId id) { return rare_copies[id] == 0; };
   // What is cheap depends on which operands are kept, so group once to learn that.
   const std::set<NodeId> cheap = cheap_nodes(graph, group_nodes(graph, goal, is_common));

@@ -33,7 +33,14 @@ std::optional<std::string> why_illegal(const March& march, int shared_bytes) {
 }  // namespace
 
 std::optional<std::string> why_illegal_on_gpu(const Plan& plan) {
-  if (plan.cut > 0) return "cut cannot apply on a GPU, which has no row loops";
+  for (const auto& [knob, is_set] : {std::pair("cut", plan.cutting.cut > 0),
+                                     {"chain", plan.cutting.chain > 0},
+                                     {"strip", plan.cutting.strip != Cutting{}.strip},
+                                     {"jam", plan.jam},
+                                     {"width", plan.width > 0},
+                                     {"a knob of one loop", !plan.loop_knobs.empty()}}) {
+    if (is_set) return fmt::format("{} cannot apply on a GPU, which has no row loops", knob);
+  }
   if (plan.lookahead > 0) return "lookahead cannot apply on a GPU; prefetch=true loads a plane ahead";
   if (plan.order != TileOrder::Rows) return "order cannot apply on a GPU, which takes its tiles all at once";
   const std::int64_t threads = plan.block[0] * plan.block[1] * plan.block[2];

@@ -1,0 +1,70 @@
+// The order of a search, on a made-up machine that the model does not know.
+#include "tuner/search/itinerary.hpp"
+
+#include <gtest/gtest.h>
+
+#include <numeric>
+
+#include "support/recipes.hpp"
+
+namespace paraiso::tuner {
+namespace {
+
+class MadeUpSearch : public ::testing::Test {
+ protected:
+  /// Each trial takes a second. The fastest is kept first.
+  void search(int seconds,
+              const std::function<double(const vvm::Plan&, const std::string& loop)>& loop_seconds) {
+    Itinerary itinerary(space, {}, rates);
+    for (std::vector<vvm::Plan> plans = {vvm::with_knobs({}, pinned)}; !plans.empty() && seconds > 0;
+         plans = itinerary.propose(trials, seconds--)) {
+      EXPECT_EQ(std::ranges::count(trials, plans[0], &Trial::plan), 0);
+      Trial trial{plans[0]};
+      std::vector<double>& loops = trial.profile.loops;
+      loops.resize(space.schedule_of(trial.plan).description->loop_count);
+      for (const LoopEstimate& loop : space.estimate(trial.plan, {}, rates).loops)
+        loops.at(loop.timer) = loop_seconds(trial.plan, loop.name);
+      const double all = std::reduce(loops.begin(), loops.end());
+      for (double& share : loops) share /= all;
+      trial.speeds = {1 / all};
+      const bool leads = trials.empty() || trial.speed() > trials[0].speed();
+      trials.insert(leads ? trials.begin() : trials.end(), trial);
+    }
+  }
+
+  const Calibration rates = {2e10, 2e9, 1e9, {2e11, 1e11, 4e10}, 3e10, 1.5e10};
+  const dsl::Recipe recipe = testing::load_simplified(testing::shipped_file("blast"));
+  const vvm::Knobs pinned = {{"jam", "false"}, {"fusion", "window"}, {"place.face_flux", "window"}};
+  PlanSpace space{{recipe.program, recipe.problem, 2}, pinned, 1};
+  std::vector<Trial> trials;
+};
+
+TEST_F(MadeUpSearch, CombinesTheBestCuttingOfEachLoop) {
+  const vvm::Cutting pipeline = {.chain = 25, .strip = 0};
+  const vvm::Cutting strips = {.chain = 60, .strip = 8};
+  search(60, [&](const vvm::Plan& plan, const std::string& loop) {
+    if (!loop.ends_with("face_flux")) return 1.0;
+    return plan.cutting_of(loop) == (loop.starts_with("1.") ? pipeline : strips) ? 1.0 : 2.0;
+  });
+  EXPECT_EQ(trials[0].plan.cutting_of("1.face_flux"), pipeline);
+  EXPECT_EQ(trials[0].plan.cutting_of("2.face_flux"), strips);
+}
+
+TEST_F(MadeUpSearch, TriesEveryLayoutEvenInAShortSearch) {
+  search(12, [](const vvm::Plan&, const std::string&) { return 1.0; });
+  std::set<vvm::Layout> layouts;
+  for (const Trial& trial : trials) layouts.insert(trial.plan.layout);
+  EXPECT_EQ(layouts.size(), 3);
+}
+
+TEST_F(MadeUpSearch, MovesEachKnobOfTheLeader) {
+  search(60, [](const vvm::Plan& plan, const std::string& loop) {
+    if (!loop.ends_with(".update")) return 0.0;
+    return (plan.prefetch ? 1 : 2) * (plan.pad > 0 ? 1 : 2) * (plan.skip == vvm::Skip::None ? 1 : 2) *
+           (plan.width > 0 ? 1.0 : 2.0);
+  });
+  EXPECT_DOUBLE_EQ(trials[0].speed(), 0.5) << to_text(trials[0].plan, 3);
+}
+
+}  // namespace
+}  // namespace paraiso::tuner

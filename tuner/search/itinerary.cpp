@@ -1,0 +1,103 @@
+#include "tuner/search/itinerary.hpp"
+
+#include <algorithm>
+
+namespace paraiso::tuner {
+namespace {
+
+/// Of the time, by when each leg must end.
+constexpr double kSeedsShare = 0.25;
+constexpr double kCuttingsShare = 0.45;
+/// As many as may be compiled side by side.
+constexpr std::size_t kLookAhead = 8;
+constexpr int kBrood = 3;
+
+bool is_tried(const std::vector<Trial>& trials, const vvm::Plan& plan) {
+  return std::ranges::find(trials, plan, &Trial::plan) != trials.end();
+}
+
+}  // namespace
+
+std::vector<vvm::Plan> Itinerary::brood(const std::vector<Trial>& trials) {
+  std::vector<vvm::Plan> children;
+  for (int birth = 0; birth < kBrood; ++birth) {
+    if (const auto child = space_.breed(trials, rates_)) children.push_back(*child);
+  }
+  return children;
+}
+
+std::vector<Move> Itinerary::moves_left(const std::vector<Trial>& trials) const {
+  std::vector<Move> moves = space_.moves_from(trials.front().plan);
+  std::erase_if(
+      moves, [&](const Move& move) { return swept_.contains(move.change) || is_tried(trials, move.plan); });
+  return moves;
+}
+
+bool Itinerary::advance(const std::vector<Trial>& trials, double seconds_left) {
+  const vvm::Plan& leader = trials.front().plan;
+  switch (leg_) {
+    case Leg::Seeds:
+      leg_ = Leg::Cuttings;
+      queue_ = space_.cuttings_of(leader, rates_);
+      return true;
+    case Leg::Cuttings:
+      leg_ = Leg::Combination;
+      queue_ = {space_.best_of_each_loop(trials, rates_)};
+      return true;
+    case Leg::Combination:
+      leg_ = Leg::Layouts;
+      queue_ = space_.layouts_of(leader);
+      queue_.insert(queue_.end(), rivals_.begin(), rivals_.end());
+      return true;
+    case Leg::Layouts:
+    case Leg::Breeding: {
+      const double seconds_each = (budget_ - seconds_left) / std::max(proposals_, 1);
+      swept_.clear();
+      // Half as much again, for the leaders that the sweep itself finds.
+      if (seconds_left > 1.5 * seconds_each * static_cast<double>(moves_left(trials).size()))
+        queue_ = brood(trials);
+      leg_ = queue_.empty() ? Leg::Sweep : Leg::Breeding;
+      proposals_before_sweep_ = proposals_;
+      return true;
+    }
+    case Leg::Sweep:
+      for (const Move& move : moves_left(trials)) {
+        if (queue_.empty()) swept_.insert(move.change);
+        queue_.push_back(move.plan);
+      }
+      if (!queue_.empty()) return true;
+      leg_ = Leg::Breeding;
+      queue_ = {space_.best_of_each_loop(trials, rates_)};
+      if (proposals_ > proposals_before_sweep_) return true;
+      queue_ = brood(trials);
+      return !queue_.empty();
+  }
+  return false;
+}
+
+std::vector<vvm::Plan> Itinerary::propose(const std::vector<Trial>& trials, double seconds_left) {
+  budget_ = std::max(budget_, seconds_left);
+  const double spent = 1 - seconds_left / budget_;
+  // Each move of a sweep starts from the leader of the moment.
+  if (leg_ == Leg::Sweep || (leg_ == Leg::Seeds && spent > kSeedsShare) ||
+      (leg_ == Leg::Cuttings && spent > kCuttingsShare))
+    queue_.clear();
+  while (true) {
+    std::vector<vvm::Plan> next;
+    for (auto plan = queue_.begin(); plan != queue_.end() && next.size() < kLookAhead;) {
+      if (!is_tried(trials, *plan) && space_.holds(*plan)) {
+        next.push_back(*plan++);
+      } else {
+        plan = leg_ == Leg::Sweep && next.empty() ? queue_.end() : queue_.erase(plan);
+      }
+    }
+    if (!next.empty()) {
+      ++proposals_;
+      return next;
+    }
+    queue_.clear();
+    if (!advance(trials, seconds_left)) return {};
+  }
+}
+
+}  // namespace paraiso::tuner
