@@ -19,7 +19,7 @@ class MadeUpSearch : public ::testing::Test {
     for (std::vector<vvm::Plan> plans = {vvm::with_knobs({}, pinned)}; !plans.empty() && seconds > 0;
          plans = itinerary.propose(trials, seconds--)) {
       EXPECT_EQ(std::ranges::count(trials, plans[0], &Trial::plan), 0);
-      Trial trial{plans[0]};
+      Trial trial{tried.emplace_back(plans[0])};
       std::vector<double>& loops = trial.profile.loops;
       loops.resize(space.schedule_of(trial.plan).description->loop_count);
       for (const LoopEstimate& loop : space.estimate(trial.plan, {}, rates).loops)
@@ -37,6 +37,7 @@ class MadeUpSearch : public ::testing::Test {
   const vvm::Knobs pinned = {{"jam", "false"}, {"fusion", "window"}, {"place.face_flux", "window"}};
   PlanSpace space{{recipe.program, recipe.problem, 2}, pinned, 1};
   std::vector<Trial> trials;
+  std::vector<vvm::Plan> tried;  ///< In order.
 };
 
 TEST_F(MadeUpSearch, CombinesTheBestCuttingOfEachLoop) {
@@ -55,6 +56,12 @@ TEST_F(MadeUpSearch, TriesEveryLayoutEvenInAShortSearch) {
   std::set<vvm::Layout> layouts;
   for (const Trial& trial : trials) layouts.insert(trial.plan.layout);
   EXPECT_EQ(layouts.size(), 3);
+}
+
+TEST_F(MadeUpSearch, MovesTheKnobsThatNeedNoCompilingFirst) {
+  search(30, [](const vvm::Plan&, const std::string&) { return 1.0; });
+  for (const vvm::Plan& plan : std::span(tried).first(8))
+    EXPECT_TRUE(plan.code_knobs() == tried[0].code_knobs());
 }
 
 TEST_F(MadeUpSearch, MovesEachKnobOfTheLeader) {

@@ -1,13 +1,15 @@
 #include "tuner/search/itinerary.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace paraiso::tuner {
 namespace {
 
 /// Of the time, by when each leg must end.
 constexpr double kSeedsShare = 0.25;
-constexpr double kCuttingsShare = 0.45;
+constexpr double kSettingsShare = 0.45;
+constexpr double kCuttingsShare = 0.65;
 /// As many as may be compiled side by side.
 constexpr std::size_t kLookAhead = 8;
 constexpr int kBrood = 3;
@@ -33,10 +35,31 @@ std::vector<Move> Itinerary::moves_left(const std::vector<Trial>& trials) const 
   return moves;
 }
 
+bool Itinerary::queue_moves(const std::vector<Move>& moves) {
+  if (moves.empty()) return false;
+  swept_.insert(moves.front().change);
+  for (const Move& move : moves) queue_.push_back(move.plan);
+  return true;
+}
+
+std::vector<Move> Itinerary::settings_left(const std::vector<Trial>& trials) {
+  std::multimap<double, Move, std::greater<>> by_speed;
+  for (const Move& move : moves_left(trials)) {
+    if (move.plan.code_knobs() == trials.front().plan.code_knobs() && space_.holds(move.plan))
+      by_speed.emplace(space_.estimate(move.plan, {}, rates_).cell_updates_per_second, move);
+  }
+  std::vector<Move> moves;
+  for (const auto& [speed, move] : by_speed) moves.push_back(move);
+  return moves;
+}
+
 bool Itinerary::advance(const std::vector<Trial>& trials, double seconds_left) {
   const vvm::Plan& leader = trials.front().plan;
   switch (leg_) {
     case Leg::Seeds:
+    case Leg::Settings:
+      leg_ = Leg::Settings;
+      if (seconds_left > (1 - kSettingsShare) * budget_ && queue_moves(settings_left(trials))) return true;
       leg_ = Leg::Cuttings;
       queue_ = space_.cuttings_of(leader, rates_);
       return true;
@@ -61,11 +84,7 @@ bool Itinerary::advance(const std::vector<Trial>& trials, double seconds_left) {
       return true;
     }
     case Leg::Sweep:
-      for (const Move& move : moves_left(trials)) {
-        if (queue_.empty()) swept_.insert(move.change);
-        queue_.push_back(move.plan);
-      }
-      if (!queue_.empty()) return true;
+      if (queue_moves(moves_left(trials))) return true;
       leg_ = Leg::Breeding;
       queue_ = {space_.best_of_each_loop(trials, rates_)};
       if (proposals_ > proposals_before_sweep_) return true;
@@ -79,7 +98,7 @@ std::vector<vvm::Plan> Itinerary::propose(const std::vector<Trial>& trials, doub
   budget_ = std::max(budget_, seconds_left);
   const double spent = 1 - seconds_left / budget_;
   // Each move of a sweep starts from the leader of the moment.
-  if (leg_ == Leg::Sweep || (leg_ == Leg::Seeds && spent > kSeedsShare) ||
+  if (leg_ == Leg::Sweep || leg_ == Leg::Settings || (leg_ == Leg::Seeds && spent > kSeedsShare) ||
       (leg_ == Leg::Cuttings && spent > kCuttingsShare))
     queue_.clear();
   while (true) {

@@ -94,9 +94,12 @@ PlanSpace::Rated PlanSpace::with_best_loops(const Rated& peak, const Calibration
     const double speed = own.cell_updates_per_second * (joins_loops ? kJamGain : 1);
     if (speed > std::max(best.speed, kWorthArranging * peak.speed)) best = {speed, plans[0]};
   }
-  if (can_vary("width") && workload_.problem.cell_count() >= kLargeGrid &&
-      best.plan.fusion == vvm::Placement::Window)
-    best.plan.width = vvm::kLeastWidth;
+  if (workload_.problem.cell_count() >= kLargeGrid && best.plan.fusion == vvm::Placement::Window) {
+    if (can_vary("width")) best.plan.width = vvm::kLeastWidth;
+    // Pieces leave each row and come back to it, so the processor's own prefetching loses track.
+    if (can_vary("lookahead") && best.plan.cutting.cuts() && best.plan.lookahead == 0)
+      best.plan.lookahead = 1;
+  }
   return {best.speed, normalised(best.plan)};
 }
 
