@@ -56,7 +56,7 @@ class Athena:
             mesh |= {f"ix{axis}_bc": "periodic", f"ox{axis}_bc": "periodic"}
         sections: dict[str, Section] = {
             "job": {"problem_id": "race"},
-            "output1": {"file_type": "hst", "dt": 1e9, "data_format": "%24.16e"},
+            "output1": {"file_type": "hst", "dcycle": steps, "data_format": "%24.16e"},
             "time": {"cfl_number": 0.3, "nlim": steps, "tlim": 1e6, "integrator": "vl2", "xorder": 2},
             "mesh": mesh,
             "meshblock": {f"nx{axis}": cells for axis, cells in enumerate(block, 1)},
