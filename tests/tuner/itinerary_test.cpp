@@ -27,6 +27,7 @@ class MadeUpSearch : public ::testing::Test {
       const double all = std::reduce(loops.begin(), loops.end());
       for (double& share : loops) share /= all;
       trial.speeds = {1 / all};
+      trial.seconds = first_seconds + static_cast<double>(trials.size());
       const bool leads = trials.empty() || trial.speed() > trials[0].speed();
       trials.insert(leads ? trials.begin() : trials.end(), trial);
     }
@@ -36,6 +37,7 @@ class MadeUpSearch : public ::testing::Test {
   const dsl::Recipe recipe = testing::load_simplified(testing::shipped_file("blast"));
   const vvm::Knobs pinned = {{"jam", "false"}, {"fusion", "window"}, {"place.face_flux", "window"}};
   PlanSpace space{{recipe.program, recipe.problem, 2}, pinned, 1};
+  double first_seconds = 1;
   std::vector<Trial> trials;
   std::vector<vvm::Plan> tried;  ///< In order.
 };
@@ -62,6 +64,20 @@ TEST_F(MadeUpSearch, MovesTheKnobsThatNeedNoCompilingFirst) {
   search(30, [](const vvm::Plan&, const std::string&) { return 1.0; });
   for (const vvm::Plan& plan : std::span(tried).first(8))
     EXPECT_TRUE(plan.code_knobs() == tried[0].code_knobs());
+}
+
+TEST_F(MadeUpSearch, CompilesNothingThatWouldOutlastTheBudget) {
+  first_seconds = 30;
+  search(8, [](const vvm::Plan&, const std::string&) { return 1.0; });
+  EXPECT_EQ(tried.size(), 8);
+  for (const vvm::Plan& plan : tried) EXPECT_TRUE(plan.code_knobs() == tried[0].code_knobs());
+}
+
+TEST_F(MadeUpSearch, OffersAWholeAxisFromAnyTile) {
+  const auto moves = space.moves_from(vvm::with_knobs(vvm::with_knobs({}, pinned), {{"tile", "0x4x4"}}));
+  EXPECT_TRUE(std::ranges::any_of(moves, [](const Move& move) {
+    return move.plan.tile == vvm::Extents{0, 0, 4};
+  }));
 }
 
 TEST_F(MadeUpSearch, MovesEachKnobOfTheLeader) {

@@ -93,7 +93,9 @@ double rate(void (*probe)(Chunks&), std::vector<Chunks> per_thread) {
   const double entries = static_cast<double>(per_thread[0].size() * kChunk);
   const int repeats = std::max(1, static_cast<int>(kProbeSeconds * 2e9 / entries));
   double best = 0;
-  for (int attempt = 0; attempt < 3; ++attempt) {
+  // A new thread may start on a core that is busy.
+  const int attempts = per_thread.size() > 1 ? 9 : 3;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
     const auto start = base::Clock::now();
     {
       const auto work = [&](Chunks& chunks) {

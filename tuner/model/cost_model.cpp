@@ -24,6 +24,8 @@ constexpr double kRowReuseReach =
 /// Of the third cache's bandwidth, what many streams at once get, and of its size, what a core can count on.
 constexpr double kThirdCacheEfficiency = 0.75;
 constexpr double kThirdCacheShare = 0.25;
+/// Of memory's bandwidth, what rows get that fell out of the caches: nothing fetches them ahead.
+constexpr double kRefetchEfficiency = 0.4;
 constexpr double kMostCacheSharers = 16;
 /// That the processor prefetches by itself.
 constexpr double kFollowedPlanes = 6;
@@ -145,7 +147,7 @@ class Model {
                 std::min(kThirdCacheShare, 1 / std::min(cores_ * sharers_, kMostCacheSharers)));
     return 1 / ((1 - past_second) / rates_.cache_bandwidth[1] +
                 (past_second - past_third) / (kThirdCacheEfficiency * rates_.cache_bandwidth[2]) +
-                past_third / (memory_bandwidth() / cores_));
+                past_third / (kRefetchEfficiency * memory_bandwidth() / cores_));
   }
 
   [[nodiscard]] double memory_bandwidth() const {

@@ -32,6 +32,9 @@ std::vector<Move> Itinerary::moves_left(const std::vector<Trial>& trials) const 
   std::vector<Move> moves = space_.moves_from(trials.front().plan);
   std::erase_if(
       moves, [&](const Move& move) { return swept_.contains(move.change) || is_tried(trials, move.plan); });
+  // The others have had a leg of their own, and time may run out.
+  std::ranges::stable_partition(
+      moves, [&](const Move& move) { return move.plan.code_knobs() != trials.front().plan.code_knobs(); });
   return moves;
 }
 
@@ -95,12 +98,17 @@ bool Itinerary::advance(const std::vector<Trial>& trials, double seconds_left) {
 }
 
 std::vector<vvm::Plan> Itinerary::propose(const std::vector<Trial>& trials, double seconds_left) {
+  if (budget_ == 0) first_seconds_ = std::ranges::max(trials, {}, &Trial::seconds).seconds.value_or(0);
   budget_ = std::max(budget_, seconds_left);
   const double spent = 1 - seconds_left / budget_;
   // Each move of a sweep starts from the leader of the moment.
   if (leg_ == Leg::Sweep || leg_ == Leg::Settings || (leg_ == Leg::Seeds && spent > kSeedsShare) ||
       (leg_ == Leg::Cuttings && spent > kCuttingsShare))
     queue_.clear();
+  // A new plan would take about as long to compile as the first did.
+  if (seconds_left < first_seconds_) {
+    if (const auto moves = settings_left(trials); !moves.empty()) return {moves.front().plan};
+  }
   while (true) {
     std::vector<vvm::Plan> next;
     for (auto plan = queue_.begin(); plan != queue_.end() && next.size() < kLookAhead;) {

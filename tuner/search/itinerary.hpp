@@ -42,6 +42,7 @@ class Itinerary {
   std::vector<vvm::Plan> rivals_;
   Leg leg_ = Leg::Seeds;
   double budget_ = 0;
+  double first_seconds_ = 0;  ///< What it took to compile and measure the first plan.
   int proposals_ = 0;
   int proposals_before_sweep_ = 0;
   std::set<std::string> swept_;

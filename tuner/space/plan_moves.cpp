@@ -25,14 +25,15 @@ std::vector<Move> PlanSpace::moves_from(const Plan& plan) const {
   for (const Gene& gene : genes_) {
     const auto position = std::ranges::find(gene.values, value_of(plan, gene)) - gene.values.begin();
     for (int other = 0; other < std::ssize(gene.values); ++other) {
-      // So few values have no order, or are all near.
-      if (other == position || (gene.values.size() > 3 && std::abs(other - position) > 1)) continue;
+      // So few values have no order. A tile that spans its axis recomputes nothing, so it may beat its
+      // neighbour.
+      const bool is_near =
+          gene.values.size() <= 3 || std::abs(other - position) == 1 || (gene.knob == "tile" && other == 0);
+      if (other == position || !is_near) continue;
       moves.push_back(
           {fmt::format("{} {} {}", gene.knob, gene.axis, other), with_value(plan, gene, gene.values[other])});
     }
   }
-  std::ranges::stable_partition(
-      moves, [&](const Move& move) { return move.plan.code_knobs() == plan.code_knobs(); });
   return moves;
 }
 

@@ -39,7 +39,7 @@ class PlanSpace {
   [[nodiscard]] std::optional<vvm::Plan> breed(const std::vector<Trial>& trials,
                                                const Calibration& rates = calibration());
 
-  /// The plan with one knob moved to the next value on either side, for each knob. Not all of them hold.
+  /// The plan with one knob moved to a near value, for each knob. Not all of them hold.
   [[nodiscard]] std::vector<Move> moves_from(const vvm::Plan& plan) const;
 
   /// The plan in each layout that differs.
