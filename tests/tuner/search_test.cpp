@@ -63,6 +63,13 @@ TEST(Search, IsNotMisledByOneLuckyRun) {
   EXPECT_EQ(tuning.best().plan.pad, 9);
 }
 
+TEST(Search, IsNotMisledByOneUnluckyRun) {
+  const Tuning tuning = tune_on([](int pad, int earlier) {
+    return correct(pad != 5 ? 100 - pad : earlier == 0 ? 60 : 120);
+  });
+  EXPECT_EQ(tuning.best().plan.pad, 5);
+}
+
 TEST(Search, LeavesNoLuckInTheSpeedsOfEarlierLeaders) {
   // Each plan beats the leader by a tenth when it is new, though all are alike.
   const Tuning tuning =

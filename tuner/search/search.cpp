@@ -21,6 +21,8 @@ struct Heat {
   double least_ratio;
 };
 constexpr std::array kHeats = {Heat{1, 0.85}, Heat{2, 1.0}, Heat{4, 1.0}};
+/// Another program can slow a single batch to this share of its speed.
+constexpr double kWorstLuck = 0.5;
 
 bool faster(const Trial& a, const Trial& b) { return a.speed() > b.speed(); }
 
@@ -90,7 +92,10 @@ class Evolution {
     Trial leader = trials_.front();
     bool leads = false;
     for (const Heat& heat : kHeats) {
-      const int rounds = run_race({&challenger, &leader}, heat.rounds, last_challenge_);
+      int rounds = run_race({&challenger, &leader}, heat.rounds, last_challenge_);
+      if (rounds == 1 && heat.rounds == 1 && challenger.speed() > kWorstLuck * leader.speed() &&
+          challenger.speed() <= heat.least_ratio * leader.speed())
+        rounds = run_race({&challenger, &leader}, heat.rounds, last_challenge_);
       if (rounds == 0 && challenger.speeds.empty() && challenger.verdict == Verdict::Correct) return false;
       const bool keeps_up = challenger.speed() > heat.least_ratio * leader.speed();
       leads = keeps_up && rounds == kHeats.back().rounds;
