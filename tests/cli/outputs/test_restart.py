@@ -1,5 +1,6 @@
 """Checkpoints: whatever ends a run, a restart gives the bits and the files of an unbroken one."""
 
+import bisect
 import json
 import os
 import random
@@ -87,15 +88,22 @@ def test_a_restart_from_any_step_may_take_another_plan_or_rank_count(paraiso, ou
 
 
 def test_a_kill_inside_any_write_loses_nothing(paraiso, out, unbroken):
+    def is_killed_at(write):
+        process = paraiso.start("run", "recipe.yaml", "--restart", LD_PRELOAD=DISK_SHIM, SHIM_KILL_AT=str(write))
+        complaints = process.communicate()[1]
+        assert process.returncode in (0, -signal.SIGKILL), complaints
+        return process.returncode != 0
+
+    def is_past_the_last(write):
+        shutil.rmtree(out, ignore_errors=True)
+        return not is_killed_at(write)
+
+    writes = bisect.bisect(range(1, 2000), False, key=is_past_the_last)
     dice = random.Random(1)
     for _ in range(150 if FULL else 15):
         shutil.rmtree(out, ignore_errors=True)
-        for most in (dice.choice([100, 600]), 60):  # the second kill comes soon after the restart, or inside it
-            process = paraiso.start(
-                "run", "recipe.yaml", "--restart", LD_PRELOAD=DISK_SHIM, SHIM_KILL_AT=str(dice.randint(1, most))
-            )
-            complaints = process.communicate()[1]
-            assert process.returncode == -signal.SIGKILL or (most == 60 and process.returncode == 0), complaints
+        assert is_killed_at(dice.randint(1, dice.choice([100, writes])))
+        is_killed_at(dice.randint(1, 60))  # soon after the restart, or inside it, unless the run ends first
         assert "damaged" not in paraiso("run", "recipe.yaml", "--restart").stderr
         assert results(out) == unbroken and not list(out.glob(".*.partial"))
 
