@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "tuner/space/plan_space.hpp"
+#include "vvm/schedule/work.hpp"
 
 namespace paraiso::tuner {
 namespace {
@@ -32,6 +33,25 @@ constexpr double kJamGain = 1.03;
 /// A loop gets knobs of its own only if they save this share of its time, and of the step's.
 constexpr double kLeastLoopGain = 0.03;
 constexpr double kLeastStepGain = 0.002;
+/// In operations for each value. A group that costs more is hardly ever worth computing again.
+constexpr int kMostInlinedWork = 4;
+constexpr double kWorthInlining = 1.02;
+
+std::set<std::string> lean_groups(const vvm::Schedule& schedule) {
+  std::set<std::string> lean;
+  std::set<std::string> costly;
+  for_each_kernel(schedule.routine(vvm::BlockId::Step),
+                  [&](const vvm::Routine& owner, const vvm::Kernel& kernel) {
+                    for (const vvm::RowLoop& row_loop : kernel.row_loops) {
+                      const vvm::Work work = work_of(owner.block.graph, row_loop);
+                      const bool is_lean = work.operations <= kMostInlinedWork * std::ssize(row_loop.kept) &&
+                                           work.divisions + work.square_roots + work.transcendentals == 0;
+                      (is_lean ? lean : costly).insert(row_loop.name);
+                    }
+                  });
+  std::erase_if(lean, [&](const std::string& name) { return costly.contains(name); });
+  return lean;
+}
 
 vvm::Plan cut_alike(vvm::Plan plan, const Cutting& cutting) {
   plan.cutting = cutting;
@@ -101,6 +121,23 @@ PlanSpace::Rated PlanSpace::with_best_loops(const Rated& peak, const Calibration
       best.plan.lookahead = 1;
   }
   return {best.speed, normalised(best.plan)};
+}
+
+PlanSpace::Rated PlanSpace::with_best_places(Rated best, const Calibration& rates) {
+  if (base_.on_gpu() || !has_long_windowed_loops() || workload_.problem.cell_count() < kLargeGrid)
+    return best;
+  for (const std::string& group : lean_groups(schedule_of(best.plan))) {
+    const auto gene = std::ranges::find(genes_, std::string(vvm::kPlacePrefix) + group, &Gene::knob);
+    if (gene == genes_.end()) continue;
+    const vvm::Plan other = with_value(best.plan, *gene, "inline");
+    const auto speed = [&](const vvm::Plan& plan) {
+      return estimate(plan, {}, rates).cell_updates_per_second;
+    };
+    if (!holds(other)) continue;
+    if (const double gain = speed(other) / speed(best.plan); gain > kWorthInlining)
+      best = {gain * best.speed, other};
+  }
+  return best;
 }
 
 vvm::Plan PlanSpace::best_of_each_loop(const std::vector<Trial>& trials, const Calibration& rates) {

@@ -252,6 +252,7 @@ std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
   }
   for (Rated& peak : peaks) peak = with_best_loops(peak, rates);
   std::ranges::stable_sort(peaks, std::greater(), &Rated::speed);
+  peaks.front() = with_best_places(peaks.front(), rates);
   std::vector<Plan> plans;
   for (const Rated& peak : peaks) {
     if (std::ranges::count(plans, peak.plan) == 0) plans.push_back(peak.plan);

@@ -83,6 +83,8 @@ class PlanSpace {
   [[nodiscard]] Rated climb(vvm::Plan plan, const Calibration& rates, std::vector<Rated>& met);
   /// With the jamming and cutting that the model likes best.
   [[nodiscard]] Rated with_best_loops(const Rated& peak, const Calibration& rates);
+  /// Without the windows whose values the model would rather compute again.
+  [[nodiscard]] Rated with_best_places(Rated best, const Calibration& rates);
 
   /// The splits that the base plan fits, the best first. Throws InputError if there is none.
   [[nodiscard]] std::vector<vvm::Extents> fitting_splits();
