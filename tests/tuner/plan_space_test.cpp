@@ -107,6 +107,17 @@ TEST(CostModel, GivesTheRooflineWhereOnlyMemoryIsSlow) {
   EXPECT_EQ(estimate_on(rates, heat, {}).kernels.at(0).limit, "memory bandwidth");
 }
 
+TEST(CostModel, ExpectsNothingFromStreamingDozensOfResults) {
+  const auto bytes = [](int count, bool stream) {
+    const dsl::Recipe recipe =
+        testing::recipe_from("grid: {cells: [64, 1048576]}\nfields: {u: 'real[" + std::to_string(count) +
+                             "]'}\nboundary: {all: periodic}\nstep: u = u@(x+1)\n");
+    return estimate_on(kMadeUpRates, recipe, {.stream = stream}).bytes_per_cell;
+  };
+  EXPECT_LT(bytes(5, true), bytes(5, false));
+  EXPECT_EQ(bytes(40, true), bytes(40, false));
+}
+
 dsl::Recipe wide_wave(const std::vector<std::int64_t>& cells) {
   return testing::load_simplified(PARAISO_SOURCE_DIR "/benchmarks/recipes/wave.yaml", {.cells = cells});
 }
@@ -138,6 +149,17 @@ TEST(CostModel, NamesWhatLimitsEachKernel) {
             "arithmetic");
   EXPECT_EQ(estimate_on(machine_with(&Calibration::hertz, 1e9), blast, {}).kernels.at(1).limit,
             "chains of operations");
+}
+
+TEST(DefaultPlan, RecomputesCheapValuesWhereLoadsCostMoreThanArithmetic) {
+  const dsl::Recipe gas = shipped(
+      "blast",
+      {.settings = {{"use", "[euler, godunov, weno5, hllc, forward_euler]"}}, .cells = {{128, 128, 128}}});
+  PlanSpace space({gas.program, gas.problem, 1});
+  Calibration slow_loads = machine_with(&Calibration::hertz, 1e15);
+  slow_loads.cache_bandwidth = {1e10, 1e10, 1e10};
+  EXPECT_EQ(space.by_model(slow_loads).front().placement_of("shared"), vvm::Placement::Inline);
+  EXPECT_TRUE(space.by_model(machine_with(&Calibration::operations, 1e9)).front().places.empty());
 }
 
 TEST(DefaultPlan, CutsLongChainsOnlyWhereTheyCostTime) {

@@ -29,6 +29,8 @@ constexpr double kRefetchEfficiency = 0.4;
 constexpr double kMostCacheSharers = 16;
 /// That the processor prefetches by itself.
 constexpr double kFollowedPlanes = 6;
+/// With more results than this, a core runs out of buffers for streamed stores, and they save nothing.
+constexpr int kMostStreamedResults = 20;
 constexpr double kPrefetchBurstCost = 1.1;  // with one loop per row, a whole row is asked for at once
 constexpr double kBarrierSeconds = 3e-6;
 constexpr double kPrefetchedOverlapLoss = 0.3;
@@ -205,7 +207,7 @@ class Model {
     const bool in_place = !fused && std::any_of(last.writes.begin(), last.writes.end(),
                                                 [&](vvm::ArrayId array) { return read.contains(array); });
     const auto results = static_cast<double>(plan_.time_block > 1 ? changing_ : last.writes.size());
-    const bool streams = plan_.stream && !in_place;
+    const bool streams = plan_.stream && !in_place && last.writes.size() <= kMostStreamedResults;
     double arrays = results * (streams || in_place ? 1 : 2);
     if (fused) {
       arrays += static_cast<double>(read.size()) * redundancy(reach);

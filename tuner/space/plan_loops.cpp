@@ -35,7 +35,6 @@ constexpr double kLeastLoopGain = 0.03;
 constexpr double kLeastStepGain = 0.002;
 /// In operations for each value. A group that costs more is hardly ever worth computing again.
 constexpr int kMostInlinedWork = 4;
-constexpr double kWorthInlining = 1.02;
 
 std::set<std::string> lean_groups(const vvm::Schedule& schedule) {
   std::set<std::string> lean;
@@ -124,7 +123,8 @@ PlanSpace::Rated PlanSpace::with_best_loops(const Rated& peak, const Calibration
 }
 
 PlanSpace::Rated PlanSpace::with_best_places(Rated best, const Calibration& rates) {
-  if (base_.on_gpu() || !has_long_windowed_loops() || workload_.problem.cell_count() < kLargeGrid)
+  if (base_.on_gpu() || !has_long_windowed_loops() || limits_.longest_loop > kLongestChainedLoop ||
+      workload_.problem.cell_count() < kLargeGrid)
     return best;
   for (const std::string& group : lean_groups(schedule_of(best.plan))) {
     const auto gene = std::ranges::find(genes_, std::string(vvm::kPlacePrefix) + group, &Gene::knob);
@@ -134,8 +134,8 @@ PlanSpace::Rated PlanSpace::with_best_places(Rated best, const Calibration& rate
       return estimate(plan, {}, rates).cell_updates_per_second;
     };
     if (!holds(other)) continue;
-    if (const double gain = speed(other) / speed(best.plan); gain > kWorthInlining)
-      best = {gain * best.speed, other};
+    // Any gain will do, since the model prices a window's rows too low.
+    if (const double gain = speed(other) / speed(best.plan); gain > 1) best = {gain * best.speed, other};
   }
   return best;
 }
