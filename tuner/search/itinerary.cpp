@@ -13,6 +13,9 @@ constexpr double kCuttingsShare = 0.65;
 /// As many as may be compiled side by side.
 constexpr std::size_t kLookAhead = 8;
 constexpr int kBrood = 3;
+/// A move that the model cannot see seldom gains, so it waits behind those that are predicted to lose a
+/// little.
+constexpr double kUnseenMove = 0.8;
 
 bool is_tried(const std::vector<Trial>& trials, const vvm::Plan& plan) {
   return std::ranges::find(trials, plan, &Trial::plan) != trials.end();
@@ -47,9 +50,17 @@ bool Itinerary::queue_moves(const std::vector<Move>& moves) {
 
 std::vector<Move> Itinerary::settings_left(const std::vector<Trial>& trials) {
   std::multimap<double, Move, std::greater<>> by_speed;
+  const vvm::Plan& leader = trials.front().plan;
+  const double leaders = space_.estimate(leader, {}, rates_).cell_updates_per_second;
   for (const Move& move : moves_left(trials)) {
-    if (move.plan.code_knobs() == trials.front().plan.code_knobs() && space_.holds(move.plan))
-      by_speed.emplace(space_.estimate(move.plan, {}, rates_).cell_updates_per_second, move);
+    if (move.plan.code_knobs() != leader.code_knobs() || !space_.holds(move.plan)) continue;
+    const double speed = space_.estimate(move.plan, {}, rates_).cell_updates_per_second;
+    // The model counts on a part of the shared cache, and there may be room for a taller tile.
+    const bool is_taller = leader.tile[1] > 0 && move.plan.tile[1] == 2 * leader.tile[1];
+    by_speed.emplace(is_taller          ? std::max(speed, leaders)
+                     : speed == leaders ? kUnseenMove * speed
+                                        : speed,
+                     move);
   }
   std::vector<Move> moves;
   for (const auto& [speed, move] : by_speed) moves.push_back(move);

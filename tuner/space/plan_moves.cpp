@@ -18,6 +18,11 @@ constexpr double kModelDoubt = 0.15;
 /// A plan that needs compiling takes the time of several that do not.
 constexpr double kCompilePenalty = 0.92;
 
+/// The next size of tile often gains too little to be told from noise.
+bool is_twice(const std::string& size, const std::string& other) {
+  return std::stoll(size) == 2 * std::stoll(other);
+}
+
 }  // namespace
 
 std::vector<Move> PlanSpace::moves_from(const Plan& plan) const {
@@ -28,7 +33,8 @@ std::vector<Move> PlanSpace::moves_from(const Plan& plan) const {
       // So few values have no order. A tile that spans its axis recomputes nothing, so it may beat its
       // neighbour.
       const bool is_near =
-          gene.values.size() <= 3 || std::abs(other - position) == 1 || (gene.knob == "tile" && other == 0);
+          gene.values.size() <= 3 || std::abs(other - position) == 1 ||
+          (gene.knob == "tile" && (other == 0 || is_twice(gene.values[other], value_of(plan, gene))));
       if (other == position || !is_near) continue;
       moves.push_back(
           {fmt::format("{} {} {}", gene.knob, gene.axis, other), with_value(plan, gene, gene.values[other])});
