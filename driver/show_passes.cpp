@@ -5,7 +5,7 @@
 #include "base/figures.hpp"
 #include "driver/setup.hpp"
 #include "runtime/plan/messages.hpp"
-#include "runtime/plan/tiles/pass_plan.hpp"
+#include "runtime/plan/tiles/skewed_plan.hpp"
 #include "vvm/schedule/marches/march.hpp"
 #include "vvm/schedule/tables.hpp"
 
@@ -133,7 +133,8 @@ class PassPrinter {
   }
 
   std::string tiles_text(const Action& action) {
-    const runtime::PassPlan pass(grid_, action.stretch, coverage_of(action), arrays_);
+    if (is_skewed(grid_, action)) return skewed_tiles_text(action);
+    const runtime::OverlappedPlan pass(grid_, action.stretch, coverage_of(action), arrays_);
     const runtime::Tiling& tiling = pass.tiling;
     const runtime::PlaneSchedule& planes = pass.plane_schedules[0];
     std::string text = fmt::format(
@@ -144,6 +145,27 @@ class PassPrinter {
     if (planes.slab_count > 1)
       text += ", and holds " + base::bytes_text(static_cast<double>(planes.slab_count * pass.slab_bytes)) +
               " between its kernels";
+    return text + rounds_text(action, pass);
+  }
+
+  std::string skewed_tiles_text(const Action& action) {
+    const runtime::SkewedPlan pass(grid_, action, room_, arrays_);
+    const int threads = grid_.settings().threads;
+    std::string text = fmt::format("\n    {} in {}, which leave {} idle for {:.1f}% of the time",
+                                   base::counted(pass.tile_count(), "skewed tile"),
+                                   base::counted(pass.axes[pass.slab_axis].bands.count, "band"),
+                                   base::counted(threads, "thread"), 100 * pass.idle_share(threads));
+    const runtime::Room plain = plain_room(grid_);
+    for (int axis = 1; axis < program_.axes; ++axis) {
+      if (const auto more = room_.places[axis] - plain.places[axis]; more > 0)
+        text += fmt::format("; arrays have {} more", base::counted(more, axis == 1 ? "row" : "plane"));
+    }
+    return text + rounds_text(action, pass);
+  }
+
+  [[nodiscard]] std::string rounds_text(const Action& action, const runtime::PassPlan& pass) const {
+    const runtime::PlaneSchedule& planes = pass.plane_schedules[0];
+    std::string text;
     for (std::size_t round = 0, next = 0; round < std::min(planes.rounds.size(), kRoundsShown); ++round) {
       std::vector<std::string> visits;
       for (; next < planes.rounds[round].visits; ++next) {
@@ -163,6 +185,7 @@ class PassPrinter {
   const vvm::Schedule schedule_;
   const runtime::Decomposition grid_;
   const runtime::Description& description_ = grid_.description();
+  const runtime::Room room_ = room_for(grid_);
   runtime::ArrayList arrays_{description_};
   std::map<const void*, std::string> names_;  ///< Of the routine's kernels and loops, by their tables.
   vvm::Marches marches_;

@@ -63,6 +63,7 @@ typedef struct {
   int threads;
   int stages;     /* per pass over memory, as far as reductions allow */
   int time_block; /* steps per pass over memory, if the step has no reduction */
+  int skew;       /* not 0: tiles are skewed and do not overlap, and a round takes so many slabs */
   int morton;     /* not 0: tiles are taken in Morton order, and not row by row */
   int stream;     /* not 0: results are stored past the cache where that is possible */
   int prefetch;   /* not 0: the next plane is fetched while this one is computed */

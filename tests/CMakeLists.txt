@@ -50,9 +50,17 @@ if(NOT PARAISO_SANITIZE)
   # Only the solvers are instrumented, which needs no second build of the program.
   add_executable(plans_sanitized_tests $<TARGET_OBJECTS:plans_tests>)
   target_link_libraries(plans_sanitized_tests PRIVATE GTest::gtest_main GTest::gmock random_programs ${sanitizers})
-  add_test(NAME plans_sanitized COMMAND plans_sanitized_tests --gtest_filter=*RandomPlans*)
+  add_test(NAME plans_sanitized COMMAND plans_sanitized_tests --gtest_filter=*RandomPlans*:*StencilPlans*/18:*StencilPlans*/20)
   set_tests_properties(plans_sanitized PROPERTIES TIMEOUT 3600 ENVIRONMENT
     "PARAISO_FIRST_SEED=18;PARAISO_SEEDS=9;PARAISO_CXXFLAGS=-O0 -g1 ${sanitizers} -fno-sanitize-recover=all")
+
+  add_executable(plans_threads_tests $<TARGET_OBJECTS:plans_tests> shims/openmp_shim.cpp)
+  target_link_libraries(plans_threads_tests PRIVATE GTest::gtest_main GTest::gmock random_programs -fsanitize=thread)
+  set_target_properties(plans_threads_tests PROPERTIES ENABLE_EXPORTS ON)
+  # ThreadSanitizer needs its own addresses, which a randomised layout may take.
+  add_test(NAME plans_threads COMMAND setarch --addr-no-randomize $<TARGET_FILE:plans_threads_tests> --gtest_filter=*WhenSkewed*)
+  set_tests_properties(plans_threads PROPERTIES TIMEOUT 3600 SKIP_REGULAR_EXPRESSION "failed to set personality" ENVIRONMENT
+    "PARAISO_FIRST_SEED=36;TSAN_OPTIONS=halt_on_error=1;PARAISO_CXXFLAGS=-O0 -g1 -fsanitize=thread")
 endif()
 paraiso_test(gpu random_programs paraiso_tuner ${CMAKE_DL_LIBS})
 halve_test(gpu)

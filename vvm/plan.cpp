@@ -11,7 +11,7 @@
 namespace paraiso::vvm {
 namespace {
 
-constexpr std::array<std::string_view, 3> kLayouts = {"soa", "aos", "aosoa"};
+constexpr std::array<std::string_view, 4> kLayouts = {"soa", "aos", "aosoa", "folded"};
 constexpr std::array<std::string_view, 3> kPlacements = {"inline", "window", "store"};
 constexpr std::array<std::string_view, 3> kSkips = {"none", "rare", "costly"};
 constexpr std::array<std::string_view, 2> kOrders = {"rows", "morton"};
@@ -100,7 +100,10 @@ constexpr std::array kKnobs = {
     choice<&Plan::overlap, kSwitches>("overlap"),
     count<&Plan::stages, 1, kMany>("stages"),
     count<&Plan::time_block, 1, kMostTimeBlock>("time_block"),
+    count<&Plan::skew, 0, kMany>("skew"),
+    choice<&Plan::in_place, kSwitches>("in_place"),
     extents<&Plan::unroll, 1, kMostUnroll>("unroll"),
+    choice<&Plan::shuffle, kSwitches>("shuffle"),
     count<&Plan::lookahead, 0, kMostLookahead>("lookahead"),
     choice<&Plan::prefetch, kSwitches>("prefetch"),
     choice<&Plan::stream, kSwitches>("stream"),
@@ -177,7 +180,8 @@ Knobs knobs_of(const Plan& plan, int axes) {
   if (plan.ranks() == 1 && plan.halo == 1 && !plan.overlap) {
     for (const char* name : {"split", "halo", "overlap"}) knobs.erase(name);
   }
-  for (const char* name : {"block", "width", "jam", "cut", "chain", "strip", "lookahead", "order"}) {
+  for (const char* name : {"block", "width", "jam", "cut", "chain", "strip", "lookahead", "order", "skew",
+                           "in_place", "shuffle"}) {
     if (plan.on_gpu() != (name == std::string_view("block"))) knobs.erase(name);
   }
   for (const auto& [group, placement] : plan.places) {

@@ -10,7 +10,7 @@
 
 namespace paraiso::vvm {
 
-enum class Layout : std::uint8_t { Soa, Aos, Aosoa };
+enum class Layout : std::uint8_t { Soa, Aos, Aosoa, Folded };
 
 /// Where a value that is read at several offsets lives.
 enum class Placement : std::uint8_t { Inline, Window, Store };
@@ -43,6 +43,8 @@ struct Plan {
       0;  ///< The longest row that windows are laid out for; with 0, that is not compiled in.
   std::int64_t lookahead = 0;  ///< In row loops. Only whether it is 0 decides the code.
   Skip skip = Skip::Rare;
+  bool in_place = false;
+  bool shuffle = false;
 
   // With OpenMP these are run-time arguments of a solver: changing them needs no compilation.
   Extents tile = {0, 0, 0};  ///< 0 is the whole axis.
@@ -50,6 +52,7 @@ struct Plan {
   TileOrder order = TileOrder::Rows;
   std::int64_t stages = 1;
   std::int64_t time_block = 1;
+  std::int64_t skew = 0;  ///< The slabs in a round of skewed tiles. With 0, tiles overlap.
   bool stream = false;
   bool prefetch = false;
   Extents split = {1, 1, 1};
@@ -70,7 +73,8 @@ struct Plan {
   /// The knobs that decide the generated code, with the others at their defaults.
   [[nodiscard]] Plan code_knobs() const {
     if (!on_gpu())
-      return {layout, fusion, places, unroll, cutting, loop_knobs, jam, width, lookahead > 0 ? 1 : 0, skip};
+      return {layout, fusion,   places, unroll, cutting, loop_knobs, jam, width, lookahead > 0 ? 1 : 0,
+              skip,   in_place, shuffle};
     return {.layout = layout,
             .fusion = fusion,
             .places = places,

@@ -60,15 +60,20 @@ void emit_kernel_info(CodeWriter& out, const runtime::KernelInfo& info, const st
     reads.push_back(fmt::format("{{.array = {}, .footprint = {}, .offsets = {}, .reach = {}}}", read.array,
                                 margins(read.footprint), margins(read.offsets), reach));
   }
+  std::vector<std::string> replacements;
+  for (const auto& [read, drift] : info.replacements)
+    replacements.push_back(fmt::format("{{.read = {}, .drift = {{{}}}}}", read, fmt::join(drift, ", ")));
   const std::array tables = {out.table("WindowShape", name + "_windows", windows),
                              out.table("ArrayRead", name + "_reads", reads),
-                             out.table("int", name + "_writes", info.writes)};
+                             out.table("int", name + "_writes", info.writes),
+                             out.table("Replacement", name + "_replacements", replacements)};
   const auto definition = out.definition("constexpr KernelInfo {} =", name);
   out.line(".phase = {}, .extra = {{{}}}, .block = {{{}}}, .reach = {},", info.phase,
            fmt::join(info.extra, ", "), fmt::join(info.block, ", "), margins(info.reach));
   out.line(".ends_stage = {}, .reduces = {}, .may_fail = {},", info.ends_stage, info.reduces, info.may_fail);
   out.line(".first_loop = {}, .loop_count = {}, .width = {},", info.first_loop, info.loop_count, info.width);
-  out.line(".windows = {}, .reads = {}, .writes = {},", tables[0], tables[1], tables[2]);
+  out.line(".windows = {}, .reads = {}, .writes = {}, .replacements = {},", tables[0], tables[1], tables[2],
+           tables[3]);
   out.line("{},", functions);
 }
 
@@ -85,8 +90,9 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
                                         escaped(program.tables[lookup_tables.size()].name), pool_name(pool),
                                         rank));
   std::vector<std::string> arrays;
-  for (const auto& [pool, position] : info.arrays)
-    arrays.push_back(fmt::format("{{.pool = {}, .position = {}}}", pool_name(pool), position));
+  for (const auto& [pool, position, is_spared] : info.arrays)
+    arrays.push_back(
+        fmt::format("{{.pool = {}, .position = {}, .is_spared = {}}}", pool_name(pool), position, is_spared));
   std::vector<std::string> routines;
   for (const vvm::Routine& routine : schedule.routines)
     routines.push_back(does_nothing(routine) ? fmt::format("/* {} */ {{}}", routine.name)
@@ -95,12 +101,13 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
   const std::array tables = {
       out.table("ComponentInfo", "kComponents", components), out.table("TableInfo", "kTables", lookup_tables),
       out.table("ArrayInfo", "kArrays", arrays), out.table("RoutineInfo", "kRoutines", routines)};
-  constexpr std::array kLayouts = {"Soa", "Aos", "Aosoa"};
+  constexpr std::array kLayouts = {"Soa", "Aos", "Aosoa", "Folded"};
   const auto definition = out.definition("const Description kDescription =");
   out.line(".axes = {}, .real_bytes = {}, .flush_subnormals = {},", info.axes, info.real_bytes,
            info.flush_subnormals);
-  out.line(".layout = Layout::{}, .interleaved = {{{}}}, .margins = {},",
-           kLayouts[static_cast<int>(info.layout)], fmt::join(info.interleaved, ", "), margins(info.margins));
+  out.line(".layout = Layout::{}, .interleaved = {{{}}}, .fold = {}, .margins = {},",
+           kLayouts[static_cast<int>(info.layout)], fmt::join(info.interleaved, ", "),
+           info.layout == runtime::Layout::Folded ? "kLanes" : "1", margins(info.margins));
   out.line(".periodic = {{{}}},", fmt::join(info.periodic, ", "));
   out.line(".parameter_count = {}, .phase_count = {}, .loop_count = {}, .uniform_field_count = {},",
            info.parameter_count, info.phase_count, info.loop_count, info.uniform_field_count);

@@ -181,7 +181,11 @@ void emit_uniforms(CodeWriter& out, const vvm::Graph& graph) {
 
 void emit_array_types(CodeWriter& out, const vvm::Schedule& schedule) {
   const runtime::Description& info = *schedule.description;
-  const auto stride = [&](runtime::Pool pool) { return info.entry_stride(pool) / info.entry_bytes(pool); };
+  const auto stride = [&](runtime::Pool pool) {
+    return info.layout == runtime::Layout::Folded
+               ? "kLanes"
+               : fmt::to_string(info.entry_stride(pool) / info.entry_bytes(pool));
+  };
   out.line("using RealArray = Array<Real, {}>;", stride(runtime::Pool::Real));
   out.line("using IntArray = Array<Int, {}>;", stride(runtime::Pool::Int));
 }

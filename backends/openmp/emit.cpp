@@ -20,8 +20,9 @@ std::size_t length_of(const vvm::Kernel& kernel) {
 }
 
 /// The runtime's headers that the program needs. Each one costs time to compile.
-std::set<std::string_view> headers_for(const vvm::Program& program) {
+std::set<std::string_view> headers_for(const vvm::Program& program, const vvm::Schedule& schedule) {
   std::set<std::string_view> headers = {"borders", "reductions"};
+  if (schedule.description->layout == runtime::Layout::Folded) headers.insert("folded_rows");
   for (const vvm::Op op : operations_in(program)) {
     if (is_transcendental(op)) headers.insert("transcendental_lanes");
     if (op == vvm::Op::Rekey || op == vvm::Op::Random) headers.insert("random_lanes");
@@ -32,8 +33,8 @@ std::set<std::string_view> headers_for(const vvm::Program& program) {
   return headers;
 }
 
-void emit_includes(CodeWriter& out, const vvm::Program& program) {
-  for (const std::string_view header : headers_for(program))
+void emit_includes(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule) {
+  for (const std::string_view header : headers_for(program, schedule))
     out.line("#include \"runtime/cpu/kernels/{}.hpp\"", header);
   out.blank();
 }
@@ -78,7 +79,7 @@ class UnitPacker {
     if (unit.scopes.empty()) return;
     CodeWriter out;
     if (program_.real == vvm::Type::Float32) out.line("#define PARAISO_SINGLE");
-    emit_includes(out, program_);
+    emit_includes(out, program_, schedule_);
     {
       const auto runtime = out.name_space("paraiso::runtime");
       emit_array_types(out, schedule_);
@@ -135,7 +136,7 @@ std::string main_source(const vvm::Program& program, const vvm::Schedule& schedu
                         UnitPacker* packer) {
   CodeWriter out;
   emit_heading(out, program, schedule, plan, "-ffp-contract=off");
-  emit_includes(out, program);
+  emit_includes(out, program, schedule);
   {
     const auto runtime = out.name_space("paraiso::runtime");
     OpenMpDialect dialect(program, packer);

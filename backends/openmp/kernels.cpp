@@ -66,9 +66,11 @@ class SweepEmitter {
 
   void emit_blocks() {
     {
-      const auto whole =
-          out_.block("if (j + {} <= j_end && k + {} <= k_end)", kernel_.block[1], kernel_.block[2]);
+      const std::string rows =
+          kernel_.is_folded ? "j % kLanes == 0 && j + kLanes" : fmt::format("j + {}", kernel_.block[1]);
+      const auto whole = out_.block("if ({} <= j_end && k + {} <= k_end)", rows, kernel_.block[2]);
       out_.line("{}_block(s, u, tile, j, k, totals);", name_);
+      if (kernel_.is_folded) out_.line("j += kLanes - 1;");
       out_.line("tile.prefetcher->advance();");
       out_.line("continue;");
     }

@@ -50,7 +50,9 @@ class LoopFunctions {
                           parameters_, more_parameters));
     out_.line("const View* views = tile.views;");
     out_.line("const Index x0 = tile.region.begin[0];");
-    out_.line("const Index end = {};", plus("tile.region.end[0] - x0", row_loop.box.high[0]));
+    out_.line("const Index end = {};", context_.is_folded()
+                                           ? "(tile.region.end[0] - x0) * kLanes"
+                                           : plus("tile.region.end[0] - x0", row_loop.box.high[0]));
     out_.append(hoisted.declarations);
     return {out_};
   }

@@ -79,6 +79,8 @@ VectorBody::Spread VectorBody::find_spread(const vvm::Instruction& instruction) 
   const vvm::Node& node = graph_[instruction.node];
   if (node.uniform) return Spread::Same;
   if (instruction.from.storage != Storage::None || instruction.role != Role::Plain) return Spread::Any;
+  if (node.kind() == vvm::OpKind::Leaf && context_.is_folded())
+    return node.axis == 2 ? Spread::Same : Spread::Any;
   if (node.kind() == vvm::OpKind::Leaf)
     return node.axis != 0 ? Spread::Same : node.op == Op::Index ? Spread::Counting : Spread::Any;
   const auto& in = instruction.operands;
@@ -115,7 +117,7 @@ std::string VectorBody::hoisted(std::string_view stem, const std::string& value,
 }
 
 std::string VectorBody::entry(int vector, int offset) {
-  return plus(vector == 0 ? "i" : fmt::format("i + {} * kLanes", vector), offset);
+  return plus(vector == 0 ? "i" : plus("i", vector) + " * kLanes", offset);
 }
 
 std::string VectorBody::plain_name(int position, int vector) const {
@@ -152,9 +154,11 @@ std::string VectorBody::row_at(const vvm::Location& location, const vvm::Offset&
   const std::string stem = stem_of(graph_, node) + (access == vvm::Access::Write ? "_out" : "") +
                            side_name(offset[1], "below", "above") + side_name(offset[2], "behind", "ahead");
   if (location.storage == Storage::Array) {
+    const std::string array = array_view(type, port_of(kernel_, location.index, access));
     return hoisted(
-        stem, fmt::format("{}.row(x0, {}, {})", array_view(type, port_of(kernel_, location.index, access)),
-                          plus("j", offset[1]), plus("k", offset[2])));
+        stem, context_.is_folded()
+                  ? fmt::format("folded_rows<{}>({}, x0, j, {})", offset[1], array, plus("k", offset[2]))
+                  : fmt::format("{}.row(x0, {}, {})", array, plus("j", offset[1]), plus("k", offset[2])));
   }
   const auto [window, position] = kernel_.row_loops[location.index].kept[location.row];
   const std::string pitch =
@@ -174,6 +178,15 @@ std::string VectorBody::window_row(int window, const vvm::Offset& offset) {
 std::string VectorBody::access(const vvm::Location& location, const vvm::Offset& offset, vvm::NodeId node,
                                vvm::Access kind, int vector) {
   const std::string_view call = kind == vvm::Access::Read ? "load" : "store";
+  if (context_.is_folded())
+    return fmt::format("{}.{}({}", row_at(location, offset, node, kind), call, entry(vector + offset[0]));
+  const auto is_neighbour = [&](const vvm::Instruction& load) {
+    return load.from.storage == Storage::Array && load.from.index == location.index &&
+           load.offset != offset && load.offset[1] == offset[1] && load.offset[2] == offset[2];
+  };
+  if (kernel_.shuffles && location.storage == Storage::Array && offset[0] != 0 &&
+      std::ranges::any_of(body_, is_neighbour))
+    return fmt::format("{}.shuffled<{}>({}", row_at(location, offset, node, kind), offset[0], entry(vector));
   if (location.storage != Storage::Window || kernel_.width == 0 || !context_.has_strips() || branches_ > 0 ||
       !is_real(graph_[node].type))
     return fmt::format("{}.{}({}", row_at(location, offset, node, kind), call, entry(vector, offset[0]));
@@ -198,8 +211,18 @@ std::string VectorBody::store(const vvm::Output& output, int vector) {
                      converted(value, type, stored_type(type)));
 }
 
+std::string VectorBody::folded_position_of(const vvm::Node& node, const vvm::Offset& offset, int vector) {
+  const std::string at = node.axis == 0 ? folded_x(vector + offset[0]) : plus("j", offset[1]);
+  if (node.op == Op::Index)
+    return node.axis == 0 ? fmt::format("splat(static_cast<Int>({}))", at) : fmt::format("counting({})", at);
+  const std::string table =
+      hoisted("positions", fmt::format("coordinates(s, {}, {}, 0)", int{node.axis}, node.payload != 0));
+  return node.axis == 0 ? fmt::format("splat({}[{}])", table, at) : fmt::format("{}.load({})", table, at);
+}
+
 std::string VectorBody::position_of(const vvm::Node& node, const vvm::Offset& offset, int vector) {
   const int axis = node.axis;
+  if (context_.is_folded() && axis < 2) return folded_position_of(node, offset, vector);
   const std::string at = axis == 0 ? entry(vector, offset[0]) : plus(kLoopIndices[axis], offset[axis]);
   if (node.op == Op::Index)
     return axis == 0 ? fmt::format("counting(x0 + {})", at) : fmt::format("splat(static_cast<Int>({}))", at);
@@ -260,8 +283,10 @@ std::string VectorBody::value_of(const vvm::Instruction& instruction, int vector
 
 std::string VectorBody::failure(const std::string& lanes, std::int64_t site, int vector,
                                 const vvm::Offset& offset) const {
-  return fmt::format("fail_where({}, s, {}, {}, x0 + {}, {}, {});", lanes, step_count(), site,
-                     entry(vector, offset[0]), plus("j", offset[1]), plus("k", offset[2]));
+  const bool is_folded = context_.is_folded();
+  return fmt::format("fail_where<{}>({}, s, {}, {}, {}, {}, {});", is_folded ? 1 : 0, lanes, step_count(),
+                     site, is_folded ? folded_x(vector + offset[0]) : "x0 + " + entry(vector, offset[0]),
+                     plus("j", offset[1]), plus("k", offset[2]));
 }
 
 void VectorBody::define(CodeWriter& out, int position, int vector) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backends/common/code_writer.hpp"
+#include "backends/common/expressions.hpp"
 #include "vvm/schedule/tables.hpp"
 
 namespace paraiso::backends {
@@ -30,6 +31,8 @@ struct LoopContext {
   const vvm::VectorLoop& loop;
   runtime::Index real_bytes;
 
+  /// If so, `i` and `end` count the entries of kLanes rows as they lie, and a vector has one entry of each.
+  [[nodiscard]] bool is_folded() const { return kernel.is_folded && loop.is_blocked; }
   [[nodiscard]] bool has_strips() const { return !loop.pieces.empty() && loop.strip > 0; }
 };
 
@@ -56,6 +59,8 @@ class VectorBody {
   std::string row_of(const vvm::Output& output);
   /// Of the vector's first lane, from the start of the tile.
   [[nodiscard]] static std::string entry(int vector, int offset = 0);
+  /// Of a vector in a folded loop, in the grid.
+  [[nodiscard]] static std::string folded_x(int vector) { return plus("x0 + i / kLanes", vector); }
   /// A statement that fails the run if any of the lanes is true.
   [[nodiscard]] std::string failure(const std::string& lanes, std::int64_t site, int vector,
                                     const vvm::Offset& offset) const;
@@ -81,6 +86,7 @@ class VectorBody {
   /// The start of a call that loads or stores, up to its entry.
   std::string access(const vvm::Location& location, const vvm::Offset& offset, vvm::NodeId node,
                      vvm::Access kind, int vector);
+  std::string folded_position_of(const vvm::Node& node, const vvm::Offset& offset, int vector);
   std::string window_row(int window, const vvm::Offset& offset);
   std::string position_of(const vvm::Node& node, const vvm::Offset& offset, int vector);
   std::string lookup(const vvm::Instruction& instruction, int vector);

@@ -14,6 +14,10 @@ using vvm::Role;
 std::string VectorBody::needed_lanes(const vvm::Instruction& open, int vector) {
   const vvm::Box& box = open.needed;
   const auto end_of = [&](int axis) { return plus(fmt::format("s.cells[{}]", axis), box.high[axis]); };
+  if (context_.is_folded()) {
+    return fmt::format("lanes_between({0} - j, {6} >= {1} && {6} < {2} && k >= {3} && k < {4} ? {5} - j : 0)",
+                       box.low[1], box.low[0], end_of(0), box.low[2], end_of(2), end_of(1), folded_x(vector));
+  }
   const std::string begin =
       hoisted("needed", fmt::format("math::max<Index>({}, {} - x0)", row_loop_.box.low[0], box.low[0]));
   const std::string end =

@@ -113,6 +113,7 @@ void copy_region(const Description& description, const View& from, const View& t
       for (Index i = region.begin[0]; i < region.end[0]; i += run) {
         char* target = to.row(j, k) + i * stride;
         const char* source = from.row(j, k) + i * stride;
+        if (target == source) break;  // a copy in a skewed pass may take the place of its source
         stream ? stream_bytes(target, source, run * bytes) : void(std::memcpy(target, source, run * bytes));
       }
     }

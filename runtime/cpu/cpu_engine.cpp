@@ -70,7 +70,8 @@ class CpuEngine final : public Engine {
     const std::pair key(action.stretch, coverage_of(action));
     const auto known = std::ranges::find(sweeps_, key, &KnownSweep::first);
     if (known != sweeps_.end()) return known->second;
-    sweeps_.emplace_back(key, std::make_shared<Sweep>(key.first, key.second, resources_));
+    const std::shared_ptr<Sweep> skewed = make_skewed_sweep(action, resources_);
+    sweeps_.emplace_back(key, skewed ? skewed : make_overlapped_sweep(action, resources_));
     allocate_arrays();
     return sweeps_.back().second;
   }

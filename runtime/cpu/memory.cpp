@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "runtime/math/grid.hpp"
+
 namespace paraiso::runtime {
 namespace {
 
@@ -45,7 +47,8 @@ void Buffer::reserve(Index bytes) {
 
 Arrays::Arrays(const Decomposition& grid) : ArrayList(grid.description()), grid_(grid) {
   lay_out_rows();
-  require_memory();
+  require_memory();  // before any planning for a grid that is far too large
+  room_ = room_for(grid);
   for (const Pool pool : {Pool::Real, Pool::Int}) lay_out(pool);
 }
 
@@ -63,9 +66,20 @@ void Arrays::lay_out_rows() {
 
 Index Arrays::extent(int axis) const {
   if (axis == 0) return runs_.back().end + runs_.back().shift - std::min<Index>(grid_.held()[0][0].begin, 0);
-  Index count = 0;
-  for (const Interval& each : grid_.held()[axis]) count += each.size();
-  return count;
+  return room_.places[axis];
+}
+
+Index Arrays::offset_of(Pool pool, int axis, Index place) const {
+  const Index fold = grid_.fold(axis);
+  const Index first = round_down(description_.margins.low[axis], fold);
+  return (first + place - place % fold) * pools_[static_cast<int>(pool)].strides[axis] +
+         place % fold * description_.entry_bytes(pool);
+}
+
+/// Pages that are never touched take no memory.
+bool Arrays::is_spared(int array) const {
+  return grid_.settings().skew > 0 && array < description_.arrays.size() &&
+         description_.arrays[array].is_spared;
 }
 
 /// Reckons in doubles, so that nothing overflows before the refusal.
@@ -74,6 +88,8 @@ void Arrays::require_memory() const {
   for (const Pool pool : {Pool::Real, Pool::Int}) {
     const auto row = static_cast<double>((extent(0) + pad_) * description_.entry_bytes(pool) + kCacheLine);
     bytes += row * positions(pool);
+    for (int array = 0; array < size(); ++array)
+      bytes -= is_spared(array) && this->pool(array) == pool ? row : 0;
   }
   bytes *= static_cast<double>(extent(1)) * static_cast<double>(extent(2));
   const double available =
@@ -91,31 +107,53 @@ void Arrays::lay_out(Pool pool) {
   const Index plane_stride = skewed(row_stride * extent(1));
   geometry.strides = {description_.entry_stride(pool), row_stride, plane_stride};
   // A row or plane that is not held is found at the first that is.
-  const int* low = description_.margins.low;
-  const auto places = [&](int axis) {
-    AxisTable<Index> table(grid_.whole_axis(axis), low[axis] * geometry.strides[axis]);
-    Index place = low[axis];
-    for (const Interval& each : grid_.held()[axis]) {
-      for (Index entry = each.begin; entry < each.end; ++entry)
-        table[entry] = place++ * geometry.strides[axis];
+  for (const int axis : {1, 2}) {
+    AxisTable<Index>& table =
+        geometry.offsets[axis] = {grid_.folded(grid_.whole_axis(axis), axis), offset_of(pool, axis, 0)};
+    for (Index place = 0; const Interval& each : grid_.stored(axis)) {
+      for (Index entry = each.begin; entry < each.end; ++entry) table[entry] = offset_of(pool, axis, place++);
     }
-    return table;
-  };
-  geometry.rows = places(1);
-  geometry.planes = places(2);
+  }
 
   // Entry 0 of a row starts a cache line. Its low ghosts share a line with the row before.
-  const Index lead = round_up(-low[0] * description_.entry_stride(pool), kCacheLine);
-  geometry.origin = lead - low[1] * row_stride - low[2] * plane_stride;
+  const Index lead = round_up(-description_.margins.low[0] * description_.entry_stride(pool), kCacheLine);
+  geometry.origin = lead - offset_of(pool, 1, 0) - offset_of(pool, 2, 0);
   geometry.bytes = lead + plane_stride * extent(2);
+}
+
+void Arrays::locate(int array, int axis, const AxisTable<Index>& places, AxisTable<Index>& offsets) const {
+  const auto drift = drifts_.find(origins[array]);
+  const Index drifted = drift == drifts_.end() ? 0 : drift->second.places[axis];
+  const Index ring = room_.ring[axis];
+  const Index first = offset_of(pool(array), axis, 0);
+  const Index stride = pools_[static_cast<int>(pool(array))].strides[axis];
+  for (const Interval& each : grid_.held()[axis]) {
+    for (Index entry = each.begin; entry < each.end; ++entry) {
+      const Index place = places[entry];
+      offsets[entry] = first + (place < ring ? math::wrapped(place - drifted, ring) : place) * stride;
+    }
+  }
+}
+
+void Arrays::drift(int array, const std::array<int, 3>& by) {
+  if (by == std::array<int, 3>{}) return;
+  const auto [known, is_new] = drifts_.try_emplace(origins[array]);
+  Drift& drift = known->second;
+  if (is_new) drift.offsets = pools_[static_cast<int>(pool(array))].offsets;
+  for (const int axis : {1, 2}) {
+    drift.places[axis] = math::wrapped(drift.places[axis] + by[axis], room_.ring[axis]);
+    locate(array, axis, own_places(grid_, axis, room_.ring[axis], 0), drift.offsets[axis]);
+  }
 }
 
 View Arrays::view(int array, Index x) const {
   auto run = runs_.begin();
   while (run + 1 != runs_.end() && x >= run->end + kNear) ++run;
-  const Geometry& geometry = pools_[static_cast<int>(pool(array))];
-  return {origins[array] + run->shift * description_.entry_stride(pool(array)), geometry.rows.origin(),
-          geometry.planes.origin()};
+  const auto drift = drifts_.find(origins[array]);
+  const Offsets& offsets =
+      drift == drifts_.end() ? pools_[static_cast<int>(pool(array))].offsets : drift->second.offsets;
+  return {origins[array] + run->shift * description_.entry_stride(pool(array)), offsets[1].origin(),
+          offsets[2].origin()};
 }
 
 std::vector<int> Arrays::allocate() {
@@ -140,7 +178,7 @@ std::vector<int> Arrays::allocate() {
     const Index lane =
         description_.layout == Layout::Aos ? description_.entry_bytes(info.pool) : geometry.row;
     origins.push_back(allocation + geometry.origin + info.position % interleaved * lane);
-    fresh.push_back(array);
+    if (!is_spared(array)) fresh.push_back(array);
   }
   return fresh;
 }

@@ -3,12 +3,12 @@
 
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <memory>
 #include <vector>
 
 #include "runtime/cpu/kernels/solver.hpp"
-#include "runtime/plan/array_list.hpp"
-#include "runtime/plan/tiles/axis_table.hpp"
+#include "runtime/plan/tiles/skewed_plan.hpp"
 
 namespace paraiso::runtime {
 
@@ -30,6 +30,9 @@ class Buffer {
   Index stride_;
 };
 
+/// The tables of a View, by axis. That for x stays empty.
+using Offsets = std::array<AxisTable<Index>, 3>;
+
 class Arrays : public ArrayList {
  public:
   /// Only the entries that the rank holds get memory, and any other reads as rubbish. Throws a Refusal if
@@ -50,8 +53,14 @@ class Arrays : public ArrayList {
            pad_ * description_.entry_bytes(pool) % kCacheLine == 0;
   }
 
-  /// Gives memory to the arrays that lack it, and returns them.
+  /// Gives memory to the arrays that lack it, and returns those of them that will be used.
   std::vector<int> allocate();
+
+  [[nodiscard]] const Room& room() const { return room_; }
+  /// Finds the offsets of some places in an array, which count from its origin of the moment.
+  void locate(int array, int axis, const AxisTable<Index>& places, AxisTable<Index>& offsets) const;
+  /// From now on, entry j of the array lies where entry j - by did.
+  void drift(int array, const std::array<int, 3>& by);
 
  private:
   struct Geometry {
@@ -59,9 +68,13 @@ class Arrays : public ArrayList {
     Index origin = 0;  ///< Of entry (0, 0, 0) in an allocation.
     Index bytes = 0;
     std::array<Index, 3> strides{};
-    AxisTable<Index> rows;
-    AxisTable<Index> planes;
+    Offsets offsets;
     std::vector<char*> allocations;
+  };
+
+  struct Drift {
+    std::array<Index, 3> places{};
+    Offsets offsets;
   };
 
   /// Rows and planes are found through tables, but along x a run of entries must lie side by side.
@@ -73,12 +86,16 @@ class Arrays : public ArrayList {
   void lay_out_rows();
   void lay_out(Pool pool);
   [[nodiscard]] Index extent(int axis) const;
+  [[nodiscard]] Index offset_of(Pool pool, int axis, Index place) const;
+  [[nodiscard]] bool is_spared(int array) const;
   void require_memory() const;
 
   const Decomposition& grid_;
   const Description& description_ = grid_.description();
   const Index pad_ = grid_.settings().pad;
+  Room room_ = plain_room(grid_);
   std::vector<Run> runs_;
+  std::map<const char*, Drift> drifts_;  ///< By origin, since arrays swap names.
   std::array<Geometry, 2> pools_;
   std::vector<Buffer> buffers_;
 };

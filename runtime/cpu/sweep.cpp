@@ -1,4 +1,4 @@
-// Sizes the memory that a sweep needs.
+// What both kinds of sweep share: the threads' memory, and their totals.
 #include "runtime/cpu/sweep.hpp"
 
 #include <algorithm>
@@ -19,24 +19,17 @@ Index most(const std::vector<TileFootprint>& footprints, std::size_t op, const M
 
 }  // namespace
 
-Sweep::Sweep(const Stretch& stretch, const Coverage& coverage, const Resources& resources)
-    : resources_(resources),
-      plan_(resources.grid, stretch, coverage, resources.arrays),
-      totals_(stretch.kernels().back()->totals) {
-  reserve_workspaces();
-}
-
-void Sweep::reserve_workspaces() const {
+void Sweep::reserve_workspaces(const PassPlan& pass) const {
   Index slab_count = 0;
   std::size_t most_fetches = 0;
-  for (const PlaneSchedule& plan : plan_.plane_schedules) {
+  for (const PlaneSchedule& plan : pass.plane_schedules) {
     slab_count = std::max(slab_count, plan.slab_count);
     for (std::size_t round = 1; round < plan.rounds.size(); ++round) {
       most_fetches = std::max(most_fetches, plan.rounds[round].fetches - plan.rounds[round - 1].fetches);
     }
   }
   Index most_rows = 0;
-  for (const TileFootprint& footprint : plan_.rows) {
+  for (const TileFootprint& footprint : pass.rows) {
     for (const Interval& each : footprint.fetched) most_rows = std::max(most_rows, each.size());
   }
 
@@ -44,35 +37,52 @@ void Sweep::reserve_workspaces() const {
   const Index totals_bytes = totals_ == nullptr ? 0 : totals_->bytes;
   std::size_t views = 0;
   std::size_t patches = 0;
-  for (std::size_t index = 0; index < plan_.flow.ops.size(); ++index) {
-    const Op& op = plan_.flow.ops[index];
+  for (std::size_t index = 0; index < pass.flow.ops.size(); ++index) {
+    const Op& op = pass.flow.ops[index];
     const auto one = [](const Interval&) { return 1; };
     const auto spans = [&](const Interval& x) { return (x.size() - 1) / span_of(op.kernel, x) + 1; };
-    const Index count = most(plan_.columns, index, spans) * most(plan_.rows, index, one);
+    const Index count = most(pass.columns, index, spans) * most(pass.rows, index, one);
     patches += count;
-    views += most(plan_.columns, index, one) * (op.inputs.size() + op.outputs.size());
+    views += most(pass.columns, index, one) * (op.inputs.size() + op.outputs.size());
     if (op.kernel == nullptr) continue;
     const KernelInfo& kernel = *op.kernel;
     window_bytes += count * round_up(kernel.windows.size() * Index{sizeof(Window)}, kCacheLine);
-    const Index pitches = most(plan_.columns, index, [&](const Interval& x) {
+    const Index pitches = most(pass.columns, index, [&](const Interval& x) {
       return spans(x) * window_pitch(kernel, resources_.description.real_bytes, x.size());
     });
     for (const WindowShape& shape : kernel.windows) {
-      window_bytes += shape.values * pitches * most(plan_.rows, index, [&](const Interval& y) {
+      window_bytes += shape.values * pitches * most(pass.rows, index, [&](const Interval& y) {
                         return window_rows(shape, y.size() - kernel.reach.low[1]);
                       });
     }
   }
   for (Workspace& workspace : resources_.workspaces) {
-    workspace.slabs.reserve(slab_count * plan_.slab_bytes);
+    workspace.slabs.reserve(slab_count * pass.slab_bytes);
     workspace.windows.reserve(window_bytes);
     workspace.totals.reserve(totals_bytes);
     workspace.discarded_totals.reserve(totals_bytes);
     workspace.views.reserve(views);
     workspace.patches.reserve(patches);
-    workspace.first_patch.reserve(plan_.flow.ops.size() + 1);
+    workspace.first_patch.reserve(pass.flow.ops.size() + 1);
     workspace.spans.reserve(most_fetches * most_rows);
   }
+}
+
+void Sweep::start_totals() const {
+  for (const Workspace& workspace : resources_.workspaces) {
+    if (totals_ == nullptr) break;
+    totals_->start(workspace.totals.data());
+    totals_->start(workspace.discarded_totals.data());
+  }
+}
+
+void Sweep::conclude(char* uniforms) {
+  void* all = resources_.workspaces[0].totals.data();
+  for (const Workspace& other : std::span(resources_.workspaces).subspan(1))
+    totals_->merge(all, other.totals.data());
+  if (const paraiso_network* network = resources_.grid.settings().network)
+    network->combine(network->context, all, totals_->bytes, totals_->merge);
+  totals_->conclude(all, uniforms);
 }
 
 }  // namespace paraiso::runtime

@@ -3,29 +3,31 @@
 
 #include "runtime/cpu/resources.hpp"
 #include "runtime/exec/engine.hpp"
-#include "runtime/plan/tiles/pass_plan.hpp"
 
 namespace paraiso::runtime {
 
-class Sweep final : public Pass {
+/// Making either kind may add arrays, which the caller must then allocate.
+class Sweep : public Pass {
  public:
-  /// May add arrays, which the caller must then allocate.
-  Sweep(const Stretch& stretch, const Coverage& coverage, const Resources& resources);
+  void conclude(char* uniforms) final;
 
-  void start(char* uniforms, const Exchange* travelling) override;
-  void finish(char* uniforms) override;
-  void conclude(char* uniforms) override;
+ protected:
+  Sweep(const Stretch& stretch, const Resources& resources)
+      : resources_(resources), totals_(stretch.kernels().back()->totals) {}
 
- private:
-  class OnTile;
-
-  void run_tiles(bool inner, const char* uniforms, const Exchange* travelling) const;
-  void reserve_workspaces() const;
+  void reserve_workspaces(const PassPlan& plan) const;
+  void start_totals() const;
 
   Resources resources_;
-  PassPlan plan_;
+
+ private:
   const TotalsInfo* totals_;
 };
+
+[[nodiscard]] std::shared_ptr<Sweep> make_overlapped_sweep(const Action& pass, const Resources& resources);
+
+/// Null if the pass is not one for skewed tiles.
+[[nodiscard]] std::shared_ptr<Sweep> make_skewed_sweep(const Action& pass, const Resources& resources);
 
 /// The entries of a run along x that a kernel takes at once: all, unless its windows are too narrow.
 [[nodiscard]] inline Index span_of(const KernelInfo* kernel, const Interval& x) {

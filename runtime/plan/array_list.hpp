@@ -13,7 +13,7 @@ class ArrayList {
  public:
   explicit ArrayList(const Description& description)
       : infos_(description.arrays.begin(), description.arrays.end()) {
-    for (const auto& [pool, position] : infos_) {
+    for (const auto& [pool, position, is_spared] : infos_) {
       int& count = positions_[static_cast<int>(pool)];
       count = std::max<int>(count, round_up(position + 1, description.interleaved[static_cast<int>(pool)]));
     }

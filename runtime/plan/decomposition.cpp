@@ -16,6 +16,7 @@ const char* fault_in(const paraiso_settings& settings, int axes) {
   }
   if (settings.pad < 0 || settings.pad > kMostPadding) return "the padding is out of range";
   if (settings.stages < 1 || settings.time_block < 1) return "the stages or steps per pass are not positive";
+  if (settings.skew < 0) return "the slabs of a round are negative";
   if (settings.halo < 1) return "the stages between exchanges are not positive";
   if (settings.max_passes < 1) return "the most passes of a loop is not positive";
   return settings.threads < 1 ? "the thread count is not positive" : nullptr;
@@ -41,7 +42,12 @@ Decomposition::Decomposition(const Description& description, const paraiso_setti
     : description_(description), settings_(settings), subdomain_(checked_split(description, settings), rank) {
   settings_.time_block =
       std::max(block_steps(description, description.step_routine(), settings.time_block), 1);
-  if (walls_meet(description.step_routine(), settings.cells)) settings_.stages = settings_.time_block = 1;
+  if (walls_meet(description.step_routine(), settings.cells) || description.fold > 1)
+    settings_.stages = settings_.time_block = 1;
+  if (description.axes == 1 || description.fold > 1 || settings.split[0] > 1 ||
+      !description.step_routine().fuses)
+    settings_.skew = 0;
+  if (settings_.skew > 0) settings_.tile[0] = settings_.overlap = settings_.stream = 0;
   const Margins depth = narrow_to_fit();
   for (int axis = 0; axis < 3; ++axis) {
     for (const Interval& each : subdomain_.around(axis, depth))

@@ -21,7 +21,7 @@ class Decomposition {
   Decomposition(const Description& description, const paraiso_settings& settings, int rank);
 
   [[nodiscard]] const Description& description() const { return description_; }
-  /// With no more stages, steps and halo than the recipe and the thinnest part allow.
+  /// With no more stages, steps, skew and halo than the recipe and the parts allow.
   [[nodiscard]] const paraiso_settings& settings() const { return settings_; }
   [[nodiscard]] const Subdomain& subdomain() const { return subdomain_; }
   [[nodiscard]] Index cells(int axis) const { return settings_.cells[axis]; }
@@ -30,6 +30,18 @@ class Decomposition {
   }
   /// All the entries that an array has.
   [[nodiscard]] Interval whole_axis(int axis) const { return whole_axis(description_.margins, axis); }
+  /// The entries of an axis that one vector of a folded kernel takes together.
+  [[nodiscard]] Index fold(int axis) const { return axis == 1 ? description_.fold : 1; }
+  /// Widened to whole folds.
+  [[nodiscard]] Interval folded(const Interval& entries, int axis) const {
+    return {round_down(entries.begin, fold(axis)), -round_down(-entries.end, fold(axis))};
+  }
+  /// Those that have memory: the held ones, in whole folds.
+  [[nodiscard]] Intervals stored(int axis) const {
+    Intervals entries;
+    for (const Interval& each : held_[axis]) add(entries, folded(each, axis));
+    return entries;
+  }
   /// The entries along each axis that any routine may touch on this rank.
   [[nodiscard]] const std::array<Intervals, 3>& held() const { return held_; }
 

@@ -69,6 +69,12 @@ struct ArrayRead {
   List<Margins> reach;  ///< The parts of the footprint on which its results depend.
 };
 
+/// Lets a kernel write row (j, k) of a result over row (j, k) - drift of an array that nothing reads later.
+struct Replacement {
+  int read;  ///< Which of its reads, or -1.
+  int drift[3];
+};
+
 /// How to handle a kernel's accumulators, of which each thread has a set.
 struct TotalsInfo {
   Index bytes;
@@ -101,6 +107,7 @@ struct KernelInfo {
   List<WindowShape> windows;
   List<ArrayRead> reads;
   List<int> writes;
+  List<Replacement> replacements;  ///< One for each write.
   /// Visits the planes (rows, with fewer than three axes) from `begin` up to `end`.
   void (*sweep)(const Solver&, const void* uniforms, const Tile&, Index begin, Index end);
   const device::MarchInfo* march;  ///< On a GPU, in place of `sweep`.
@@ -175,7 +182,7 @@ struct RoutineInfo {
 /// Arrays of reals, and arrays of ints and bools. Those of one pool have equal strides, so they can swap.
 enum class Pool : int { Real, Int };
 
-enum class Layout : int { Soa, Aos, Aosoa };
+enum class Layout : int { Soa, Aos, Aosoa, Folded };
 
 struct ComponentInfo {
   bool uniform;
@@ -185,7 +192,8 @@ struct ComponentInfo {
 
 struct ArrayInfo {
   Pool pool;
-  int position;  ///< In its pool, where neighbours are interleaved. Negative for an array that is unused.
+  int position;    ///< In its pool, where neighbours are interleaved. Negative for an array that is unused.
+  bool is_spared;  ///< Only the step uses it, and not if that works in place.
 };
 
 struct TableInfo {
@@ -199,6 +207,7 @@ struct Description {
   bool flush_subnormals;
   Layout layout;
   int interleaved[2];  ///< Arrays per allocation, by pool.
+  int fold;            ///< Rows that are interleaved entry by entry.
   Margins margins;
   bool periodic[3];
   int parameter_count;
@@ -223,7 +232,7 @@ struct Description {
   [[nodiscard]] Index entry_bytes(Pool pool) const { return pool == Pool::Real ? real_bytes : 4; }
   /// Bytes from one entry of a row to the next.
   [[nodiscard]] Index entry_stride(Pool pool) const {
-    return (layout == Layout::Aos ? interleaved[static_cast<int>(pool)] : 1) * entry_bytes(pool);
+    return (layout == Layout::Aos ? interleaved[static_cast<int>(pool)] : fold) * entry_bytes(pool);
   }
   [[nodiscard]] Index widest_stride() const {
     return entry_stride(entry_stride(Pool::Real) < entry_stride(Pool::Int) ? Pool::Int : Pool::Real);

@@ -36,6 +36,8 @@ struct Interval {
   [[nodiscard]] Interval with_ends(const Margins& box, int axis, Index cells) const {
     return {begin == 0 ? box.low[axis] : begin, end == cells ? cells + box.high[axis] : end};
   }
+
+  bool operator==(const Interval&) const = default;
 };
 
 /// Disjoint and in order. At a periodic seam, entries are needed at both ends of the axis.

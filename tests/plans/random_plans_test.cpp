@@ -7,6 +7,7 @@
 #include "random/random_trials.hpp"
 #include "support/recipes.hpp"
 #include "toolchain/compiler.hpp"
+#include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -54,6 +55,70 @@ TEST_P(RandomPlans, GiveTheInterpretersBits) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Seeds, RandomPlans, ::testing::ValuesIn(seeds(18, 54)),
+                         ::testing::PrintToStringParamName());
+
+/// Its step can be skewed and folded: it has several axes, and nothing that needs all of the grid at once.
+std::string stencil_recipe(Dice& dice, int seed) {
+  while (true) {
+    std::string text = random_recipe(dice, false);
+    const vvm::Program program = recipe_from(text).program;
+    if (program.axes != (seed % 3 == 2 ? 2 : 3)) continue;
+    const vvm::Schedule schedule = make_schedule(program, {});
+    const vvm::Routine& step = schedule.routine(vvm::BlockId::Step);
+    if (!barrier_in(step) && !step.ensemble && (seed % 4 == 3 || !limits_of(schedule).reduces)) return text;
+  }
+}
+
+class StencilPlans : public ::testing::TestWithParam<int> {
+ protected:
+  /// Calls `choose` for each grid, once that has its cells.
+  void expect_same_runs(int grids, const std::function<void()>& choose) {
+    const auto library =
+        toolchain::Compiler({}, instruction_set(dice_)).build(backends::emit_openmp_units(program_, plan_));
+    vvm::Problem& problem = recipe_.problem;
+    for (int grid = 0; grid < grids && !HasFailure(); ++grid) {
+      problem.cells[0] = dice_.pick<int>({1, 3, 8, 21});
+      for (int axis = 1; axis < program_.axes; ++axis)
+        problem.cells[axis] = dice_.pick<int>({1, 2, 4, 9, 17, 24, axis == program_.axes - 1 ? 97 : 35});
+      for (int axis = 0; axis < program_.axes; ++axis)
+        plan_.tile[axis] =
+            dice_.one_in(4) ? 0 : dice_.between(1, static_cast<int>(problem.cells[axis] / 2) + 1);
+      choose_run_time_knobs(dice_, plan_);
+      choose();
+      const int threads = 1 + (GetParam() + grid) % 8;
+      SCOPED_TRACE(fmt::format("{}\n{} cells, {}, {} threads", text_,
+                               vvm::to_text(problem.cells, program_.axes), to_text(plan_, program_.axes),
+                               threads));
+      expect_same_run(*runner::load_solver(library, program_, problem, plan_, threads),
+                      runner::make_reference_solver(program_, problem).get());
+    }
+  }
+
+  void SetUp() override { use_scratch_cache(); }
+
+  Dice dice_ = Dice(GetParam());
+  const std::string text_ = stencil_recipe(dice_, GetParam());
+  dsl::Recipe recipe_ = recipe_from(text_);
+  const vvm::Program& program_ = recipe_.program;
+  vvm::Plan plan_ = random_code_knobs(dice_, GetParam(), program_);
+};
+
+TEST_P(StencilPlans, GiveTheInterpretersBitsWhenSkewed) {
+  if (plan_.layout == vvm::Layout::Folded) plan_.layout = vvm::Layout::Soa;
+  expect_same_runs(16, [&] {
+    plan_.skew = dice_.pick<int>({1, 1, 2, 3, 8});
+    plan_.time_block = dice_.between(1, 4);
+    // Lanes that nothing uses may be loaded from the next row, which ThreadSanitizer would take for a race.
+    if (std::getenv("TSAN_OPTIONS") != nullptr) plan_.pad = 64;
+  });
+}
+
+TEST_P(StencilPlans, GiveTheInterpretersBitsWhenFolded) {
+  plan_ = folded(dice_, plan_);
+  expect_same_runs(8, [] {});
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, StencilPlans, ::testing::ValuesIn(seeds(6, 36)),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

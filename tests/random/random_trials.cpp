@@ -55,6 +55,16 @@ vvm::Plan with_random_places(Dice& dice, int seed, const vvm::Program& program, 
 
 }  // namespace
 
+vvm::Plan folded(Dice& dice, vvm::Plan plan) {
+  plan.layout = vvm::Layout::Folded;
+  if (dice.one_in(4)) return plan;
+  // Only a kernel without windows has a folded loop.
+  plan.places.clear();
+  plan.loop_knobs.clear();
+  if (plan.fusion == vvm::Placement::Window) plan.fusion = vvm::Placement::Store;
+  return plan;
+}
+
 std::vector<int> seeds(int sampled, int full) {
   std::vector<int> all(setting("PARAISO_SEEDS", full_matrix() ? full : sampled));
   std::iota(all.begin(), all.end(), setting("PARAISO_FIRST_SEED", 0));
@@ -63,8 +73,11 @@ std::vector<int> seeds(int sampled, int full) {
 
 vvm::Plan random_code_knobs(Dice& dice, int seed, const vvm::Program& program) {
   vvm::Plan plan = with_random_places(dice, seed, program, {});
+  if (seed % 4 == 3 && program.axes > 1 && !looks_up_grid(program)) plan = folded(dice, plan);
   if (dice.one_in(3)) plan.unroll = {dice.between(1, 3), dice.between(1, 3), dice.between(1, 2)};
   plan.lookahead = dice.between(0, 2);
+  plan.in_place = !dice.one_in(4);
+  plan.shuffle = dice.one_in(2);
   const auto random_cutting = [&] {
     return vvm::Cutting{dice.one_in(2) ? 0 : dice.between(vvm::kShortestCut, 40),
                         dice.one_in(3) ? 0 : dice.between(4, 30), dice.pick<int>({0, 0, 1, 2, 3, 8})};
@@ -106,6 +119,7 @@ void choose_run_time_knobs(Dice& dice, vvm::Plan& plan) {
   // A solver narrows these two to what its reductions allow.
   plan.stages = dice.pick<int>({1, 2, 3, 99});
   plan.time_block = dice.pick<int>({1, 1, 2, 3, 5});
+  plan.skew = dice.pick<int>({0, 0, 0, 1, 2, 5});
   plan.stream = dice.one_in(2);
   plan.prefetch = dice.one_in(2);
 }

@@ -23,4 +23,7 @@ void choose_thread_order(bool is_reversed);
 /// leader of the first solver's team has a second.
 void expect_same_run(runner::Solver& actual, runner::Solver* expected);
 
+/// The plan in the folded layout, and mostly with no windows.
+[[nodiscard]] vvm::Plan folded(Dice& dice, vvm::Plan plan);
+
 }  // namespace paraiso::testing

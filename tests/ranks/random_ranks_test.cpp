@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <utility>
+
 #include "random/random_recipe.hpp"
 #include "random/random_trials.hpp"
 #include "runner/ranks/mpi_communicator.hpp"
@@ -46,6 +48,7 @@ void choose_plan(Dice& dice, int ranks, const vvm::Program& program, vvm::Plan& 
         why_illegal(program, schedule, {.stages = plan.stages, .time_block = plan.time_block}))
       plan.time_block = 1;
     plan.split = random_split(dice, ranks, program.axes);
+    if (plan.skew > 0 && program.axes > 1) plan.split[program.axes - 1] *= std::exchange(plan.split[0], 1);
     plan.halo =
         std::max<std::int64_t>(dice.between(1, 4), std::min<std::int64_t>(plan.stages, limits.stages) *
                                                        plan.time_block * dice.between(1, 2));

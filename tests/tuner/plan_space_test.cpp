@@ -50,10 +50,12 @@ TEST(Breeding, VariesEveryKnobThatIsNotPinnedAndNeverRepeats) {
     return knobs;
   };
   using Names = std::set<std::string>;
-  EXPECT_EQ(varied({}),
-            (Names{"lookahead", "order", "pad", "prefetch", "stream", "tile", "time_block", "unroll"}));
-  EXPECT_EQ(varied({{"time_block", "3"}, {"unroll", "1"}}),
-            (Names{"lookahead", "order", "pad", "prefetch", "stream", "tile"}));
+  EXPECT_TRUE(std::ranges::includes(varied({}), Names{"in_place", "skew"}));
+  EXPECT_EQ(
+      varied({{"skew", "0"}, {"layout", "soa"}}),
+      (Names{"lookahead", "order", "pad", "prefetch", "shuffle", "stream", "tile", "time_block", "unroll"}));
+  EXPECT_EQ(varied({{"skew", "2"}, {"time_block", "3"}, {"unroll", "1"}}),
+            (Names{"lookahead", "pad", "prefetch", "shuffle", "tile"}));
 }
 
 TEST(Breeding, ReplaysFromASeedAndFindsWhatTheModelMisses) {

@@ -117,8 +117,9 @@ class CatalogueEmitter {
     out_.line(".{} = {{.cells = {}, .high = {{1, 1, 1}}, .tile = {}, .pad = {}, .threads = {},", member,
               list(s.cells), list(s.tile), s.pad, s.threads);
     out_.line(
-        "  .stages = {}, .time_block = {}, .morton = {}, .stream = {}, .prefetch = {}, .lookahead = {},",
-        s.stages, s.time_block, s.morton, s.stream, s.prefetch, s.lookahead);
+        "  .stages = {}, .time_block = {}, .skew = {}, .morton = {}, .stream = {}, .prefetch = {}, "
+        ".lookahead = {},",
+        s.stages, s.time_block, s.skew, s.morton, s.stream, s.prefetch, s.lookahead);
     out_.line("  .seed = {}, .max_passes = {}, .split = {}, .halo = {}, .overlap = {}, .on_gpu = {}}},",
               s.seed, s.max_passes, list(s.split), s.halo, s.overlap, s.on_gpu);
   }

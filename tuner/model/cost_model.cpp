@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
 #include <span>
 
 #include "toolchain/machine.hpp"
+#include "tuner/model/kernel_reads.hpp"
 #include "tuner/model/loop_cost.hpp"
+#include "tuner/model/skewed_tiles.hpp"
 #include "vvm/schedule/tables.hpp"
 #include "vvm/schedule/work.hpp"
 
@@ -19,13 +22,17 @@ constexpr double kPlaneCostInRows = 2.5;  // the first rows of a tile's plane fi
 constexpr double kRowFillCost = 25;
 constexpr double kUsableCache = 0.7;
 constexpr double kMissSteepness = 1.2;  // the share of misses, per size by which a working set exceeds that
-constexpr double kRowReuseReach =
-    1.5;  // in first caches: beyond it, a row is gone before the next loop reads it
 /// Of the third cache's bandwidth, what many streams at once get, and of its size, what a core can count on.
 constexpr double kThirdCacheEfficiency = 0.75;
 constexpr double kThirdCacheShare = 0.25;
 /// Of memory's bandwidth, what rows get that fell out of the caches: nothing fetches them ahead.
 constexpr double kRefetchEfficiency = 0.4;
+/// Of the entries in a skewed tile's reach, those that are still to be read.
+constexpr double kLiveShare = 0.5;
+/// Arrays that are never touched take no pages, and leave the shared cache to the others.
+constexpr double kSparingGain = 1.15;
+/// Overlapped tiles cannot update in place, though each of their kernels alone would.
+constexpr double kSecondCopyCost = 1.4;
 constexpr double kMostCacheSharers = 16;
 /// That the processor prefetches by itself.
 constexpr double kFollowedPlanes = 6;
@@ -33,6 +40,8 @@ constexpr double kFollowedPlanes = 6;
 constexpr int kMostStreamedResults = 20;
 constexpr double kPrefetchBurstCost = 1.1;  // with one loop per row, a whole row is asked for at once
 constexpr double kBarrierSeconds = 3e-6;
+/// Before a skewed pass, one thread finds where each row and plane of each result will lie.
+constexpr double kSecondsToPlace = 15e-9;
 constexpr double kPrefetchedOverlapLoss = 0.3;
 constexpr double kUnfetchedOverlapLoss = 0.8;
 
@@ -93,60 +102,27 @@ class Model {
     for (int axis = 0; axis < workload_.program.axes; ++axis) {
       const bool spans =
           plan_.split[axis] == 1 && tile_[axis] == static_cast<double>(workload_.problem.cells[axis]);
-      double length = tile_[axis] + own[axis] + (spans ? 0 : fused[axis]);
+      double length = tile_[axis] + own[axis] + (spans || skewed_ ? 0 : fused[axis]);
       if (axis == 0) length = (std::ceil(length / lanes_) + (spans || fused[0] == 0 ? 0 : 1)) * lanes_;
       factor *= length / tile_[axis];
     }
     return factor;
   }
 
-  [[nodiscard]] static vvm::Offset reach_of(const vvm::Kernel& kernel) {
-    vvm::Box box;
-    for (const runtime::ArrayRead& read : kernel.info->reads) box = box.joined(vvm::box_of(read.footprint));
-    return box.high - box.low;
+  /// The share of a core's working set that a cache of this size loses.
+  [[nodiscard]] static double misses(double bytes, double size) {
+    return std::clamp((bytes / (kUsableCache * size) - 1) * kMissSteepness, 0.0, 1.0);
   }
 
-  /// Slabs of one tile that the kernel comes back to, or has just written.
-  [[nodiscard]] double slabs_held(const vvm::Kernel& kernel) const {
-    double slabs = 0;
-    for (const vvm::Window& window : kernel.windows)
-      slabs += window.values * (slab_axis_ == 2 ? window.planes_back : window.rows_back);
-    for (const runtime::ArrayRead& read : kernel.info->reads) {
-      slabs += read.offsets.high[slab_axis_] - read.offsets.low[slab_axis_] + kernel.block[slab_axis_];
-    }
-    return slabs;
-  }
-
-  /// Rows that must come from beyond the first cache for each row of results.
-  [[nodiscard]] double rows_fetched(const vvm::Kernel& kernel) const {
-    std::set<std::tuple<vvm::Storage, int, int, int>> planes;
-    std::set<std::tuple<vvm::Storage, int, int, int, int>> rows;
-    for (const vvm::VectorLoop& loop : kernel.main_loops()) {
-      for (const vvm::Instruction& load : loop.whole.body) {
-        const vvm::Location& from = load.from;
-        if (from.storage == vvm::Storage::None || load.is_rare) continue;
-        rows.insert({from.storage, from.index, from.row, load.offset[1], load.offset[2]});
-        if (from.storage == vvm::Storage::Array || load.offset[2] != 0)
-          planes.insert({from.storage, from.index, from.row, load.offset[2]});
-      }
-    }
-    const double block = kernel.block[1] * kernel.block[2];
-    const double written = 2.0 * static_cast<double>(kernel.row_loops.back().outputs.size());
-    const bool rows_fit = static_cast<double>(rows.size()) * tile_[0] * bytes_ <
-                          kRowReuseReach * static_cast<double>(machine_.first_cache_bytes);
-    return written + (rows_fit ? static_cast<double>(planes.size()) / kernel.block[2]
-                               : static_cast<double>(rows.size()) / block);
+  [[nodiscard]] double third_cache_bytes(double share) const {
+    return static_cast<double>(machine_.shared_cache_bytes) *
+           std::min(share, 1 / std::min(cores_ * sharers_, kMostCacheSharers));
   }
 
   /// The bandwidth that a core gets for a working set of this size.
   [[nodiscard]] double cache_bandwidth(double bytes) const {
-    const auto missing = [&](double size) {
-      return std::clamp((bytes / (kUsableCache * size) - 1) * kMissSteepness, 0.0, 1.0);
-    };
-    const double past_second = missing(static_cast<double>(machine_.core_cache_bytes));
-    const double past_third =
-        missing(static_cast<double>(machine_.shared_cache_bytes) *
-                std::min(kThirdCacheShare, 1 / std::min(cores_ * sharers_, kMostCacheSharers)));
+    const double past_second = misses(bytes, static_cast<double>(machine_.core_cache_bytes));
+    const double past_third = misses(bytes, third_cache_bytes(kThirdCacheShare));
     return 1 / ((1 - past_second) / rates_.cache_bandwidth[1] +
                 (past_second - past_third) / (kThirdCacheEfficiency * rates_.cache_bandwidth[2]) +
                 past_third / (kRefetchEfficiency * memory_bandwidth() / cores_));
@@ -160,9 +136,10 @@ class Model {
                                    double working_set) const {
     const double operation = bytes_ / sizeof(double) / rates_.operations;
     const double visits = kernel.repeats ? 1 / static_cast<double>(plan_.time_block) : 1;
+    const double fold = kernel.is_folded ? rates_.vector_bytes / bytes_ : 1;
     const LoopSetting setting = {rates_,
                                  bytes_,
-                                 tile_[0],
+                                 tile_[0] * fold,
                                  visits,
                                  plan_.layout == vvm::Layout::Aos && interleaves_,
                                  plan_.lookahead > 0};
@@ -180,15 +157,32 @@ class Model {
       cost.total += times * own.total;
     }
     const double fills = static_cast<double>(kernel.row_fills.size()) * kRowFillCost * operation * lanes_;
-    const double cache =
-        visits * redundancy(fused) * rows_fetched(kernel) * bytes_ / cache_bandwidth(working_set);
+    const double cache = visits * redundancy(fused) *
+                         rows_fetched(kernel, fold, tile_[0] * bytes_, plan_.skew > 0) * bytes_ /
+                         cache_bandwidth(working_set);
     if (cache > cost.total) cost.by_limit["cache bandwidth"] = cache;
-    const bool followed =
-        setting.looks_ahead || kernel.row_loops.size() > 1 || slabs_held(kernel) <= kFollowedPlanes;
-    const double starts = slab_axis_ == 2 ? 1 + kPlaneCostInRows / tile_[1] : 1;
+    const bool followed = setting.looks_ahead || kernel.row_loops.size() > 1 ||
+                          slabs_held(kernel, slab_axis_) <= kFollowedPlanes;
+    const double starts = skewed_ ? skewed_->start_factor(spread_of(kernel)[slab_axis_], kernel.block[1])
+                          : slab_axis_ == 2 ? 1 + kPlaneCostInRows / tile_[1]
+                                            : 1;
     cost.total = starts * overlapped(cost.total, cache, followed ? kCoreOverlapLoss : kUnfetchedOverlapLoss) +
                  redundancy(fused) * fills / static_cast<double>(workload_.problem.cells[0]);
     return cost;
+  }
+
+  /// All versions of a skewed pass lie in whole arrays, so one that replaces nothing goes to memory too.
+  [[nodiscard]] std::pair<double, double> skewed_memory_cost(Pass pass, double arrays) const {
+    double written = 0;
+    for (const vvm::Kernel* kernel : pass) {
+      written += kernel->info->writes.size();
+      arrays += static_cast<double>(kernel->info->writes.size() - std::ssize(kernel->replacements));
+    }
+    const double fetches = skewed_->fetches(
+        [&](double cells) { return misses(kLiveShare * cells * arrays * bytes_, third_cache_bytes(1)); });
+    const double bytes =
+        (arrays + std::min(written, arrays)) * bytes_ * fetches * static_cast<double>(plan_.time_block);
+    return {bytes, bytes / (is_cached_ ? cores_ * rates_.cache_bandwidth[2] : memory_bandwidth())};
   }
 
   /// The bytes per cell of the pass's whole arrays, and the seconds that it waits for them, with all threads.
@@ -202,6 +196,7 @@ class Model {
       }
       written.insert(ports.writes.begin(), ports.writes.end());
     }
+    if (skewed_) return skewed_memory_cost(pass, static_cast<double>(read.size()));
     const bool fused = pass.size() > 1 || (plan_.time_block > 1 && !pass[0]->repeats);
     const runtime::KernelInfo& last = *pass.back()->info;
     const bool in_place = !fused && std::any_of(last.writes.begin(), last.writes.end(),
@@ -216,20 +211,35 @@ class Model {
       for (const runtime::ArrayRead& each : last.reads)
         arrays += redundancy(vvm::box_of(each.footprint).high - vvm::box_of(each.footprint).low);
     }
-    const bool cached = sharers_ * memory_bytes(workload_.program, schedule_, workload_.problem.cells) <
-                        kUsableCache * static_cast<double>(machine_.shared_cache_bytes);
-    if (!cached) return {arrays * bytes_, arrays * bytes_ / memory_bandwidth()};
+    if (!is_cached_) return {arrays * bytes_, arrays * bytes_ / memory_bandwidth()};
     return {arrays * bytes_, arrays * bytes_ / (cores_ * rates_.cache_bandwidth[2]) +
                                  (streams ? 2 * results * bytes_ / memory_bandwidth() : 0)};
+  }
+
+  /// For needing fewer copies of the fields than the plain plan does, or more.
+  [[nodiscard]] double copies_factor(Pass pass) const {
+    if (skewed_) return schedule_.spared.empty() ? 1 : 1 / kSparingGain;
+    const bool is_fused = pass.size() > 1 || (plan_.time_block > 1 && !pass[0]->repeats);
+    const auto is_in_place = [](const vvm::Kernel* kernel) {
+      return std::ssize(kernel->replacements) == kernel->info->writes.size();
+    };
+    return is_fused && std::ranges::all_of(pass, is_in_place) ? kSecondCopyCost : 1;
   }
 
   void add_pass(Pass pass) {
     const auto steps = static_cast<int>(plan_.time_block);
     vvm::Offset step_reach;
+    vvm::Offset spread;
     double slabs = 0;
     for (const vvm::Kernel* kernel : pass) {
       step_reach = step_reach + reach_of(*kernel);
-      slabs += (kernel->repeats ? 1 : steps) * slabs_held(*kernel);
+      const double own = slabs_held(*kernel, slab_axis_);
+      slabs = plan_.skew > 0 ? std::max(slabs, own) : slabs + (kernel->repeats ? 1 : steps) * own;
+      spread = spread + spread_of(*kernel);
+    }
+    if (plan_.skew > 0) {
+      skewed_.emplace(workload_, plan_, step_reach);
+      cores_ = skewed_->busy_threads();
     }
     const auto times = [&](double count) {
       return vvm::Offset{{static_cast<int>(count * step_reach[0]), static_cast<int>(count * step_reach[1]),
@@ -237,7 +247,8 @@ class Model {
     };
     vvm::Offset across = times((steps + 1) / 2.0);
     across[slab_axis_] = 0;
-    slabs += static_cast<double>(pass.back()->row_loops.back().outputs.size()) * (plan_.prefetch ? 3 : 1);
+    if (!plan_.in_place)
+      slabs += static_cast<double>(pass.back()->row_loops.back().outputs.size()) * (plan_.prefetch ? 3 : 1);
     const double working_set =
         slabs * bytes_ * tile_[0] * (slab_axis_ == 2 ? tile_[1] : 1) * redundancy(across);
 
@@ -254,10 +265,17 @@ class Model {
     // Fetching rows ahead keeps memory busy only during the loops that read it.
     const bool one_loop =
         (steps == 1 || pass[0]->repeats) && pass.size() == 1 && pass[0]->row_loops.size() == 1;
-    const bool fetched =
-        one_loop ? plan_.lookahead > 0 || slabs_held(*pass[0]) <= kFollowedPlanes : plan_.prefetch;
-    double seconds = overlapped(core * (plan_.prefetch && one_loop ? kPrefetchBurstCost : 1), memory,
-                                fetched ? kPrefetchedOverlapLoss : kUnfetchedOverlapLoss);
+    const bool fetched = one_loop || (skewed_ && !plan_.prefetch)
+                             ? plan_.lookahead > 0 || slabs_held(*pass[0], slab_axis_) <= kFollowedPlanes
+                             : plan_.prefetch;
+    double seconds = overlapped(core * (plan_.prefetch && (one_loop || skewed_) ? kPrefetchBurstCost : 1),
+                                memory, fetched ? kPrefetchedOverlapLoss : kUnfetchedOverlapLoss);
+    if (skewed_) seconds *= skewed_->spares_factor(spread) * skewed_->wait_factor();
+    const vvm::Extents& cells = workload_.problem.cells;
+    if (skewed_)
+      seconds += kSecondsToPlace * static_cast<double>((cells[1] + cells[2]) * pass[0]->info->writes.size()) /
+                 static_cast<double>(workload_.problem.cell_count());
+    if (!is_cached_) seconds *= copies_factor(pass);
     seconds += (tiles_ > 1 && workload_.threads > 1 ? kBarrierSeconds : 0) / steps /
                static_cast<double>(workload_.problem.cell_count());
 
@@ -285,6 +303,9 @@ class Model {
   std::vector<vvm::Pass> passes_ = passes_of(schedule_, step_, plan_);
   std::map<const vvm::Kernel*, const vvm::Graph*> graphs_;
   std::array<double, vvm::kMaxAxes> tile_{};
+  const bool is_cached_ = sharers_ * memory_bytes(workload_.program, schedule_, workload_.problem.cells) <
+                          kUsableCache * static_cast<double>(machine_.shared_cache_bytes);
+  std::optional<SkewedTiles> skewed_;  ///< Of the pass at hand.
   double tiles_ = 1;
   double cores_ = 1;  ///< How many are busy, on average.
   Estimate result_;

@@ -1,6 +1,8 @@
 #include "tuner/model/loop_cost.hpp"
 
 #include <cmath>
+#include <set>
+#include <tuple>
 
 #include "vvm/schedule/work.hpp"
 
@@ -77,6 +79,26 @@ Iteration iteration_of(const vvm::Graph& graph, std::span<const vvm::RowLoop> pi
   return iteration;
 }
 
+/// For each piece of a folded loop. Neighbours along y come out of two folds, which they may share.
+struct Folding {
+  int shuffles = 0;
+  int loads_saved = 0;
+};
+
+Folding folding_of(const vvm::Body& body, double lanes, int pieces) {
+  Folding all;
+  std::set<std::tuple<int, int, double, int>> folds;
+  for (const vvm::Instruction& load : body) {
+    if (load.from.storage != vvm::Storage::Array || load.is_rare) continue;
+    const double fold = load.offset[1] / lanes;
+    for (const double each : {std::floor(fold), std::ceil(fold)})
+      all.loads_saved -= folds.emplace(load.from.index, load.offset[0], each, load.offset[2]).second ? 1 : 0;
+    ++all.loads_saved;
+    all.shuffles += fold != std::floor(fold) ? 1 : 0;
+  }
+  return {all.shuffles / pieces, all.loads_saved / pieces};
+}
+
 class LoopModel {
  public:
   LoopModel(const vvm::Graph& graph, const vvm::Kernel& kernel, const vvm::VectorLoop& loop,
@@ -119,10 +141,20 @@ class LoopModel {
            rates_.vector_bytes;
   }
 
+  /// A folded loop has no unaligned loads. Its shuffles run beside the arithmetic half the time.
+  [[nodiscard]] vvm::Work with_shuffles(vvm::Work work) const {
+    if (!kernel_.is_folded) return work;
+    work.operations += folding_.shuffles / 2;
+    work.loads -= folding_.loads_saved;
+    work.unaligned_loads = 0;
+    return work;
+  }
+
   void add(const Iteration& iteration, LoopCost& cost) const {
-    const vvm::Work& work = iteration.work;
+    const vvm::Work work = with_shuffles(iteration.work);
     const double length = work.operations + work.loads + work.stores;
-    const double rows = work.loads - work.unaligned_loads + work.stores - iteration.carried;
+    const double rows = iteration.work.loads - iteration.work.unaligned_loads + work.stores -
+                        iteration.carried - folding_.loads_saved;
     const double fetches = setting_.looks_ahead && loop_.whole.kept.empty() ? 2.0 * work.stores : 0;
     const double spills = 2 * std::max(iteration.pressure - kRegisters, 0.0);
     const double followed = loop_.is_blocked ? kFollowedRows : 2 * kFollowedRows;
@@ -151,6 +183,10 @@ class LoopModel {
   const LoopSetting& setting_;
   const Calibration& rates_ = setting_.rates;
   const bool has_strips_ = !loop_.pieces.empty() && loop_.strip > 0;
+  const Folding folding_ = !kernel_.is_folded
+                               ? Folding{}
+                               : folding_of(loop_.whole.body, rates_.vector_bytes / setting_.real_bytes,
+                                            has_strips_ ? static_cast<int>(loop_.pieces.size()) : 1);
   const Recurrence recurrence_ = recurrence_of(graph_, kernel_, loop_.whole.body);
   const double operation_ = setting_.real_bytes / sizeof(double) / rates_.operations;
   const double access_ = setting_.visits * setting_.real_bytes / rates_.cache_bandwidth[0] *

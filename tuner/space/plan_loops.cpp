@@ -24,6 +24,7 @@ constexpr std::array<Cutting, 8> kCuttings = {{{},
 constexpr int kLongestChainedLoop = 1500;
 /// In instructions. A core overlaps the turns of a shorter loop by itself.
 constexpr int kShortestCutLoop = 60;
+constexpr int kLightLoop = 30;
 /// From here on, a grid is worth compiling for the length of its rows.
 constexpr std::int64_t kLargeGrid = 1 << 19;
 constexpr double kWorthArranging = 1.05;
@@ -112,6 +113,12 @@ PlanSpace::Rated PlanSpace::with_best_loops(const Rated& peak, const Calibration
     const bool joins_loops = own.loops.size() < std::exchange(unjammed_loops, own.loops.size());
     const double speed = own.cell_updates_per_second * (joins_loops ? kJamGain : 1);
     if (speed > std::max(best.speed, kWorthArranging * peak.speed)) best = {speed, plans[0]};
+  }
+  // Skewed tiles leave a light stencil waiting for its loads. Two vectors in two planes share most of them.
+  if (best.plan.skew > 0 && workload_.program.axes == 3 && limits_.longest_loop <= kLightLoop &&
+      best.plan.unroll[2] > 1 && can_vary("shuffle") && can_vary("unroll")) {
+    best.plan.shuffle = true;
+    best.plan.unroll = {2, 1, 2};
   }
   if (workload_.problem.cell_count() >= kLargeGrid && best.plan.fusion == vvm::Placement::Window) {
     if (can_vary("width")) best.plan.width = vvm::kLeastWidth;

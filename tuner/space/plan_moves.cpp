@@ -33,7 +33,7 @@ std::vector<Move> PlanSpace::moves_from(const Plan& plan) const {
       // So few values have no order. A tile that spans its axis recomputes nothing, so it may beat its
       // neighbour.
       const bool is_near =
-          gene.values.size() <= 3 || std::abs(other - position) == 1 ||
+          gene.values.size() <= 3 || std::abs(other - position) == 1 || (gene.knob == "skew" && other == 0) ||
           (gene.knob == "tile" && (other == 0 || is_twice(gene.values[other], value_of(plan, gene))));
       if (other == position || !is_near) continue;
       moves.push_back(

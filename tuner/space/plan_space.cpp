@@ -11,37 +11,20 @@ namespace paraiso::tuner {
 namespace {
 
 using vvm::Plan;
-using Values = std::vector<std::string>;
 
-constexpr std::int64_t kWidestVector = 16;
-/// Shorter rows spend too much on their ends, and lower tiles on the rows that they share.
-constexpr vvm::Extents kSmallestTile = {64, 4, 4};
 constexpr int kShortLoop = 40;
 constexpr int kLongLoop = 200;
 constexpr std::size_t kKeptSchedules = 48;
 /// The model must promise this much before the untuned plan gives up a plainer choice.
 constexpr double kWorthChanging = 1.01;
 
+/// The slabs in a round of skewed tiles, before the model or a search has had its say.
+constexpr std::int64_t kUsualSkew = 4;
+
 constexpr std::size_t kGpuShortlist = 6;
 constexpr std::size_t kSeeds = 6;
 
 bool is_depth(const std::string& knob) { return knob == "stages" || knob == "time_block"; }
-
-/// The tile sizes that cut an axis about evenly, from the whole of it down.
-Values tile_sizes(const Workload& workload, const Plan& plan, int axis) {
-  const std::int64_t cells = divide_up(workload.problem.cells[axis], plan.split[axis]);
-  const std::int64_t multiple = axis == 0 ? kWidestVector : 1;
-  std::set<std::int64_t, std::greater<>> sizes;
-  for (std::int64_t power = 1; cells / power >= kSmallestTile[axis]; power *= 2) {
-    for (const std::int64_t parts : {2 * power, 3 * power, 5 * power, workload.threads * power}) {
-      const std::int64_t size = divide_up(divide_up(cells, parts), multiple) * multiple;
-      if (size >= kSmallestTile[axis] && size < cells) sizes.insert(size);
-    }
-  }
-  Values values = {"0"};
-  for (const std::int64_t size : sizes) values.push_back(std::to_string(size));
-  return values;
-}
 
 }  // namespace
 
@@ -50,7 +33,8 @@ PlanSpace::PlanSpace(const Workload& workload, vvm::Knobs pinned, unsigned seed)
   if (workload.target.is_gpu() && !base_.on_gpu()) base_.block = {vvm::kWarpThreads, 1, 1};
   if (base_.on_gpu() != workload.target.is_gpu())
     throw InputError("block cannot apply: it is a knob of --backend cuda");
-  const bool unrolls_rows = !base_.on_gpu() && base_.unroll[1] * base_.unroll[2] > 1;
+  const bool unrolls_rows =
+      !base_.on_gpu() && (base_.unroll[1] * base_.unroll[2] > 1 || base_.layout == vvm::Layout::Folded);
   if (unrolls_rows && !pinned_.contains("fusion") && !limits_of(schedule_of(base_)).blocks_rows)
     base_.fusion = vvm::Placement::Inline;
   const vvm::Schedule schedule = schedule_of(base_);
@@ -65,86 +49,14 @@ PlanSpace::PlanSpace(const Workload& workload, vvm::Knobs pinned, unsigned seed)
   add_genes(schedule);
 }
 
-void PlanSpace::add_gene(Gene gene) {
-  if (!pinned_.contains(gene.knob) && gene.values.size() > 1) genes_.push_back(std::move(gene));
-}
-
 /// Their schedules are slow to make, and the model would never choose to inline or to block them.
 bool PlanSpace::has_long_windowed_loops() const {
   return limits_.has_windows && limits_.longest_loop > kLongLoop;
 }
 
-void PlanSpace::add_genes(const vvm::Schedule& schedule) {
-  const vvm::Program& program = workload_.program;
-  Values stages;
-  for (int count = 1; count <= limits_.fusable_stages; ++count) stages.push_back(std::to_string(count));
-  for (int axis = program.axes - 1; axis >= 0 && !base_.on_gpu(); --axis)
-    add_gene({"tile", axis, tile_sizes(workload_, base_, axis)});
-  add_gene({"stages", -1, stages});
-  const Plan blocked = normalised(vvm::with_knobs(base_, {{"time_block", "2"}}));
-  if (limits_.stages > 0 && holds(base_.on_gpu() ? with_fitting_blocks(blocked) : blocked)) {
-    const bool is_ensemble = base_.on_gpu() ? schedule.margin == vvm::Box{}
-                                            : schedule.routine(vvm::BlockId::Step).ensemble.has_value();
-    add_gene({"time_block", -1,
-              is_ensemble      ? Values{"1", "4", "16", "32", "64"}
-              : base_.on_gpu() ? Values{"1", "2", "3", "4", "6", "8"}
-                               : Values{"1", "2", "3", "4", "6", "8", "12", "16", "24"}});
-  }
-  if (workload_.cluster.ranks > 1) {
-    Values splits;
-    for (const vvm::Extents& split : splits_) splits.push_back(vvm::to_text(split, program.axes));
-    add_gene({"halo", -1, {"1", "2", "3", "4", "6", "8", "12", "16", "24", "32", "48", "64"}});
-    add_gene({"split", -1, splits});
-    add_gene({"overlap", -1, {"false", "true"}, false});
-  }
-  base_.on_gpu() ? add_gpu_genes() : add_processor_genes();
-  if (!schedule.groups.empty())
-    add_gene({"fusion", -1, {"inline", "window", "store"}, base_.on_gpu() || !has_long_windowed_loops()});
-  for (const std::string& group : schedule.groups.size() > 1 ? schedule.groups : std::set<std::string>{}) {
-    add_gene({std::string(vvm::kPlacePrefix) + group, -1, {"inline", "window", "store"}, false});
-  }
-  add_gene({"skip", -1, useful_skips(), false});
-  if (interleaving(program, vvm::Layout::Aos, runtime::Pool::Real) *
-          interleaving(program, vvm::Layout::Aos, runtime::Pool::Int) >
-      1)
-    add_gene({"layout", -1, {"soa", "aosoa", "aos"}, false});
-  if (!base_.on_gpu()) add_loop_genes();
-}
-
-/// Those that differ for this step.
-Values PlanSpace::useful_skips() {
-  const auto branches = [&](vvm::Skip skip) {
-    Plan plan = base_;
-    plan.skip = skip;
-    return limits_of(schedule_of(plan)).branches;
-  };
-  const int rare = branches(vvm::Skip::Rare);
-  Values values = {"rare"};
-  if (rare > 0) values.insert(values.begin(), "none");
-  if (branches(vvm::Skip::Costly) != rare) values.emplace_back("costly");
-  return values;
-}
-
-void PlanSpace::add_processor_genes() {
-  const vvm::Program& program = workload_.program;
-  add_gene({"lookahead", -1, {"0", "1", "2", "4"}});
-  add_gene({"stream", -1, {"false", "true"}});
-  for (int axis = 0; axis < program.axes; ++axis) {
-    if (axis == 0 && limits_.chains) add_gene({"unroll", axis, {"1", "2", "3", "4", "6", "8"}});
-    if (axis == 0 && !limits_.chains) add_gene({"unroll", axis, {"1", "2"}, false});
-    if (axis > 0 && (limits_.blocks_rows || may_inline_))
-      add_gene({"unroll", axis, {"1", "2", "4"}, !limits_.chains && !has_long_windowed_loops()});
-  }
-  if (program.axes == 1) return;
-  const int line = 64 / vvm::byte_size(program.real);
-  add_gene({"prefetch", -1, {"false", "true"}});
-  add_gene({"pad", -1, {"0", std::to_string(line), std::to_string(2 * line)}, false});
-  add_gene({"order", -1, {"rows", "morton"}, false});
-}
-
 const vvm::Schedule& PlanSpace::schedule_of(const Plan& plan) {
   Plan key = plan.code_knobs();
-  key.layout = {};
+  if (key.layout != vvm::Layout::Folded) key.layout = {};
   key.width = key.lookahead = 0;
   if (plan.on_gpu())
     key = {.fusion = plan.fusion, .places = plan.places, .skip = plan.skip, .block = {1, 1, 1}};
@@ -160,7 +72,27 @@ const vvm::Schedule& PlanSpace::schedule_of(const Plan& plan) {
   return schedules_.emplace_back(key, std::move(schedule)).second;
 }
 
+/// The two kinds of plan that rule out some other knobs.
+Plan PlanSpace::fitted_to_fold_and_skew(const Plan& plan) const {
+  Plan fitted = plan;
+  if (plan.layout == vvm::Layout::Folded) {
+    fitted.stages = fitted.time_block = fitted.unroll[1] = 1;
+    fitted.skew = fitted.tile[0] = 0;  // it gains by its long streams
+    if (may_inline_ && !limits_.blocks_rows) fitted.fusion = vvm::Placement::Inline;
+  }
+  if (plan.layout == vvm::Layout::Folded || plan.layout == vvm::Layout::Aos) fitted.shuffle = false;
+  if (base_.in_place && pinned_.contains("in_place") && fitted.skew == 0) fitted.skew = kUsualSkew;
+  fitted.in_place = fitted.skew > 0 && may_drift_;
+  if (fitted.skew > 0) {
+    fitted.tile[0] = 0;
+    fitted.stream = fitted.overlap = false;
+    fitted.order = {};
+  }
+  return fitted == plan ? plan : with_knobs(fitted, pinned_);
+}
+
 Plan PlanSpace::normalised(Plan plan) const {
+  plan = fitted_to_fold_and_skew(plan);
   if (plan.time_block > 1 && !pinned_.contains("stages")) plan.stages = std::max(limits_.stages, 1);
   if (workload_.cluster.ranks > 1 && !pinned_.contains("halo")) {
     const std::int64_t fused = stages_per_pass(plan);
@@ -224,7 +156,7 @@ PlanSpace::Rated PlanSpace::climb(Plan plan, const Calibration& rates, std::vect
       const double needed = speed * kWorthChanging;
       for (const Plan from = plan; const std::string& value : gene.values) {
         const Plan other = with_value(from, gene, value);
-        if (!holds(other)) continue;
+        if ((other.skew == 0) != (from.skew == 0) || !holds(other)) continue;
         met.push_back({estimate(other, {}, rates).cell_updates_per_second, other});
         if (met.back().speed > std::max(speed, needed))
           std::tie(speed, plan) = std::pair(met.back().speed, other);
@@ -243,6 +175,15 @@ std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
   }
   for (std::size_t start = 0, count = starts.size(); may_inline_ && start < count; ++start)
     starts.push_back(normalised(with_knobs(starts[start], {{"fusion", "inline"}})));
+  // No single step leads from one kind of tile or layout to the best of another.
+  const auto offers = [&](const std::string& knob, const std::string& value) {
+    const auto gene = std::ranges::find(genes_, knob, &Gene::knob);
+    return gene != genes_.end() && std::ranges::count(gene->values, value) > 0 && !has_long_windowed_loops();
+  };
+  const std::string skew = std::to_string(kUsualSkew);
+  for (std::size_t start = 0, count = starts.size(); offers("skew", skew) && start < count; ++start)
+    starts.push_back(normalised(with_knobs(starts[start], {{"skew", skew}})));
+  if (offers("layout", "folded")) starts.push_back(normalised(with_knobs(base_, {{"layout", "folded"}})));
   std::vector<Rated> peaks;
   std::vector<Rated> met;
   for (Plan plan : starts) {
@@ -270,6 +211,10 @@ std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
 
 std::vector<Plan> PlanSpace::seeds(const Calibration& rates) {
   std::vector<Plan> plans = by_model(rates);
+  // The best plan with the other kind of tile is further from the first than any other depth is.
+  const auto rival =
+      std::ranges::find_if(plans, [&](const Plan& plan) { return (plan.skew > 0) != (plans[0].skew > 0); });
+  if (rival != plans.end()) std::rotate(plans.begin() + 1, rival, rival + 1);
   // Other programs, or other virtual machines, may crowd the shared cache. The best plan that does not count
   // on it can be far from these, and the model would steer breeding away from it.
   Calibration crowded = rates;

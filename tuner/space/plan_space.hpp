@@ -74,6 +74,7 @@ class PlanSpace {
   void add_loop_genes();
   void add_gene(Gene gene);
   [[nodiscard]] std::vector<std::string> useful_skips();
+  [[nodiscard]] std::vector<std::string> useful_layouts();
   /// The plan with the blocks that the model likes best, and another fusion if no block holds its own. If
   /// nothing helps, it has the largest block.
   [[nodiscard]] vvm::Plan with_fitting_blocks(const vvm::Plan& plan);
@@ -94,6 +95,7 @@ class PlanSpace {
   [[nodiscard]] vvm::Plan with_value(vvm::Plan plan, const Gene& gene, const std::string& value) const;
   /// Adapts `stages` to `time_block` and `halo` to both, and drops what makes no difference.
   [[nodiscard]] vvm::Plan normalised(vvm::Plan plan) const;
+  [[nodiscard]] vvm::Plan fitted_to_fold_and_skew(const vvm::Plan& plan) const;
   [[nodiscard]] vvm::Plan mutated(const vvm::Plan& plan);
 
   Workload workload_;
@@ -102,6 +104,7 @@ class PlanSpace {
   vvm::PlanLimits limits_;
   /// Whether its loops are short enough to try without windows, several rows at once.
   bool may_inline_ = false;
+  bool may_drift_ = !looks_up_grid(workload_.program);
   std::vector<Gene> genes_;
   std::deque<std::pair<vvm::Plan, vvm::Schedule>> schedules_;  ///< By code knobs; the latest few.
   std::map<std::string, Traffic> traffics_;

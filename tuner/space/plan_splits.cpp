@@ -40,6 +40,7 @@ std::optional<std::string> PlanSpace::why_illegal_on_ranks(const vvm::Plan& plan
                        ranks == 1 ? "is one" : fmt::format("are {}", ranks));
   }
   if (ranks == 1) return std::nullopt;
+  if (plan.skew > 0 && plan.split[0] > 1) return "skew keeps rows whole, so split cannot cut x";
   if (plan.halo < stages_per_pass(plan))
     return fmt::format(
         "halo must be at least {}: no exchange can come within a pass, which has that many stages",

@@ -22,6 +22,9 @@ Json to_json(const vvm::Plan& plan, int axes) {
                  {"chain", plan.cutting.chain},
                  {"strip", plan.cutting.strip},
                  {"jam", plan.jam},
+                 {"shuffle", plan.shuffle},
+                 {"skew", plan.skew},
+                 {"in_place", plan.in_place},
                  {"width", plan.width},
                  {"lookahead", plan.lookahead}});
   }

@@ -29,6 +29,36 @@ std::optional<std::string> why_no_time_block(const Program& program, const Sched
                      plan.stages);
 }
 
+std::optional<std::string> why_not_skewed(const Program& program, const Schedule& schedule,
+                                          const Plan& plan) {
+  if (plan.in_place && looks_up_grid(program))
+    return "in_place cannot apply: 'at' on a grid value needs arrays whose origin stays where it is";
+  if (program.axes == 1) return "skew cannot apply: it keeps rows whole, so it needs two or three axes";
+  if (const auto barrier = barrier_in(schedule.routine(BlockId::Step)))
+    return fmt::format("skew cannot apply: {}", *barrier);
+  if (plan.skew == 0) return "in_place needs a skew: tiles that overlap read each other's old values";
+  if (plan.tile[0] != 0 || plan.split[0] > 1) return "skew keeps rows whole, so tile and split cannot cut x";
+  if (plan.stream) return "stream cannot apply with skew, which stores into lines that have just been read";
+  if (plan.overlap || plan.order != TileOrder::Rows)
+    return "overlap and order cannot apply with skew, whose tiles have an order of their own";
+  return std::nullopt;
+}
+
+std::optional<std::string> why_not_folded(const Program& program, const PlanLimits& limits,
+                                          const Plan& plan) {
+  if (program.axes == 1) return "layout=folded needs two or three axes: it lays a vector along y";
+  if (looks_up_grid(program))
+    return "layout=folded cannot apply: 'at' on a grid value needs rows at even steps";
+  if (limits.stages > 0 && !limits.blocks_rows)
+    return "layout=folded cannot apply: every kernel has windows, which move a row at a time; try "
+           "fusion=inline";
+  if (plan.stages > 1 || plan.time_block > 1 || plan.skew > 0)
+    return "layout=folded takes one stage in a pass, so stages, time_block and skew cannot apply";
+  if (plan.unroll[1] > 1)
+    return "unroll cannot apply along y: with layout=folded, a vector already spans rows";
+  return std::nullopt;
+}
+
 }  // namespace
 
 PlanLimits limits_of(const Schedule& schedule) {
@@ -57,18 +87,22 @@ PlanLimits limits_of(const Schedule& schedule) {
   return limits;
 }
 
-std::optional<std::string> why_single_rank(const Program& program) {
+bool looks_up_grid(const Program& program) {
   const auto looks_up = [](const Block& block) { return has_op(block.graph, Op::Source); };
-  if (std::ranges::none_of(program.blocks, looks_up) &&
-      std::ranges::none_of(program.loops, looks_up, &LoopBody::block))
-    return std::nullopt;
+  return std::ranges::any_of(program.blocks, looks_up) ||
+         std::ranges::any_of(program.loops, looks_up, &LoopBody::block);
+}
+
+std::optional<std::string> why_single_rank(const Program& program) {
+  if (!looks_up_grid(program)) return std::nullopt;
   return "'at' on a grid value needs a single rank: it may read any cell, and no rank holds the whole grid. "
          "Use --threads, or a table, of which each rank has a copy";
 }
 
 bool has_plain_rows(const Program& program, const Plan& plan) {
   constexpr int kCacheLine = 64;
-  return plan.layout != Layout::Aos && plan.pad * byte_size(program.real) % kCacheLine == 0;
+  return (plan.layout == Layout::Soa || plan.layout == Layout::Aosoa) &&
+         plan.pad * byte_size(program.real) % kCacheLine == 0;
 }
 
 std::optional<std::string> why_illegal(const Program& program, const Schedule& schedule, const Plan& plan,
@@ -87,6 +121,10 @@ std::optional<std::string> why_illegal(const Program& program, const Schedule& s
     return fmt::format("{} names no loop of the step; its loops are {}", knob.first,
                        fmt::join(limits.loops, ", "));
   }
+  if (auto reason = plan.layout == Layout::Folded ? why_not_folded(program, limits, plan) : std::nullopt)
+    return reason;
+  if (auto reason = plan.skew > 0 || plan.in_place ? why_not_skewed(program, schedule, plan) : std::nullopt)
+    return reason;
   if (limits.stages == 0) return std::nullopt;
   if (auto reason = plan.time_block > 1 ? why_no_time_block(program, schedule, limits, plan) : std::nullopt)
     return reason;
@@ -101,6 +139,8 @@ std::optional<std::string> why_illegal(const Program& program, const Schedule& s
         "cut must be at least {}: a row loop with a 'while' in it keeps its values in registers",
         limits.longest_uncuttable);
   }
+  if (plan.shuffle && (plan.layout == Layout::Aos || plan.layout == Layout::Folded))
+    return "shuffle cannot apply: it needs the entries of a row side by side, as in soa and aosoa";
   if (plan.stream && !has_plain_rows(program, plan)) {
     return "stream cannot apply: it stores whole cache lines, so it needs soa or aosoa, and a pad of whole "
            "lines";

@@ -35,6 +35,10 @@ void visit_arrays(Kernel& kernel, const Visitor& visit) {
   for (RowLoop& row_loop : kernel.row_loops) visit_arrays(row_loop, visit);
   if (kernel.blocked) visit_arrays(*kernel.blocked, visit);
   for (Fill& fill : kernel.row_fills) visit_arrays(fill, visit);
+  for (Replacement& each : kernel.replacements) {
+    visit(each.read, Access::Read);
+    visit(each.written, Access::Write);
+  }
 }
 
 void visit_arrays(Copy& copy, const Visitor& visit) {
@@ -123,6 +127,7 @@ class Scheduler {
       : program_(program), schedule_{.arrays = arrays_for(program.components)} {}
 
   Schedule run(Plan plan) {
+    plan.in_place = plan.in_place && !looks_up_grid(program_);
     // A GPU unrolls in its marches, and a window may not fit in the blocks that work outside the step has.
     if (plan.on_gpu()) plan.unroll = {1, 1, 1};
     const Plan outside_step{.fusion = plan.on_gpu() ? Placement::Inline : plan.fusion, .skip = plan.skip};
@@ -140,6 +145,7 @@ class Scheduler {
     Routine& step = schedule_.routines[static_cast<int>(BlockId::Step)];
     if (!rotated.time_step_stands_apart && !plan.on_gpu()) step.ensemble = ensemble_kernel(step, plan);
     if (step.ensemble) note_needed_boxes(demanded_boxes(step.block), *step.ensemble);
+    if (plan.in_place) schedule_.spared = spared_arrays(schedule_);
     lower_to_tables(program_, plan.layout, schedule_);
     if (!plan.on_gpu()) arrange_vector_loops(schedule_, plan);
     verify(program_, schedule_);
@@ -191,6 +197,7 @@ class Scheduler {
     fold_row_fills(graph, draft);
     routine.renaming = share_arrays(draft, arrays);
     routine.tasks = std::move(draft.tasks);
+    find_replacements(routine, arrays, plan.in_place && routine.first_component == 0);
 
     Box& margin = schedule_.margin;
     margin = margin.joined(extra_of(routine));

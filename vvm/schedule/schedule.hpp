@@ -72,7 +72,8 @@ using Body = std::vector<Instruction>;
 struct Output {
   Operand value;
   Location to;
-  Offset offset;  ///< Not zero only in a loop that covers several rows.
+  Offset offset;       ///< Not zero only in a loop that covers several rows.
+  bool waits = false;  ///< It may overwrite what its own loop reads, so it is stored after every load.
 };
 
 /// A ring of rows. It holds the values of a kernel that are read so far back.
@@ -130,6 +131,13 @@ struct Fill {
   const runtime::FillInfo* info = nullptr;
 };
 
+/// Skewed tiles may write row (j, k) of one array over row (j, k) - drift of another.
+struct Replacement {
+  ArrayId written = 0;
+  ArrayId read = 0;
+  Offset drift;
+};
+
 /// One sweep over the grid. A solver may run several in one pass over memory.
 struct Kernel {
   bool ends_stage = true;  ///< If not, it only stores a group of values for a later kernel of its stage.
@@ -138,10 +146,13 @@ struct Kernel {
   /// For a kernel of one loop, the same on `block` rows and planes at once, so that they share loads.
   std::optional<RowLoop> blocked;
   Offset block = {{1, 1, 1}};   ///< Along x, how many vectors each loop has in flight.
+  bool is_folded = false;       ///< In its blocked loop, the lanes of a vector lie along y.
+  bool shuffles = false;        ///< Neighbours along x come out of aligned vectors, if a loop reads several.
   bool looks_ahead = false;     ///< Its loops fetch the rows that later ones will be the first to touch.
   bool repeats = false;         ///< Each vector takes all the steps of a time block before it is stored.
   std::vector<Fill> row_fills;  ///< Fills along x, made while each finished row is still in the cache.
   int number = 0;               ///< From 1, over a block's routine and the loops in it.
+  std::vector<Replacement> replacements;
   std::vector<Window> windows;
   int width = 0;  ///< The longest row that they are laid out for, or 0 for whatever a tile has.
   std::vector<VectorLoop> vector_loops;  ///< In the order in which they run. A GPU has none.
@@ -204,6 +215,7 @@ struct Schedule {
   /// or the step's result is the next one.
   bool time_step_stands_apart = false;
   std::vector<Type> arrays;      ///< Bools are held as Int32. The entries of uniform components are unused.
+  std::set<ArrayId> spared;      ///< Those that get no memory, because the step works in place.
   std::set<std::string> groups;  ///< Of the step.
   Box margin;                    ///< The entries that every array must have.
   /// The schedule as the runtime sees it, but for the generated functions. It owns each `info`.
@@ -219,6 +231,8 @@ struct Schedule {
 [[nodiscard]] bool usually_loops(const Body& body);
 [[nodiscard]] bool has_branch(const Body& body);
 [[nodiscard]] inline bool is_straight(const Body& body) { return !has_loop(body) && !has_branch(body); }
+/// Whether each of its results is stored as soon as it is known, and not at the end of a turn.
+[[nodiscard]] bool stores_early(const RowLoop& loop);
 /// Those of the If at `position`.
 [[nodiscard]] std::span<const Instruction> tests_of(const Body& body, int position);
 /// The most entries that any of its components has.
@@ -254,6 +268,9 @@ constexpr int kMostSharedBytes = 223 << 10;
 /// Why the plan cannot apply to the program, if it cannot. `schedule` is the plan's own.
 [[nodiscard]] std::optional<std::string> why_illegal(const Program& program, const Schedule& schedule,
                                                      const Plan& plan, int shared_bytes = kMostSharedBytes);
+
+/// Whether it has `at` on a grid value, which finds entries by their strides.
+[[nodiscard]] bool looks_up_grid(const Program& program);
 
 /// Why the program needs a single rank, if it does.
 [[nodiscard]] std::optional<std::string> why_single_rank(const Program& program);

@@ -88,6 +88,15 @@ void fold_row_fills(const Graph& graph, Draft& draft);
 /// Shares arrays by liveness, adding to `arrays` as needed. Returns the routine's renaming.
 [[nodiscard]] std::vector<ArrayId> share_arrays(Draft& draft, std::vector<Type>& arrays);
 
+/// Pairs each result with an array that it may overwrite: the one that it shares, or if `drifts` any that its
+/// kernel is the last to read. Row (j, k) can take the place of a row whose readers all lie before it.
+///   before:  array 1 = f(array 0 @(0,-1), array 0 @(0,1))
+///   after:   the same, and row j of array 1 may replace row j - 1 of array 0
+void find_replacements(Routine& routine, const std::vector<Type>& arrays, bool drifts);
+
+/// The arrays that no routine needs, if all that the step writes replaces something.
+[[nodiscard]] std::set<ArrayId> spared_arrays(Schedule& schedule);
+
 /// The kernel's row loops, each alone, or with `jams` together with those that work for it alone. Their loads
 /// then overlap its arithmetic, and their newest row stays in registers.
 [[nodiscard]] std::vector<VectorLoop> vector_loops_of(const Kernel& kernel, bool jams);

@@ -50,7 +50,8 @@ std::vector<runtime::ArrayInfo> array_infos(const Program& program, const Schedu
     for (std::size_t array = 0; array < infos.size(); ++array) {
       const Component owner = array < program.components.size() ? program.components[array] : Component{};
       const Pool pool = pool_of(schedule.arrays[array]);
-      if (!owner.uniform && owner.fixed == fixed) infos[array] = {pool, next_position[pool]++};
+      if (!owner.uniform && owner.fixed == fixed)
+        infos[array] = {pool, next_position[pool]++, schedule.spared.contains(static_cast<ArrayId>(array))};
     }
   }
   return infos;
@@ -68,6 +69,7 @@ class Lowering {
         .layout = static_cast<runtime::Layout>(layout),
         .interleaved = {interleaving(program_, layout, Pool::Real),
                         interleaving(program_, layout, Pool::Int)},
+        .fold = 1,  // only the compiler knows how wide a vector is
         .margins = margins_of(schedule.margin),
         .periodic = {program_.periodic[0], program_.periodic[1], program_.periodic[2]},
         .parameter_count = static_cast<int>(program_.parameters.size()),
@@ -179,6 +181,14 @@ class Lowering {
     Box reach;
     for (const RowLoop& row_loop : kernel.row_loops) reach = reach.joined(row_loop.box);
     const int loop_count = static_cast<int>(kernel.row_loops.size());
+    const std::vector<runtime::ArrayRead> reads = reads_of(kernel);
+    const auto replacement_of = [&](ArrayId array) -> runtime::Replacement {
+      const auto own = std::ranges::find(kernel.replacements, array, &Replacement::written);
+      if (own == kernel.replacements.end()) return {-1, {}};
+      return {
+          static_cast<int>(std::ranges::find(reads, own->read, &runtime::ArrayRead::array) - reads.begin()),
+          {0, own->drift[1], own->drift[2]}};
+    };
     kernel.number = ++kernels_;
     kernel.info = keep(runtime::KernelInfo{
         .phase = is_timed_ ? PARAISO_FIRST_KERNEL + kernel.number - 1 : PARAISO_OTHER_WORK,
@@ -196,8 +206,9 @@ class Lowering {
                            [](const Window& each) {
                              return runtime::WindowShape{each.values, each.rows_back, each.planes_back};
                            }),
-        .reads = list_of(reads_of(kernel)),
-        .writes = list_of(writes)});
+        .reads = list_of(reads),
+        .writes = list_of(writes),
+        .replacements = list_of(writes, replacement_of)});
     return {.kind = TaskKind::Kernel, .kernel = kernel.info};
   }
 
@@ -260,7 +271,8 @@ class Lowering {
 
 int interleaving(const Program& program, Layout layout, Pool pool) {
   const auto count = std::ranges::count_if(program.components, [&](const Component& each) {
-    return layout != Layout::Soa && !each.uniform && !each.fixed && pool_of(each.type) == pool;
+    return (layout == Layout::Aos || layout == Layout::Aosoa) && !each.uniform && !each.fixed &&
+           pool_of(each.type) == pool;
   });
   return std::max(static_cast<int>(count), 1);
 }
@@ -281,6 +293,7 @@ paraiso_settings settings_of(const Plan& plan, const Problem& problem, int threa
                             .threads = threads,
                             .stages = static_cast<int>(plan.stages),
                             .time_block = static_cast<int>(plan.time_block),
+                            .skew = static_cast<int>(plan.skew),
                             .morton = plan.order == TileOrder::Morton ? 1 : 0,
                             .stream = plan.stream ? 1 : 0,
                             .prefetch = plan.prefetch ? 1 : 0,

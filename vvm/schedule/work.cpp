@@ -125,6 +125,7 @@ int memory_traffic(const Schedule& schedule, const Routine& routine) {
 double memory_bytes(const Program& program, const Schedule& schedule, const Extents& cells) {
   double bytes = 0;
   for (std::size_t array = 0; array < schedule.arrays.size(); ++array) {
+    if (schedule.spared.contains(static_cast<ArrayId>(array))) continue;
     if (array >= program.components.size() || !program.components[array].uniform) {
       bytes += byte_size(schedule.arrays[array]);
     }

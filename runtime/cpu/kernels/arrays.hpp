@@ -1,6 +1,8 @@
 // How generated code reads and writes arrays and windows.
 #pragma once
 
+#include <utility>
+
 #include "runtime/cpu/kernels/lanes.hpp"
 #include "runtime/cpu/kernels/solver.hpp"
 
@@ -8,6 +10,16 @@ namespace paraiso::runtime {
 
 template <class T>
 using LanesOf = decltype(splat(std::remove_const_t<T>{}));
+
+/// The lanes of `low` from kFirst on, and then those of `high`.
+template <int kFirst, class Vector, int... kLane>
+PARAISO_INLINE Vector slid(Vector low, Vector high, std::integer_sequence<int, kLane...> /*lanes*/) {
+  return __builtin_shufflevector(low, high, (kFirst + kLane)...);
+}
+constexpr std::make_integer_sequence<int, kLanes> kAllLanes;
+
+/// Where an offset falls within a vector.
+constexpr int lane_of(int offset) { return (offset % kLanes + kLanes) % kLanes; }
 
 /// Entries of type T that lie kStride apart.
 template <class T, int kStride = 1>
@@ -25,6 +37,13 @@ struct Row {
       for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = (*this)[i + lane];
     }
     return lanes;
+  }
+
+  /// The same as `load(i + kOffset)`, out of the vectors that its neighbours load too.
+  template <int kOffset>
+  [[nodiscard]] PARAISO_INLINE LanesOf<T> shuffled(Index i) const {
+    constexpr int kFirst = lane_of(kOffset);
+    return slid<kFirst>(load(i + (kOffset - kFirst)), load(i + (kOffset - kFirst + kLanes)), kAllLanes);
   }
 
   PARAISO_INLINE void store(Index i, LanesOf<T> lanes) const {
@@ -92,6 +111,12 @@ PARAISO_INLINE Row<Real> window_at(Row<Real> first_value, Index i) {
   Real* entry = first_value.origin + i;
   asm("" : "+r"(entry));
   return {entry};
+}
+
+/// Hides how an index counts. Left to itself, g++ would advance a pointer for each of many rows, in memory.
+PARAISO_INLINE Index opaque(Index i) {
+  asm("" : "+r"(i));
+  return i;
 }
 
 /// Holds a value of any type, between the pieces of a loop.

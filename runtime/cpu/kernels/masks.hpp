@@ -14,17 +14,18 @@ PARAISO_INLINE Bools lanes_between(Index begin, Index end) {
 }
 
 [[gnu::noinline, gnu::cold]] inline void fail_in_first(Bools lanes, const Solver& solver, Index step,
-                                                       int site, Index i, Index j, Index k) {
+                                                       int site, Index i, Index j, Index k, int axis) {
   int lane = 0;
   while (lanes[lane] == 0) ++lane;
-  solver.fail(step, site, i + lane, j, k);
+  solver.fail(step, site, axis == 0 ? i + lane : i, axis == 1 ? j + lane : j, k);
 }
 
-/// Lane 0 is cell (i, j, k).
+/// Lane 0 is cell (i, j, k), and the others follow along kAxis.
+template <int kAxis>
 PARAISO_INLINE void fail_where(Bools lanes, const Solver& solver, Index step, int site, Index i, Index j,
                                Index k) {
   if (any(lanes)) [[unlikely]] {
-    fail_in_first(lanes, solver, step, site, i, j, k);
+    fail_in_first(lanes, solver, step, site, i, j, k, kAxis);
   }
 }
 

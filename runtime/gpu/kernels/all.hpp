@@ -17,6 +17,7 @@ using runtime::Bound;
 using runtime::ComponentInfo;
 using runtime::Layout;
 using runtime::RepeatInfo;
+using runtime::Replacement;
 using runtime::TableInfo;
 using runtime::WindowShape;
 // NOLINTEND(misc-unused-using-decls)

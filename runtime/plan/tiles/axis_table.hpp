@@ -20,6 +20,7 @@ class AxisTable {
   AxisTable(const Interval& entries, T value) : first_(entries.begin), values_(entries.size(), value) {}
 
   T& operator[](Index entry) { return values_[entry - first_]; }
+  const T& operator[](Index entry) const { return values_[entry - first_]; }
   [[nodiscard]] const T* origin() const { return values_.data() - first_; }
 
  private:

@@ -25,10 +25,11 @@ Index row_bytes_for(const std::vector<TileFootprint>& columns, Index stride) {
 }
 
 /// Returns the most rows that any slab has.
-Index place_rows(const Decomposition& grid, PassPlan& plan) {
+Index place_rows(const Decomposition& grid, OverlappedPlan& plan) {
   Index most_rows = 1;
   for (int y = 0; y < plan.tiling.count(1); ++y) {
-    const Intervals& held = plan.rows.emplace_back(tile_footprint(plan.flow, grid, plan.tiling, 1, y)).held;
+    const Intervals& held =
+        plan.rows.emplace_back(tile_footprint(plan.flow, grid, 1, {plan.tiling.owned(1, y, {})})).held;
     const Interval hull = held.empty() ? Interval{} : Interval{held.front().begin, held.back().end};
     AxisTable<Index>& places = plan.row_places.emplace_back(table_entries(grid, 1, hull), 0);
     Index count = 0;
@@ -42,20 +43,25 @@ Index place_rows(const Decomposition& grid, PassPlan& plan) {
 
 }  // namespace
 
-PassPlan::PassPlan(const Decomposition& grid, const Stretch& stretch, const Coverage& coverage,
-                   ArrayList& arrays)
-    : tiling(grid, coverage), flow(trace(grid.description(), stretch, tiling.spans_rows(), arrays)) {
+Index least_thickness(const Decomposition& grid, const Stretch& stretch, Index slab_cells) {
   const int axis = grid.description().slab_axis();
-  for (int x = 0; x < tiling.count(0); ++x) columns.push_back(tile_footprint(flow, grid, tiling, 0, x));
+  Index thickness = std::max<Index>(kLeastRoundCells / slab_cells, 1);
+  for (const KernelInfo* kernel : stretch.kernels()) thickness = round_up(thickness, kernel->block[axis]);
+  return round_up(thickness, grid.fold(axis));
+}
+
+OverlappedPlan::OverlappedPlan(const Decomposition& grid, const Stretch& stretch, const Coverage& coverage,
+                               ArrayList& arrays)
+    : PassPlan{trace(grid.description(), stretch, arrays)}, tiling(grid, coverage) {
+  give_fresh_homes(flow, tiling.spans_rows(), arrays);
+  const int axis = grid.description().slab_axis();
+  for (int x = 0; x < tiling.count(0); ++x)
+    columns.push_back(tile_footprint(flow, grid, 0, {tiling.owned(0, x, {})}));
   row_bytes = row_bytes_for(columns, grid.description().widest_stride());
-  if (const Interval one_row{0, 1}; axis != 2)
-    rows.push_back({std::vector(flow.ops.size(), Intervals{one_row}),
-                    std::vector(flow.versions.size(), one_row),
-                    {one_row}});
+  if (axis != 2) rows.push_back(one_row_footprint(flow));
   slab_bytes = skewed((axis == 2 ? place_rows(grid, *this) : 1) * row_bytes + kCacheLine);
 
-  thickness = std::max<Index>(kLeastRoundCells / (tiling.widest(0) * (axis == 2 ? tiling.widest(1) : 1)), 1);
-  for (const KernelInfo* kernel : stretch.kernels()) thickness = round_up(thickness, kernel->block[axis]);
+  thickness = least_thickness(grid, stretch, tiling.widest(0) * (axis == 2 ? tiling.widest(1) : 1));
   for (int position = 0; position < tiling.count(axis); ++position)
     plane_schedules.push_back(plane_schedule(flow, grid, tiling, position, thickness, slab_bytes));
 }

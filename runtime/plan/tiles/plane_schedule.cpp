@@ -162,10 +162,10 @@ PlaneSchedule plane_schedule(const Dataflow& flow, const Decomposition& grid, co
   const int axis = grid.description().slab_axis();
   const Interval own = tiling.owned(axis, position, {});
   PlanePlanner planner(flow, grid, own);
-  for (Index begin = own.begin; begin < own.end; begin += thickness) {
+  for (Index begin = round_down(own.begin, grid.fold(axis)); begin < own.end; begin += thickness) {
     const auto round = [&](const Margins& box) {
       const Interval all = tiling.owned(axis, position, box);
-      return Interval{begin == own.begin ? all.begin : begin,
+      return Interval{begin <= own.begin ? all.begin : begin,
                       begin + thickness >= own.end ? all.end : begin + thickness};
     };
     for (int index = 0; index < static_cast<int>(flow.ops.size()); ++index) {

@@ -30,9 +30,8 @@ class Needs {
     if (op.fill != nullptr && op.fill->axis == axis_) return fill_ends(op);
     if (axis_ == 0 && op.may_fail() && !op.direct) where = aligned(where, grid_);
     for (std::size_t input = 0; input < op.inputs.size(); ++input) {
-      const Margins reach =
-          op.kernel != nullptr ? op.kernel->reads[static_cast<int>(input)].footprint : Margins{};
-      for (const Interval& each : where) add(needs_[op.inputs[input].version], each.widened(reach, axis_));
+      for (const Interval& each : where)
+        add(needs_[op.inputs[input].version], each.widened(op.footprint(input), axis_));
     }
     return where;
   }
@@ -70,19 +69,28 @@ class Needs {
 
 }  // namespace
 
-TileFootprint tile_footprint(const Dataflow& flow, const Decomposition& grid, const Tiling& tiling, int axis,
-                             int position) {
+TileFootprint one_row_footprint(const Dataflow& flow) {
+  const Interval row{0, 1};
+  return {std::vector(flow.ops.size(), Intervals{row}), std::vector(flow.versions.size(), row), {row}};
+}
+
+TileFootprint tile_footprint(const Dataflow& flow, const Decomposition& grid, int axis,
+                             const Intervals& own) {
+  const auto owned = [&](const Margins& box) {
+    Intervals entries;
+    for (const Interval& each : own) add(entries, each.with_ends(box, axis, grid.cells(axis)));
+    return entries;
+  };
   Needs needs(flow, grid, axis);
   TileFootprint footprint{.ops = std::vector<Intervals>(flow.ops.size())};
   for (const Op& op : flow.ops) {
-    for (const int version : op.direct ? op.outputs : std::vector<int>{}) {
-      add(needs.of(version), tiling.owned(axis, position, flow.versions[version].valid));
-    }
+    for (const int version : op.direct ? op.outputs : std::vector<int>{})
+      needs.of(version) = owned(flow.versions[version].valid);
   }
   for (std::size_t index = flow.ops.size(); index-- > 0;) {
     const Op& op = flow.ops[index];
     Intervals& where = footprint.ops[index];
-    where = needs.act(op, op.covers_tile() ? Intervals{tiling.owned(axis, position, op.box)} : Intervals{});
+    where = needs.act(op, op.covers_tile() ? owned(op.box) : Intervals{});
     if (op.direct || op.kernel == nullptr) continue;
     if (axis == 0) where = aligned(where, grid);
     for (const Interval& each : where) add(footprint.held, each);

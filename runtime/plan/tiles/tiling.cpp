@@ -22,7 +22,7 @@ Tiling::Tiling(const Decomposition& grid, const Coverage& coverage) : cells_(gri
   const paraiso_settings& settings = grid.settings();
   for (int axis = 0; axis < 3; ++axis)
     cut_axis(axis, settings.tile[axis] == 0 ? cells_[axis] : std::min(settings.tile[axis], cells_[axis]),
-             grid.subdomain(), coverage);
+             grid.fold(axis), grid.subdomain(), coverage);
   for (int z = 0; z < count(2); ++z) {
     for (int y = 0; y < count(1); ++y) {
       for (int x = 0; x < count(0); ++x)
@@ -35,11 +35,12 @@ Tiling::Tiling(const Decomposition& grid, const Coverage& coverage) : cells_(gri
 }
 
 /// Tiles count from the start of the rank's own cells, and what it recomputes joins the first and the last.
-void Tiling::cut_axis(int axis, Index size, const Subdomain& subdomain, const Coverage& coverage) {
+void Tiling::cut_axis(int axis, Index size, Index fold, const Subdomain& subdomain,
+                      const Coverage& coverage) {
   const Interval own = subdomain.own(axis);
   const Interval inner = coverage.overlaps ? subdomain.inner(axis, coverage.reach) : Interval{};
   std::vector<Index> stops;
-  for (Index stop = own.begin + size; stop < own.end; stop += size) stops.push_back(stop);
+  for (Index stop = own.begin + size; stop < own.end; stop += size) stops.push_back(round_up(stop, fold));
   if (coverage.reduces) stops.insert(stops.end(), {own.begin, own.end});
   if (!inner.is_empty()) stops.insert(stops.end(), {inner.begin, inner.end});
   std::sort(stops.begin(), stops.end());

@@ -43,7 +43,7 @@ class Tiling {
     bool is_inner;
   };
 
-  void cut_axis(int axis, Index size, const Subdomain& subdomain, const Coverage& coverage);
+  void cut_axis(int axis, Index size, Index fold, const Subdomain& subdomain, const Coverage& coverage);
   [[nodiscard]] bool all_cuts(const TilePosition& position, bool Cut::*test) const {
     return cuts_[0][position[0]].*test && cuts_[1][position[1]].*test && cuts_[2][position[2]].*test;
   }

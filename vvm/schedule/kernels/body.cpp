@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/errors.hpp"
 #include "vvm/graph/loops.hpp"
@@ -120,6 +121,31 @@ void prune(RowLoop& row_loop) {
     }
     output.value.instruction = moved[output.value.instruction];
   }
+}
+
+void order_by_outputs(RowLoop& row_loop) {
+  const std::vector<Output> outputs = row_loop.outputs;
+  std::vector<std::set<int>> needs(outputs.size());
+  for (std::size_t output = 0; output < outputs.size(); ++output) {
+    needs[output] = {outputs[output].value.instruction};
+    for (int position = outputs[output].value.instruction; position >= 0; --position) {
+      if (!needs[output].contains(position)) continue;
+      for (const int input : inputs_of(row_loop.body[position])) needs[output].insert(input);
+    }
+  }
+  std::vector<int> order(outputs.size());
+  std::iota(order.begin(), order.end(), 0);
+  for (auto next = order.begin(); next != order.end(); ++next) {
+    const auto least =
+        std::ranges::min_element(next, order.end(), {}, [&](int each) { return needs[each].size(); });
+    std::rotate(next, least, least + 1);
+    for (auto later = next + 1; later != order.end(); ++later)
+      std::erase_if(needs[*later], [&](int position) { return needs[*next].contains(position); });
+    row_loop.outputs[next - order.begin()] = outputs[*next];
+  }
+  prune(row_loop);
+  const std::vector<Output> ordered = row_loop.outputs;
+  for (std::size_t place = 0; place < order.size(); ++place) row_loop.outputs[order[place]] = ordered[place];
 }
 
 }  // namespace paraiso::vvm

@@ -57,4 +57,7 @@ using InstructionPositions = std::map<decltype(identity_of({})), int>;
 /// Leaves in a straight body only what the outputs need, depth first.
 void prune(RowLoop& row_loop);
 
+/// The same, with that output next which needs the least further work. Shared values then die sooner.
+void order_by_outputs(RowLoop& row_loop);
+
 }  // namespace paraiso::vvm

@@ -96,6 +96,7 @@ Kernel make_kernel(const Graph& graph, const KernelGoal& goal, const std::set<No
       group_nodes_by_work(graph, goal, [&](NodeId id) { return windowed.contains(id); });
   Kernel kernel{.extra = goal.extra,
                 .row_loops = lay_out(graph, goal.roots, goal.array_of, grouping),
+                .shuffles = plan.shuffle,
                 .looks_ahead = plan.lookahead > 0};
   if (!plan.on_gpu()) hoist_into_makers(graph, rare_copies_in(graph, goal), kernel.row_loops);
   if (plan.jam) split_by_reader(kernel.row_loops);
@@ -105,7 +106,10 @@ Kernel make_kernel(const Graph& graph, const KernelGoal& goal, const std::set<No
   // A window is a ring that moves a row at a time, so only a kernel without any takes several rows at once.
   for (int axis = 0; axis < (kernel.row_loops.size() == 1 ? axes : 1); ++axis)
     kernel.block[axis] = static_cast<int>(plan.unroll[axis]);
-  if (kernel.block[1] * kernel.block[2] > 1) kernel.blocked = blocked_stage(graph, goal, kernel.block);
+  kernel.is_folded = plan.layout == Layout::Folded && kernel.row_loops.size() == 1;
+  if (kernel.is_folded) kernel.block[1] = 1;
+  if (kernel.is_folded || kernel.block[1] * kernel.block[2] > 1)
+    kernel.blocked = blocked_stage(graph, goal, kernel.block);
   return kernel;
 }
 

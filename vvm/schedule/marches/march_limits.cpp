@@ -37,10 +37,14 @@ std::optional<std::string> why_illegal_on_gpu(const Plan& plan) {
                                      {"chain", plan.cutting.chain > 0},
                                      {"strip", plan.cutting.strip != Cutting{}.strip},
                                      {"jam", plan.jam},
+                                     {"shuffle", plan.shuffle},
                                      {"width", plan.width > 0},
                                      {"a knob of one loop", !plan.loop_knobs.empty()}}) {
     if (is_set) return fmt::format("{} cannot apply on a GPU, which has no row loops", knob);
   }
+  if (plan.skew > 0 || plan.in_place)
+    return "skew and in_place cannot apply on a GPU, whose tiles run all at once and so must overlap";
+  if (plan.layout == Layout::Folded) return "layout=folded cannot apply on a GPU, which has no vectors";
   if (plan.lookahead > 0) return "lookahead cannot apply on a GPU; prefetch=true loads a plane ahead";
   if (plan.order != TileOrder::Rows) return "order cannot apply on a GPU, which takes its tiles all at once";
   const std::int64_t threads = plan.block[0] * plan.block[1] * plan.block[2];

@@ -50,7 +50,7 @@ class Tracer {
           layer.loads[position] = {.queue = windows.at({load.from.index, load.from.row}),
                                    .offset = load.offset};
       }
-      for (const auto& [value, to, offset] : row_loop.outputs) {
+      for (const auto& [value, to, offset, waits] : row_loop.outputs) {
         if (to.storage == Storage::Reduction || to.storage == Storage::Check) {
           layer.sinks.push_back({value, to.storage, to.index});
           continue;

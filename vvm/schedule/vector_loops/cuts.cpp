@@ -15,6 +15,12 @@ namespace {
 constexpr std::size_t kFewestStreams = 4;
 constexpr std::size_t kMostStreams = 16;
 
+/// The end of a loop that has so many instructions, and so many for each cycle of its chain, never waits.
+constexpr int kWideEnd = 40;
+constexpr int kWideEndPerCycle = 3;
+/// In cycles: the longest chain that it hides.
+constexpr int kWideEndChain = 22;
+
 /// Far more than anything that only breaks ties.
 constexpr int kCarryCost = 100;
 
@@ -115,6 +121,18 @@ PieceNumbers cut_within(const Graph& graph, const Body& body, const std::vector<
   return numbers;
 }
 
+/// The cycle from which a chain fans out into many results, or its length if it does not. They would keep the
+/// core from looking ahead to the next turn's chain, so they get a piece of their own.
+int wide_end(const Body& body, const std::vector<int>& earliest, int length) {
+  for (int start = std::max(length - kWideEndChain, 1); start < length; ++start) {
+    int count = 0;
+    for (std::size_t position = 0; position < body.size(); ++position)
+      count += earliest[position] >= start && !body[position].is_rare ? 1 : 0;
+    if (count >= std::max(kWideEnd, kWideEndPerCycle * (length - start))) return start;
+  }
+  return length;
+}
+
 }  // namespace
 
 std::vector<bool> find_repeatable(const Graph& graph, const Body& body) {
@@ -172,16 +190,20 @@ PieceNumbers cut_by_latency(const Graph& graph, const RowLoop& loop, int cycles)
   const Body& body = loop.body;
   const std::vector<int> earliest = earliest_starts(graph, body);
   const int length = chain_of(graph, body);
-  const int count = (length + cycles / 2) / cycles;
-  if (count < 2) return PieceNumbers(body.size());
+  const int narrow = wide_end(body, earliest, length);
+  const int count = (narrow + cycles / 2) / cycles;
+  if (count < (narrow < length ? 1 : 2)) return PieceNumbers(body.size());
   std::vector<int> latest(body.size(), length);
   std::vector<PieceRange> ranges(body.size());
-  const auto piece_at = [&](int cycle) { return std::min(cycle * count / length, count - 1); };
+  const auto piece_at = [&](int cycle) {
+    return std::min(cycle * count / narrow, narrow < length ? count : count - 1);
+  };
   for (auto position = std::ssize(body) - 1; position >= 0; --position) {
     latest[position] -= latency_of(graph, body[position]);
     for (const int input : inputs_of(body[position]))
       latest[input] = std::min(latest[input], latest[position]);
     ranges[position] = {piece_at(earliest[position]), piece_at(latest[position])};
+    if (narrow < length && length - latest[position] <= kWideEndChain) ranges[position].last = count;
   }
   // Nothing waits for a division that ends a piece.
   return cut_within(graph, body, ranges, [&](const Instruction& each) {

@@ -13,11 +13,7 @@ constexpr int kMostCarried = 4000;
 
 class PieceCutter {
  public:
-  PieceCutter(const Graph& graph, const RowLoop& whole) : graph_(graph), pieces_{whole} {
-    for (const Instruction& load : whole.body) {
-      if (load.from.storage == Storage::Array) read_.insert(load.from.index);
-    }
-  }
+  PieceCutter(const Graph& graph, const RowLoop& whole) : graph_(graph), pieces_{whole} {}
 
   /// Cuts each piece further.
   void refine(const std::function<PieceNumbers(const RowLoop&)>& numbers_for) {
@@ -74,9 +70,8 @@ class PieceCutter {
       if (!repeatable[position] || last == 0) value_in(numbers[position], {position});
     }
     for (Output output : whole.outputs) {
-      // An array that is updated in place is written after every load.
-      const bool must_wait = output.to.storage == Storage::Array && read_.contains(output.to.index);
-      const int part = must_wait || output.value.instruction < 0 ? last : numbers[output.value.instruction];
+      const int part =
+          output.waits || output.value.instruction < 0 ? last : numbers[output.value.instruction];
       output.value = value_in(part, output.value);
       parts[part].outputs.push_back(output);
     }
@@ -125,7 +120,6 @@ class PieceCutter {
 
   const Graph& graph_;
   std::vector<RowLoop> pieces_;
-  std::set<ArrayId> read_;
   int values_ = 0;
   std::vector<int> last_readers_;
 };
