@@ -64,10 +64,13 @@ class Paraiso:
 class Blast:
     """A measure for problems that have no peer here: Paraiso's own gas dynamics, tuned on the same grid."""
 
-    def __init__(self, program: Path, problem: Problem, threads: int, folder: Path, budget: str) -> None:
-        self._paraiso = Paraiso(program, Problem("blast", problem.cells, 3 * problem.steps), threads, folder / "blast")
-        self._paraiso.tune(budget)
+    def __init__(self, tuned: Paraiso) -> None:
+        self._paraiso = tuned
         self.settings = ""
+
+    @staticmethod
+    def problem_for(other: Problem) -> Problem:
+        return Problem("blast", other.cells, 3 * other.steps)
 
     def run(self) -> Run:
         speed = self._paraiso.run().speed
@@ -78,16 +81,25 @@ class Blast:
 class Yardstick:
     """A recipe's hand-scheduled twin, at the best of its settings."""
 
-    # In the order of each program's arguments.
-    _CHOICES = {
-        "euler3d": [{"tile_y": rows} for rows in (16, 32, 64)],
-        "heat3d": [{"time_block": steps, "tile_y": rows} for steps in (4, 6) for rows in (32, 64, 96)],
+    # By recipe: the program, and its settings in the order of its arguments.
+    _TWINS = {
+        "euler3d": ("euler3d", [{"tile_y": rows} for rows in (16, 32, 64)]),
+        "heat3d": ("heat3d", [{"time_block": n, "tile_y": rows} for n, rows in ((24, 36), (12, 51), (8, 17))]),
+        "lattice_boltzmann": (
+            "lbm3d",
+            [{"time_block": n, "tile_y": rows} for n, rows in ((7, 24), (4, 16), (2, 32), (1, 128))],
+        ),
+        "wave": ("wave3d", [{"time_block": 1, "tile_y": rows} for rows in (32, 96, 192)]),
     }
 
     def __init__(self, problem: Problem, threads: int, folder: Path) -> None:
-        self._program = compile_program(problem.recipe, folder, f"-DCELLS={problem.cells[0]}")
+        name, choices = self._TWINS[problem.recipe]
+        flags = [f"-DCELLS={problem.cells[0]}", *(["-DSINGLE"] if problem.precision == "single" else [])]
+        if name != "euler3d":  # the others say where they fuse, and so have the recipe's bits
+            flags.append("-ffp-contract=off")
+        self._program = compile_program(name, folder, *flags)
         self._steps, self._threads = problem.steps, threads
-        self._best = max(self._CHOICES[problem.recipe], key=lambda choice: self._run_with(choice).speed)
+        self._best = max(choices, key=lambda choice: self._run_with(choice).speed)
         self.settings = " ".join(f"{knob}={value}" for knob, value in self._best.items())
 
     def run(self) -> Run:

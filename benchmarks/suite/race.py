@@ -1,14 +1,17 @@
 """Runs the contestants of a case in turn, and checks that they agree."""
 
+import atexit
 import math
+import shutil
 import sys
 import tempfile
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from .athena import Athena
-from .cases import ATHENA, BLAST, PLAIN_LOOP, YARDSTICK, Case
+from .cases import ATHENA, BLAST, PLAIN_LOOP, YARDSTICK, Case, Problem
 from .contestants import BenchmarkError, Blast, Contestant, Paraiso, Peer, PlainLoop, Run, Yardstick
 from .results import TUNED, UNTUNED, Result
 from .roofline import Roofline
@@ -52,13 +55,22 @@ def run_rounds(case: Case, contestants: dict[str, Contestant], rounds: int) -> d
     return speeds
 
 
+@cache
+def tuned_paraiso(program: Path, problem: Problem, threads: int, budget: str) -> Paraiso:
+    scratch = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, scratch)
+    tuned = Paraiso(program, problem, threads, Path(scratch) / TUNED)
+    tuned.tune(budget)
+    return tuned
+
+
 def race(case: Case, rules: Rules, conditions: str) -> Result:
     problem = case.problem
     with tempfile.TemporaryDirectory() as scratch, ExitStack() as workers:
         folder = Path(scratch)
-        untuned, tuned = (Paraiso(rules.paraiso, problem, rules.threads, folder / name) for name in (UNTUNED, TUNED))
+        untuned = Paraiso(rules.paraiso, problem, rules.threads, folder / UNTUNED)
         print(f"{case.name}: tuning for {rules.budget}, then setting up {' and '.join(case.rivals)}", file=sys.stderr)
-        tuned.tune(rules.budget)
+        tuned = tuned_paraiso(rules.paraiso, problem, rules.threads, rules.budget)
         contestants: dict[str, Contestant] = {UNTUNED: untuned, TUNED: tuned}
         for name in case.rivals:
             if name == YARDSTICK:
@@ -66,7 +78,9 @@ def race(case: Case, rules: Rules, conditions: str) -> Result:
             elif name == ATHENA:
                 contestants[name] = Athena(rules.athenas[case.name], problem, rules.threads, folder)
             elif name == BLAST:
-                contestants[name] = Blast(rules.paraiso, problem, rules.threads, folder, rules.budget)
+                contestants[name] = Blast(
+                    tuned_paraiso(rules.paraiso, Blast.problem_for(problem), rules.threads, rules.budget)
+                )
             elif name == PLAIN_LOOP:
                 contestants[name] = PlainLoop(problem, rules.threads, folder)
             else:

@@ -1,92 +1,129 @@
-// Hand-scheduled 3-D heat equation, 7 points, periodic, with several time steps per pass over memory.
-// Each intermediate step lives in a rolling window of three planes of one tile; tiles overlap in y
-// and recompute the overlap. It is the speed that a tuned heat recipe is held against.
+// Hand-scheduled 3-D heat equation, 7 points, periodic, in one array, with the recipe's operations in its
+// order.
 //
-//   g++ -std=c++20 -O2 -march=native -fopenmp heat3d.cpp -o heat3d && ./heat3d [steps] [time_block] [tile_y]
+// - In place. The new row (j, k) replaces the old row (j - 1, k - 1), whose readers have all run. So the
+//   origin drifts by one row and one plane a step, round a ring, and a store hits a line that has just been
+//   read. Only the first two rows and planes, which the last need again, are copied aside.
+// - Two planes at once, over whole rows, with the neighbours along x shuffled out of aligned vectors.
+// - Skewed tiles. Each step of a pass takes the same box, two places further back in y and z, so nothing is
+//   computed twice. Threads take columns of boxes in turn, and each stays behind the column before its own.
+//
+//   g++ -std=c++20 -O2 -march=native -ffp-contract=off -fopenmp heat3d.cpp -o heat3d
+//   ./heat3d [steps] [time_block] [tile_y] [tile_z, even]
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <cstdio>
-#include <utility>
+#include <vector>
 
 #include "simd.hpp"
 
 #ifndef CELLS
 #define CELLS 384
 #endif
-constexpr int kCells = CELLS;
-constexpr int kRow = kCells + 16;
-constexpr long kPlane = long{kRow} * kCells + 72;  // padded, so that planes do not share cache sets
+constexpr int kCells = CELLS, kPlanes = 2;
+static_assert(kCells % kPerLine == 0);
+constexpr long kRow = kCells + kPerLine;
+constexpr long kPlane =
+    (kRow * kCells + 511) / 512 * 512 + 19 * kPerLine;  // so that planes do not share cache sets
 constexpr double kRate = 0.125;
 
-double* at(double* grid, int j, int k) {
-  return grid + (k + kCells) % kCells * kPlane + (j + kCells) % kCells * kRow + 8;
+double *grid, *seams;
+int seam_count;  // one more than the steps of a pass
+
+// After t steps, place (m, n) holds row (m + t, n + t) of the grid.
+double* place(int m, int n) { return grid + m * kRow + n * kPlane; }
+double* seam(int time, int m, int n) {
+  return seams + (time % seam_count * 4L * kCells + (n < 2 ? n * kCells + m : 2 * (kCells + n) + m)) * kRow;
+}
+void keep_seam(int time, int m, int n) {
+  if (m < 2 || n < 2) std::copy_n(place(m, n), kCells, seam(time, m, n));
 }
 
-template <bool bypass_cache>
-INLINE void update(double* __restrict out, const double* c, const double* south, const double* north,
-                   const double* below, const double* above) {
-  auto value = [&](int i, Vec west, Vec east) {
-    return (1 - 6 * kRate) * load(c + i) + kRate * ((west + east) + (load(south + i) + load(north + i)) +
-                                                    (load(below + i) + load(above + i)));
-  };
-  auto write = [&](int i, Vec v) { bypass_cache ? stream(out + i, v) : store(out + i, v); };
-  Vec first = load(c - 1), last = load(c + kCells - kLanes + 1);
-  first[0] = c[kCells - 1], last[kLanes - 1] = c[0];
-  write(0, value(0, first, load(c + 1)));
-#pragma GCC unroll 4
-  for (int i = kLanes; i < kCells - kLanes; i += kLanes) write(i, value(i, load(c + i - 1), load(c + i + 1)));
-  write(kCells - kLanes, value(kCells - kLanes, load(c + kCells - kLanes - 1), last));
-}
-
-// Advances rows [y0, y1) by `depth` steps. Level s trails level s - 1 by one plane.
-void sweep(double* in, double* out, int depth, int y0, int y1, double* scratch) {
-  const int rows = y1 - y0 + 2 * depth;
-  auto level = [&](int s, int j, int k) {
-    if (s == 0) return at(in, j, k);
-    return scratch + (((s - 1) * 3 + (k + 3 * depth) % 3) * rows + j - y0 + depth) * long{kRow} + 8;
-  };
-  for (int front = 1 - depth; front < kCells + depth - 1; ++front)
-    for (int s = 1; s <= depth; ++s) {
-      const int k = front - (s - 1), margin = depth - s;
-      if (k < -margin || k >= kCells + margin) continue;
-      for (int j = y0 - margin; j < y1 + margin; ++j) {
-        const double *c = level(s - 1, j, k), *south = level(s - 1, j - 1, k),
-                     *north = level(s - 1, j + 1, k);
-        const double *below = level(s - 1, j, k - 1), *above = level(s - 1, j, k + 1);
-        if (s == depth)
-          update<true>(at(out, j, k), c, south, north, below, above);
-        else
-          update<false>(level(s, j, k), c, south, north, below, above);
-      }
+// Replaces kPlanes rows. old(dm, dn) is the old row that many places on from the first of them.
+INLINE void update_rows(double* out, auto old) {
+  Vec first[kPlanes], west[kPlanes], centre[kPlanes];
+  UNROLLED for (int z = 0; z < kPlanes; ++z) {
+    const double* row = old(1, z + 1);
+    first[z] = centre[z] = load(row), west[z] = slide<kLanes - 1>(load(row + kCells - kLanes), first[z]);
+  }
+  auto step = [&](long i, bool is_last) {
+    Vec column[kPlanes + 2], result[kPlanes];
+    column[0] = load(old(1, 0) + i), column[kPlanes + 1] = load(old(1, kPlanes + 1) + i);
+    UNROLLED for (int z = 0; z < kPlanes; ++z) column[z + 1] = centre[z];
+    UNROLLED for (int z = 0; z < kPlanes; ++z) {
+      const Vec next = is_last ? first[z] : load(old(1, z + 1) + i + kLanes);
+      const Vec x = west[z] + slide<1>(centre[z], next),
+                y = load(old(0, z + 1) + i) + load(old(2, z + 1) + i);
+      result[z] = fused(splat(kRate), (column[z] + column[z + 2]) + (x + y), centre[z] * (1 - 6 * kRate));
+      west[z] = slide<kLanes - 1>(centre[z], next), centre[z] = next;
     }
-  finish_streams();
+    UNROLLED for (int z = 0; z < kPlanes; ++z) store(out + z * kPlane + i, result[z]);
+  };
+#pragma GCC unroll 2
+  for (long i = 0; i < kCells - kLanes; i += kLanes) step(i, false);
+  step(kCells - kLanes, true);
+}
+
+[[gnu::noinline]] void update(int time, int m, int n) {
+  double* out = place(m, n);
+  if (m + 2 < kCells && n + kPlanes + 1 < kCells) {
+    update_rows(out, [&](int dm, int dn) { return out + dm * kRow + dn * kPlane; });
+  } else {
+    const double* rows[3][kPlanes + 2];
+    for (int j = m; j < m + 3; ++j)
+      for (int k = n; k < n + kPlanes + 2; ++k)
+        rows[j - m][k - n] = j < kCells && k < kCells ? place(j, k) : seam(time, j % kCells, k % kCells);
+    update_rows(out, [&](int dm, int dn) { return rows[dm][dn]; });
+  }
+  for (int z = 0; z < kPlanes; ++z) keep_seam(time + 1, m, n + z);
+}
+
+void pass(int time, int depth, int tile_y, int tile_z) {
+  struct alignas(64) Progress {
+    std::atomic<int> planes;
+  };
+  const int extent = kCells + 2 * (depth - 1), columns = (extent + tile_y - 1) / tile_y;
+  std::vector<Progress> progress(columns);
+#pragma omp parallel for schedule(static, 1)
+  for (int column = 0; column < columns; ++column)
+    for (int z = 0; z < extent; z += tile_z) {
+      while (column > 0 && progress[column - 1].planes <= z) continue;
+      for (int s = 0; s < depth; ++s) {
+        const int y0 = column * tile_y - 2 * s, z0 = z - 2 * s;
+        for (int n = std::max(z0, 0); n < std::min(z0 + tile_z, kCells); n += kPlanes)
+          for (int m = std::max(y0, 0); m < std::min(y0 + tile_y, kCells); ++m) update(time + s, m, n);
+      }
+      progress[column].planes = z + tile_z;
+    }
 }
 
 int main(int argc, char** argv) {
-  const int steps = argc > 1 ? std::atoi(argv[1]) : 48, block = argc > 2 ? std::atoi(argv[2]) : 4;
-  const int tile = argc > 3 ? std::atoi(argv[3]) : 64;
-  double *a = allocate(kPlane * kCells + 16), *b = allocate(kPlane * kCells + 16);
-  auto wave = [](int c) { return std::sin(2 * M_PI * (c + 0.5) / kCells); };
+  auto argument = [&](int n, int otherwise) { return argc > n ? std::atoi(argv[n]) : otherwise; };
+  const int steps = argument(1, 48), block = argument(2, 24), tile_y = argument(3, 36);
+  const int tile_z = (argument(4, 8) + kPlanes - 1) / kPlanes * kPlanes;
+  seam_count = block + 1;
+  grid = allocate(kPlane * kCells), seams = allocate(seam_count * 4L * kCells * kRow);
+  std::vector<double> wave(kCells);
+  for (int i = 0; i < kCells; ++i) wave[i] = std::sin(2 * M_PI * (i + 0.5) / kCells);
   for (int k = 0; k < kCells; ++k)
-    for (int j = 0; j < kCells; ++j)
-      for (int i = 0; i < kCells; ++i) at(a, j, k)[i] = wave(i) * wave(j) * wave(k);
-  const double start = seconds();
-  for (int done = 0; done < steps; done += block, std::swap(a, b)) {
-#pragma omp parallel
-    {
-      static thread_local double* scratch = allocate(3L * block * (tile + 2 * block) * kRow + 16);
-#pragma omp for
-      for (int y = 0; y < kCells; y += tile)
-        sweep(a, b, std::min(block, steps - done), y, std::min(y + tile, kCells), scratch);
+    for (int j = 0; j < kCells; ++j) {
+      for (int i = 0; i < kCells; ++i) place(j, k)[i] = wave[i] * wave[j] * wave[k];
+      keep_seam(0, j, k);
     }
-  }
+
+  const double start = seconds();
+  for (int done = 0; done < steps; done += block) pass(done, std::min(block, steps - done), tile_y, tile_z);
   const double elapsed = seconds() - start;
+
   const double decay = std::pow(1 - 12 * kRate * std::pow(std::sin(M_PI / kCells), 2), steps);
   double error = 0;
-  for (int k = 0; k < kCells; ++k)
-    for (int j = 0; j < kCells; ++j)
-      for (int i = 0; i < kCells; i += 7)
-        error = std::max(error, std::abs(at(a, j, k)[i] - decay * wave(i) * wave(j) * wave(k)));
+  for (int n = 0; n < kCells; ++n)
+    for (int m = 0; m < kCells; ++m) {
+      const double amplitude = decay * wave[(m + steps) % kCells] * wave[(n + steps) % kCells];
+      for (int i = 0; i < kCells; ++i)
+        error = std::max(error, std::abs(place(m, n)[i] - amplitude * wave[i]));
+    }
   std::printf("{\"error\": %.3g, \"cell_updates_per_second\": %.4g}\n", error,
               1.0 * kCells * kCells * kCells * steps / elapsed);
 }

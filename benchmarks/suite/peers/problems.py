@@ -48,6 +48,11 @@ def shear_wave(cells: Sequence[int]) -> list[Array]:
     return [wave * (component / math.hypot(k[0], k[1])) for component in (k[1], -k[0], 0)]
 
 
+def channel_flow(cells: Sequence[int]) -> list[Array]:
+    flow = np.broadcast_to(0.05 * np.sin(np.pi * _centres(cells[2])), cells)
+    return [flow, 0 * flow, 0 * flow]
+
+
 def diagnostics(*components: Array) -> dict[str, float]:
     """The mean square of a scalar or a vector, and the peak of its first component."""
     # A slice at a time, which stays in the cache.

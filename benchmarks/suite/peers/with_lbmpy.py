@@ -44,7 +44,17 @@ def compile_kernel(field: Any, pattern: str, parity: Any) -> Any:
     )
 
 
-def in_place(pattern: str, array: Array, start: Sequence[Array]) -> Variant:
+def populations_in(array: Array, accesses: Sequence[Any]) -> list[Array]:
+    return [inner(array[..., int(each.index[0])], [int(offset) for offset in each.offsets]) for each in accesses]
+
+
+def bounces(leaving: Sequence[Array], arriving: Sequence[Array]) -> list[tuple[Array, Array]]:
+    """What leaves a cell for a wall along z, and where the next step looks for it."""
+    layers = {q: 0 if c[2] > 0 else -1 for q, c in enumerate(STENCIL) if c[2] != 0}
+    return [(leaving[STENCIL.inverse_index(STENCIL[q])][..., z], arriving[q][..., z]) for q, z in layers.items()]
+
+
+def in_place(pattern: str, array: Array, start: Sequence[Array], has_walls: bool) -> Variant:
     field = pystencils.Field.create_from_numpy_array("f", array, index_dimensions=1)
     kernels = [compile_kernel(field, pattern, parity) for parity in (Timestep.EVEN, Timestep.ODD)]
     copies_before = [
@@ -52,9 +62,13 @@ def in_place(pattern: str, array: Array, start: Sequence[Array]) -> Variant:
         for previous in (Timestep.ODD, Timestep.EVEN)
     ]
     # Where each population lies after an odd step, which is how a run starts and ends.
-    populations = [
-        inner(array[..., int(access.index[0])], [int(offset) for offset in access.offsets])
-        for access in get_accessor(pattern, Timestep.ODD).write(field, STENCIL)
+    populations = populations_in(array, get_accessor(pattern, Timestep.ODD).write(field, STENCIL))
+    bounces_before = [
+        bounces(
+            populations_in(array, get_accessor(pattern, parity.next()).write(field, STENCIL)),
+            populations_in(array, get_accessor(pattern, parity).read(field, STENCIL)),
+        )
+        for parity in (Timestep.EVEN, Timestep.ODD)
     ]
 
     def reset() -> None:
@@ -64,8 +78,11 @@ def in_place(pattern: str, array: Array, start: Sequence[Array]) -> Variant:
     def advance(steps: int) -> float:
         seconds = 0.0
         for step in range(steps):
+            bounced = [(source.copy(), target) for source, target in bounces_before[step % 2] if has_walls]
             for source, ghost in copies_before[step % 2]:
                 array[ghost] = array[source]
+            for values, target in bounced:
+                target[...] = values
             seconds += seconds_in(kernels[step % 2], f=array)
         return seconds
 
@@ -79,7 +96,8 @@ def in_place(pattern: str, array: Array, start: Sequence[Array]) -> Variant:
 
 def variants(problem: Problem) -> Iterator[Variant]:
     array = array_with_ghosts(problem.cells, STENCIL.Q)
-    velocity = problems.shear_wave(problem.cells)
+    has_walls = problem.recipe == "lattice_channel"
+    velocity = (problems.channel_flow if has_walls else problems.shear_wave)(problem.cells)
     start = [equilibrium(direction, velocity) for direction in STENCIL]
     for pattern in PATTERNS:
-        yield in_place(pattern, array, start)
+        yield in_place(pattern, array, start, has_walls)
