@@ -11,6 +11,12 @@ namespace paraiso::runtime {
 template <class T>
 using LanesOf = decltype(splat(std::remove_const_t<T>{}));
 
+/// A vector at any address. With memcpy, g++ takes some for integers, and passes them through the stack.
+template <class T>
+struct [[gnu::packed, gnu::may_alias]] Unaligned {
+  LanesOf<T> lanes;
+};
+
 /// The lanes of `low` from kFirst on, and then those of `high`.
 template <int kFirst, class Vector, int... kLane>
 PARAISO_INLINE Vector slid(Vector low, Vector high, std::integer_sequence<int, kLane...> /*lanes*/) {
@@ -29,13 +35,10 @@ struct Row {
   PARAISO_INLINE T& operator[](Index i) const { return origin[i * kStride]; }
 
   [[nodiscard]] PARAISO_INLINE LanesOf<T> load(Index i) const {
+    if constexpr (kStride == 1) return reinterpret_cast<const Unaligned<T>*>(origin + i)->lanes;
     LanesOf<T> lanes{};
-    if constexpr (kStride == 1) {
-      __builtin_memcpy(&lanes, origin + i, sizeof lanes);
-    } else {
 #pragma GCC unroll 16
-      for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = (*this)[i + lane];
-    }
+    for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = (*this)[i + lane];
     return lanes;
   }
 
@@ -48,7 +51,7 @@ struct Row {
 
   PARAISO_INLINE void store(Index i, LanesOf<T> lanes) const {
     if constexpr (kStride == 1) {
-      __builtin_memcpy(origin + i, &lanes, sizeof lanes);
+      reinterpret_cast<Unaligned<T>*>(origin + i)->lanes = lanes;
     } else {
 #pragma GCC unroll 16
       for (int lane = 0; lane < kLanes; ++lane) (*this)[i + lane] = lanes[lane];
