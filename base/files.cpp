@@ -1,6 +1,6 @@
 #include "base/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/uuid/name_generator_sha1.hpp>
 #include <boost/uuid/uuid_io.hpp>

@@ -1,7 +1,7 @@
 #include "base/process.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -13,6 +13,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <thread>
 #include <utility>
 
 #include "base/errors.hpp"
@@ -21,26 +22,65 @@ namespace paraiso::base {
 namespace {
 
 constexpr int kNotFound = 127;
+constexpr int kLastOwnStatus = 4;
+constexpr std::initializer_list<int> kStreams = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+constexpr std::string_view kStatusMark = "paraiso: the ranks end with status ";
 constexpr int kPollMilliseconds = 20;
 
 volatile std::sig_atomic_t interrupted = 0;
 bool is_catching = false;
+bool are_forks_forbidden = false;
 
-std::function<int()> executing(const std::vector<std::string>& command) {
+/// The child ends with its parent. A group of its own lets one signal end a compiler and its helpers, and is
+/// out of the way of the terminal's Ctrl-C.
+void become_child(int death_signal, int channel, std::initializer_list<int> streams) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, death_signal);
+  for (const int stream : streams) dup2(channel, stream);
+}
+
+/// It does not fork, since a copy of the memory would harm what MPI has pinned for its network. posix_spawn
+/// could not tie the child to its parent's death.
+pid_t spawn(const std::vector<std::string>& command, const std::function<void()>& prepare) {
   std::vector<char*> arguments;
   arguments.reserve(command.size() + 1);
   for (const std::string& argument : command) arguments.push_back(const_cast<char*>(argument.c_str()));
   arguments.push_back(nullptr);
-  return [arguments] {
-    execvp(arguments[0], arguments.data());
-    return kNotFound;
-  };
+  // NOLINTBEGIN(*vfork,*Vfork,bugprone-unsafe-functions): `prepare` makes only system calls
+  const pid_t child = vfork();
+  if (child != 0) return child;
+  prepare();
+  execvp(arguments[0], arguments.data());
+  _exit(kNotFound);
+  // NOLINTEND(*vfork,*Vfork,bugprone-unsafe-functions)
 }
 
 int status_of(int raw) { return WIFEXITED(raw) ? WEXITSTATUS(raw) : 128 + WTERMSIG(raw); }
 
 [[noreturn]] void fail_to_start() {
   throw EnvironmentError(fmt::format("cannot start a process: {}", std::strerror(errno)));
+}
+
+/// Passes each line on, but for one that tells the status.
+std::optional<int> relay_complaints(int channel) {
+  std::optional<int> status;
+  std::string line;
+  for (char letter = 0; read(channel, &letter, 1) == 1;) {
+    line += letter;
+    if (letter != '\n') continue;
+    const std::size_t mark = line.find(kStatusMark);
+    if (mark != std::string::npos) status = std::atoi(&line[mark + kStatusMark.size()]);
+    std::fputs(std::exchange(line, {}).substr(0, mark).c_str(), stderr);
+  }
+  std::fputs(line.c_str(), stderr);
+  return status;
+}
+
+std::array<int, 2> open_channel() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to_start();
+  std::fflush(nullptr);
+  return ends;
 }
 
 }  // namespace
@@ -68,41 +108,66 @@ int supervise(const std::vector<std::string>& command) {
   if (!is_ignored(SIGHUP)) sigaddset(&awaited, SIGHUP);
   std::signal(SIGCHLD, SIG_DFL);
   sigprocmask(SIG_BLOCK, &awaited, &usual);
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    setpgid(0, 0);  // out of the way of the terminal's own Ctrl-C
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    std::signal(SIGUSR1, SIG_IGN);
+  const std::array<int, 2> ends = open_channel();
+  const pid_t child = spawn(command, [&] {
+    become_child(SIGTERM, ends[1], {STDIN_FILENO, STDERR_FILENO});
     sigprocmask(SIG_SETMASK, &usual, nullptr);
-    dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
-    _exit(executing(command)());
-  }
+  });
   if (child < 0) fail_to_start();
+  std::optional<int> told;
+  std::thread relay([&] { told = relay_complaints(ends[0]); });
   int stopper = 0;
   int status = 0;
   for (int signal = 0; waitpid(child, &status, WNOHANG) == 0;) {
     if (sigwait(&awaited, &signal) != 0 || signal == SIGCHLD) continue;
-    kill(child, signal == SIGUSR1 ? SIGUSR1 : signal == SIGINT && stopper == SIGINT ? SIGTERM : SIGUSR2);
+    if (signal == SIGINT && stopper == SIGINT) kill(child, SIGTERM);
+    const std::string order = fmt::format("{}\n", signal == SIGUSR1 ? SIGUSR1 : SIGTERM);
+    send(ends[0], order.data(), order.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (signal != SIGUSR1) stopper = signal;
   }
-  return stopper != 0 && status_of(status) > 128 ? 128 + stopper : status_of(status);
+  shutdown(ends[0], SHUT_RD);
+  relay.join();
+  status = told.value_or(status_of(status));
+  // Launchers differ in what they make of a rank that a signal has ended.
+  return stopper != 0 && status > kLastOwnStatus ? 128 + stopper : status;
 }
 
+void obey_supervisor() {
+  std::thread([] {
+    std::array<char, 1> letter{};
+    for (std::string line; read(STDIN_FILENO, letter.data(), 1) == 1;) {
+      line += letter[0];
+      if (line.ends_with('\n')) kill(getpid(), std::stoi(std::exchange(line, {})));
+    }
+  }).detach();
+}
+
+void tell_supervisor(int status) { fmt::print(stderr, "{}{}\n", kStatusMark, status); }
+
+void forbid_forks() { are_forks_forbidden = true; }
+
+bool may_fork() { return !are_forks_forbidden; }
+
 Process::Process(const std::function<int()>& work) {
-  std::array<int, 2> ends{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) fail_to_start();
-  std::fflush(nullptr);
+  if (!may_fork()) throw InternalError("a rank must not fork");
+  const std::array<int, 2> ends = open_channel();
   id_ = fork();
   if (id_ == 0) {
-    // A group of its own lets one signal end a compiler and its helpers.
-    setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(ends[1], stream);
+    become_child(SIGKILL, ends[1], kStreams);
     const int status = [&]() noexcept { return work(); }();  // never unwind into the parent's code
     std::fflush(nullptr);
     _exit(status);
   }
+  adopt(ends);
+}
+
+Process::Process(const std::vector<std::string>& command) {
+  const std::array<int, 2> ends = open_channel();
+  id_ = spawn(command, [&] { become_child(SIGKILL, ends[1], kStreams); });
+  adopt(ends);
+}
+
+void Process::adopt(const std::array<int, 2>& ends) {
   close(ends[1]);
   channel_ = ends[0];
   if (id_ < 0) {
@@ -111,8 +176,6 @@ Process::Process(const std::function<int()>& work) {
   }
   setpgid(id_, id_);
 }
-
-Process::Process(const std::vector<std::string>& command) : Process(executing(command)) {}
 
 Process::~Process() {
   if (id_ > 0) {

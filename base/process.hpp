@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <array>
 #include <chrono>
 #include <functional>
 #include <optional>
@@ -33,9 +34,18 @@ void catch_interrupts();
 /// As SIGHUP is under `nohup`.
 [[nodiscard]] bool is_ignored(int signal);
 
-/// Runs a launcher of ranks to its end, and returns its status. SIGUSR1 goes on to it, and SIGINT, SIGHUP and
-/// SIGTERM go on as SIGUSR2, which `mpirun` hands to the ranks with no deadline. A second SIGINT ends it.
+/// Runs a launcher of ranks to its end, and returns its status. Each launcher treats signals in its own way,
+/// but all hand their input to the first rank. So SIGUSR1 goes on as a line, and so do SIGINT, SIGHUP and
+/// SIGTERM, as SIGTERM. A second SIGINT ends the launcher.
 [[nodiscard]] int supervise(const std::vector<std::string>& command);
+/// From now on, such a line on the standard input raises its signal.
+void obey_supervisor();
+/// The ranks can then all end with 0, of which no launcher complains.
+void tell_supervisor(int status);
+
+/// For when MPI has started.
+void forbid_forks();
+[[nodiscard]] bool may_fork();
 
 class Process {
  public:
@@ -63,6 +73,7 @@ class Process {
   void resume(const std::string& line = "") const;
 
  private:
+  void adopt(const std::array<int, 2>& ends);
   /// Adds to `output_`. False at the end of the output, or at the deadline.
   bool read_more(Deadline deadline);
 

@@ -48,7 +48,7 @@ struct Command {
   std::string_view example;
   void (*declare_options)(po::options_description&);
   int (*run)(const Arguments&);
-  bool runs_on_all_ranks = false;  ///< If not, under `mpirun` the others only wait.
+  bool runs_on_all_ranks = false;  ///< If not, under `mpirun` the others do nothing.
 };
 
 extern const Command kCheck, kRun, kTest, kTune, kCompare, kReport, kGenerate, kShow, kList, kNew, kCache,

@@ -68,6 +68,8 @@ Arguments parse(const Command& command, const po::options_description& options,
 }
 
 int run_command(const Command& command, const std::vector<std::string>& words) {
+  if (command.runs_on_all_ranks) driver::join_ranks();
+  if (!command.runs_on_all_ranks && !driver::leads()) return 0;
   po::options_description options("options", kHelpWidth);
   command.declare_options(options);
   options.add_options()("json", "print one JSON object on standard output")("help,h", "print this help");
@@ -85,16 +87,21 @@ int run_command(const Command& command, const std::vector<std::string>& words) {
   if (arguments.operands.size() > wanted && !command.operands.ends_with("...")) {
     throw InputError(fmt::format("unexpected '{}'; {}", arguments.operands[wanted], usage));
   }
-  return command.runs_on_all_ranks || driver::leads() ? command.run(arguments) : 0;
+  return command.run(arguments);
 }
 
 int run_words(const std::vector<std::string>& words) {
+  if ((words.empty() || words[0].starts_with('-') || words[0] == "help") && !driver::leads()) return 0;
   if (words.empty()) {
     fmt::print(stderr, "{}", overview());
     return 2;
   }
   const bool wants_help = words[0] == "--help" || words[0] == "-h" || words[0] == "help";
-  if (wants_help && words.size() > 1) return run_command(find_command(words[1]), {"--help"});
+  if (wants_help && words.size() > 1) {
+    Command described = find_command(words[1]);
+    described.runs_on_all_ranks = false;
+    return run_command(described, {"--help"});
+  }
   if (wants_help || words[0] == "--version") {
     fmt::print("{}", wants_help ? overview() : "paraiso " + driver::version() + "\n");
     return 0;
@@ -113,20 +120,18 @@ Ending report_failure() {
 int dispatch(const std::vector<std::string>& words) {
   int status = 0;
   try {
-    driver::join_ranks();
-    const int own_status = run_words(words);
+    const int own_status = run_words(driver::own_words(words));
     if (std::fflush(stdout) != 0) throw EnvironmentError("cannot write to standard output");
     status = driver::share_status(own_status);
   } catch (const std::exception&) {
     const Ending ending = report_failure();
     status = ending.status;
-    if (std::find(words.begin(), words.end(), "--json") != words.end()) {
+    if (driver::leads() && std::ranges::count(words, "--json") > 0) {
       std::fputs(base::json_text({{"status", status}, {"error", ending.text}}).c_str(), stdout);
     }
   }
   std::fflush(nullptr);
-  driver::meet_ranks();
-  return status;
+  return driver::leave_ranks(status);
 }
 
 }  // namespace paraiso::cli

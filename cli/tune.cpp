@@ -1,5 +1,6 @@
 // `tune`, and the hidden command `examine`, which it and `compare` run on the ranks that they start.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/figures.hpp"
 #include "cli/command.hpp"

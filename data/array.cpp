@@ -1,6 +1,7 @@
 #include "data/array.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -54,6 +55,10 @@ Array read_array(const std::filesystem::path& path, const Selection& selection) 
   const Format* format = format_of(path);
   const auto parse = format != nullptr ? format->parse : parse_table;
   return parse_file(path, [&](const Bytes& bytes) { return parse(bytes, path.string(), selection); });
+}
+
+bool is_read_in_parts(const std::filesystem::path& path) {
+  return format_of(path) != nullptr && format_of(path)->parse == parse_npy;
 }
 
 Array read_points(const std::filesystem::path& path, int axes) {

@@ -51,7 +51,10 @@ inline std::size_t transposed(std::size_t position, const std::vector<std::int64
 /// keeps. Throws InputError, naming the file and the cause.
 [[nodiscard]] Array read_array(const std::filesystem::path& path, const Selection& selection = {});
 
-/// The same for a file with a row of at least `axes` finite coordinates for each point.
+/// Whether that costs only in proportion to the selection.
+[[nodiscard]] bool is_read_in_parts(const std::filesystem::path& path);
+
+/// Reads a file with a row of at least `axes` finite coordinates for each point.
 [[nodiscard]] Array read_points(const std::filesystem::path& path, int axes);
 
 /// Says where an array from `file` holds NaN, or else infinity. Empty if it holds neither.

@@ -70,7 +70,7 @@ Checked check(const Options& options) {
            {"divisions_per_cell", work.divisions},
            {"square_roots_per_cell", work.square_roots},
            {"bytes_per_cell", memory_traffic(schedule, step)},
-           {"memory_bytes", memory_bytes(program, schedule, setup.problem().cells)}},
+           {"memory_bytes", setup.peak_bytes(setup.choose_plan().plan)}},
           setup.caption(),
           to_text(work)};
 }

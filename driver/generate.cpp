@@ -102,7 +102,8 @@ Generated generate(const Options& options, const std::optional<std::string>& nam
   if (setup.target().is_gpu()) {
     // The knobs were for the GPU, and the processor gets a plan of its own.
     Options plain = options;
-    plain.backend = plain.gpu = std::nullopt;
+    plain.backend.reset();
+    plain.gpu.reset();
     plain.plan_file.reset();
     plain.knobs.clear();
     const Setup processor(plain, {.makes_library = true, .warns = false});

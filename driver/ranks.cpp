@@ -1,7 +1,6 @@
 #include "driver/ranks.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -10,41 +9,73 @@
 
 #include "base/process.hpp"
 #include "runner/ranks/communicator.hpp"
+#include "runner/ranks/launch.hpp"
 #include "runner/run.hpp"
 #include "toolchain/machine.hpp"
 
 namespace paraiso::driver {
 namespace {
 
-/// Who hears of a failure. Starting MPI may be what fails.
-runner::Communicator* hearers = &runner::solo();
+/// Comes before the command, in the ranks that `--ranks` starts.
+constexpr std::string_view kSupervised = "--supervised";
+
+/// Open MPI 4 and 5 have other options, and other launchers refuse both. All ignore variables that they do
+/// not know. Ranks are unbound because each has threads, and quiet because a failure has its own message.
+constexpr std::pair<const char*, const char*> kOpenMpiSettings[] = {
+    {"OMPI_ALLOW_RUN_AS_ROOT", "1"},
+    {"OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "1"},
+    {"OMPI_MCA_hwloc_base_binding_policy", "none"},
+    {"OMPI_MCA_orte_execute_quiet", "1"},
+    {"OMPI_MCA_rmaps_base_oversubscribe", "1"},
+    {"PRTE_MCA_hwloc_default_binding_policy", "none"},
+    {"PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe"},
+};
+
+bool has_joined = false;
+bool is_supervised = false;
 
 std::vector<std::string> launcher() {
-  const char* chosen = std::getenv("PARAISO_MPIRUN");
-  std::istringstream text(chosen == nullptr ? "" : chosen);
+  std::istringstream text(base::environment("PARAISO_MPIRUN"));
   std::vector<std::string> words(std::istream_iterator<std::string>(text), {});
   if (!words.empty()) return words;
-  // Unbound, because each rank has threads. Quiet, because a failure has its own message.
-  words = {"mpirun", "--quiet", "--oversubscribe", "--bind-to", "none"};
-  if (geteuid() == 0) words.emplace_back("--allow-run-as-root");
-  return words;
+  for (const auto& [name, value] : kOpenMpiSettings) setenv(name, value, 0);
+  return {"mpirun"};
 }
 
 }  // namespace
 
-void join_ranks() {
+std::vector<std::string> own_words(std::vector<std::string> words) {
   runner::note_checkpoint_requests();
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then reported as a full disk is
-  hearers = &runner::world();
+  if (words.empty() || words[0] != kSupervised) return words;
+  is_supervised = true;
+  if (leads()) base::obey_supervisor();
+  return {words.begin() + 1, words.end()};
 }
 
-bool leads() { return hearers->leads(); }
+void join_ranks() {
+  has_joined = true;
+  runner::join_world();
+}
 
-Ending share_failure() { return hearers->give_up(); }
+bool leads() {
+  return runner::world().size() > 1 ? runner::world().leads()
+                                    : runner::own_launch().value_or(runner::Launch()).rank == 0;
+}
 
-int share_status(int own) { return static_cast<int>(hearers->greatest(own)); }
+Ending share_failure() {
+  const Ending ending = runner::world().give_up();
+  // A launcher would end the leader before it has spoken, if a rank that has not joined it failed first.
+  return leads() || runner::world().size() > 1 ? ending : Ending();
+}
 
-void meet_ranks() { hearers->meet(); }
+int share_status(int own) { return static_cast<int>(runner::world().greatest(own)); }
+
+int leave_ranks(int status) {
+  if (is_supervised && leads()) base::tell_supervisor(status);
+  runner::world().meet();
+  return is_supervised && runner::world().size() > 1 ? 0 : status;
+}
 
 std::vector<int> likely_rank_counts() {
   std::vector<int> counts;
@@ -57,7 +88,7 @@ std::vector<int> likely_rank_counts() {
 int chosen_ranks(const Options& options) {
   const int running = runner::world().size();
   const int asked = options.ranks.value_or(running);
-  if (asked == running || !runner::launched_ranks()) return asked;
+  if (asked == running || !has_joined || !runner::own_launch()) return asked;
   throw InputError(fmt::format(
       "--ranks asks for {}, but mpirun or srun has started {}; leave one of them out", asked, running));
 }
@@ -67,9 +98,10 @@ std::vector<std::string> launch_command(int ranks, int threads, const std::vecto
   std::vector<std::string> command = launcher();
   constexpr int kNotFound = 127;
   if (base::Process({command[0], "--version"}).wait()->status == kNotFound) {
-    throw EnvironmentError(fmt::format(
-        "cannot run '{}'. Install Open MPI (on Debian, openmpi-bin), or name a launcher in PARAISO_MPIRUN",
-        command[0]));
+    throw EnvironmentError(
+        fmt::format("cannot run '{}'. Install Open MPI (on Debian, openmpi-bin) or MPICH, or name a launcher "
+                    "in PARAISO_MPIRUN",
+                    command[0]));
   }
   // With more threads than cores, one that spins takes the core of one that works.
   if (static_cast<std::int64_t>(ranks) * threads > toolchain::this_machine().cores)
@@ -84,7 +116,9 @@ std::optional<int> launch_if_asked(const Options& options) {
   const int ranks = chosen_ranks(options);
   if (ranks == runner::world().size()) return std::nullopt;
   const int threads = options.threads.value_or(toolchain::default_threads(ranks));
-  return base::supervise(launch_command(ranks, threads, options.command));
+  std::vector<std::string> words = options.command;
+  words.emplace(words.begin(), kSupervised);
+  return base::supervise(launch_command(ranks, threads, words));
 }
 
 }  // namespace paraiso::driver

@@ -6,7 +6,10 @@
 
 namespace paraiso::driver {
 
-/// Comes first. Under mpirun or srun, it starts MPI.
+/// Comes first. It takes what is meant for a rank off the command line, and gives the rest.
+[[nodiscard]] std::vector<std::string> own_words(std::vector<std::string> words);
+
+/// For a command that all ranks run. Under mpirun or srun, it starts MPI.
 void join_ranks();
 
 [[nodiscard]] bool leads();
@@ -17,8 +20,9 @@ void join_ranks();
 /// The greatest of all ranks'.
 [[nodiscard]] int share_status(int own);
 
-/// Comes last. Once one rank has left with a failure, mpirun ends the rest, whatever they have yet to print.
-void meet_ranks();
+/// Comes last, and gives the status to exit with. Once one rank has left with a failure, mpirun ends the
+/// rest, whatever they have yet to print.
+[[nodiscard]] int leave_ranks(int status);
 
 /// Each count that divides the cores.
 [[nodiscard]] std::vector<int> likely_rank_counts();

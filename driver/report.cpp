@@ -1,5 +1,6 @@
 // Writes the trials of a tuning or a comparison: as JSON, as CSV and on a page.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 #include <span>

@@ -110,8 +110,8 @@ struct Simulation {
 Simulation simulate(const Setup& setup, const RunOptions& options, bool is_test) {
   const vvm::Program& program = setup.program();
   if (options.accepts_changes && !options.restarts) throw InputError("--accept-changes needs --restart");
-  std::ignore =
-      runner::read_starting_values(program, setup.problem(), {});  // refuses a bad file before any wait
+  // This refuses a bad file before any wait.
+  if (setup.comm().leads()) std::ignore = runner::read_starting_values(program, setup.problem(), {});
   const auto save = save_folder(setup, options);
   const ChosenPlan chosen = setup.choose_plan();
   const auto out = recording_folder(setup, options, is_test);

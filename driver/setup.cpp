@@ -1,6 +1,7 @@
 #include "driver/setup.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "driver/ranks.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/machine.hpp"
+#include "tuner/model/memory.hpp"
 #include "tuner/store/plan_files.hpp"
 #include "tuner/store/trials_file.hpp"
 #include "vvm/rewrites/rewrites.hpp"
@@ -80,24 +82,13 @@ toolchain::Gpu chosen_gpu(const std::optional<std::string>& name, Backend backen
   return own;
 }
 
+std::string gigabytes(double bytes) { return fmt::format("{:.{}f} GB", bytes / 1e9, bytes < 1e10 ? 3 : 1); }
+
 /// Of each rank.
 int chosen_threads(const Options& options, runner::Communicator& comm) {
   const int own =
       toolchain::default_threads(comm.size() > 1 ? comm.ranks_per_core_set() : chosen_ranks(options));
   return options.threads.value_or(std::min(static_cast<int>(-comm.greatest(-own)), kMostThreads));
-}
-
-/// A solver checks for itself too, but only after it is compiled, and knows nothing of the ranks beside it.
-void require_memory(const tuner::Workload& workload, const vvm::Plan& plan) {
-  const vvm::Program& program = workload.program;
-  const double all = memory_bytes(program, make_schedule(program, plan), workload.problem.cells);
-  const double needed = all * workload.cluster.ranks_per_node / workload.cluster.ranks;
-  if (const double usable = toolchain::this_machine().memory_bytes; needed > usable) {
-    throw EnvironmentError(
-        fmt::format("a grid of {} cells needs {:.1f} GB of memory on this machine, which allows {:.1f} GB; "
-                    "take fewer cells, single precision or more nodes",
-                    vvm::to_text(workload.problem.cells, program.axes), needed / 1e9, usable / 1e9));
-  }
 }
 
 }  // namespace
@@ -131,6 +122,8 @@ Setup::Setup(Options options, const Purpose& purpose, runner::Communicator& comm
   const int fitting = std::clamp(toolchain::this_machine().cores / threads_, 1, cluster_.ranks);
   set_cluster(comm.size() > 1 ? tuner::Cluster{comm.size(), comm.ranks_per_node(), measure_link(comm)}
                               : tuner::Cluster{cluster_.ranks, fitting});
+  if (purpose.runs && !target_.is_gpu())
+    allowed_bytes_ = -comm.greatest(-toolchain::this_machine().memory_bytes) / cluster_.ranks_per_node;
 }
 
 bool Setup::has_faster_gpu() const {
@@ -160,9 +153,22 @@ ChosenPlan Setup::leaders_choice() const {
   } catch (const EnvironmentError&) {
     winner.reset();
   }
-  if (winner && with_knobs(*winner, pinned_) == *winner) return {*winner, "tuned"};
-  return {interprets() ? vvm::Plan{} : default_plan(workload(), pinned_),
-          pinned_.empty() ? "untuned" : "given"};
+  if (interprets()) return {{}, "untuned"};
+  const auto fits = [&](const vvm::Plan& plan) {
+    return std::isinf(allowed_bytes_) || peak_bytes(plan) <= allowed_bytes_;
+  };
+  ChosenPlan first =
+      winner && with_knobs(*winner, pinned_) == *winner
+          ? ChosenPlan{*winner, "tuned"}
+          : ChosenPlan{default_plan(workload(), pinned_), pinned_.empty() ? "untuned" : "given"};
+  if ((first.origin != "tuned" && !options_.plan_file) || fits(first.plan)) return first;
+  const vvm::Knobs typed(options_.knobs.rbegin(), options_.knobs.rend());
+  const vvm::Plan smaller = default_plan(workload(), typed);
+  if (fits(smaller))
+    listener().warn(fmt::format(
+        "the {} plan needs {} of memory, and {} are allowed, so the run takes another", first.origin,
+        base::bytes_text(peak_bytes(first.plan)), base::bytes_text(allowed_bytes_)));
+  return {smaller, typed.empty() ? "untuned" : "given"};
 }
 
 ChosenPlan Setup::choose_plan() const {
@@ -182,19 +188,40 @@ vvm::Plan Setup::untuned_plan() const {
 
 std::unique_ptr<runner::Solver> Setup::make_solver(const vvm::Plan& plan) const {
   if (interprets()) return runner::make_reference_solver(program(), problem());
-  if (!target_.info().needs_gpu) require_memory(workload(), plan);
+  if (comm_.leads()) require_memory(plan);
   const fs::path library =
       comm_.leads() ? toolchain::Compiler(target_).build(target_.info().units(program(), plan)) : "";
   warn_of_cache();
+#ifdef __GLIBC__
+  malloc_trim(0);  // what planning has freed would otherwise stay beside the arrays
+#endif
   return runner::load_solver(library, program(), problem(), plan, threads_, comm_);
 }
 
+double Setup::peak_bytes(const vvm::Plan& plan) const {
+  return tuner::peak_bytes(workload(), make_schedule(program(), plan), plan);
+}
+
+/// A solver checks for itself too, but only after it is compiled, and knows nothing of the ranks beside it.
+void Setup::require_memory(const vvm::Plan& plan) const {
+  const double needed = target_.info().needs_gpu ? 0 : peak_bytes(plan) * cluster_.ranks_per_node;
+  const double allowed =
+      std::min(allowed_bytes_ * cluster_.ranks_per_node, toolchain::this_machine().memory_bytes);
+  if (needed <= allowed) return;
+  throw EnvironmentError(fmt::format(
+      "a grid of {} cells needs {} of memory on this machine, which allows {}; take {}fewer cells, single "
+      "precision or more nodes",
+      vvm::to_text(problem().cells, program().axes), gigabytes(needed), gigabytes(allowed),
+      options_.knobs.empty() ? "" : "other knobs, "));
+}
+
 std::int64_t Setup::spare_memory(const vvm::Plan& plan) const {
-  constexpr double kLeast = 32e6;
-  const double used =
-      memory_bytes(program(), make_schedule(program(), plan), problem().cells) / cluster_.ranks;
+  constexpr double kForSmallGrids = 32e6;
+  const double used = peak_bytes(plan);
   const double left = toolchain::this_machine().memory_bytes / cluster_.ranks_per_node - used;
-  return static_cast<std::int64_t>(std::max(std::min(used, left / 2), kLeast));
+  const double arrays =
+      memory_bytes(program(), make_schedule(program(), plan), problem().cells) / cluster_.ranks;
+  return static_cast<std::int64_t>(std::clamp(left / 2, 0.0, std::max(arrays, kForSmallGrids)));
 }
 
 std::vector<fs::path> Setup::inputs() const {

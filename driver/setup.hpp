@@ -41,7 +41,7 @@ class Setup {
   [[nodiscard]] const std::vector<std::string>& table_doubts() const { return recipe_.table_doubts; }
   [[nodiscard]] const std::filesystem::path& file() const { return file_; }
   [[nodiscard]] tuner::Workload workload() const {
-    return {program(), problem(), threads_, cluster_, target_};
+    return {program(), problem(), threads_, cluster_, target_, allowed_bytes_};
   }
   [[nodiscard]] const toolchain::Target& target() const { return target_; }
   [[nodiscard]] const Options& options() const { return options_; }
@@ -53,12 +53,17 @@ class Setup {
   [[nodiscard]] const vvm::Knobs& pinned() const { return pinned_; }
 
   /// The remembered winner, unless the knobs given by hand differ from it; else the default for them.
+  /// A winner or a plan file that does not fit in memory gives way.
   /// Without a compiler nothing can have been tuned, so it needs none.
   [[nodiscard]] ChosenPlan choose_plan() const;
   /// The cost model's choice, given the pinned knobs. Throws InputError if those cannot apply.
   [[nodiscard]] vvm::Plan untuned_plan() const;
   [[nodiscard]] std::unique_ptr<runner::Solver> make_solver(const vvm::Plan& plan) const;
 
+  /// Of each rank.
+  [[nodiscard]] double peak_bytes(const vvm::Plan& plan) const;
+  /// Throws EnvironmentError unless the plan fits.
+  void require_memory(const vvm::Plan& plan) const;
   /// What each rank may spend on copies of its fields that wait to be written, in bytes.
   [[nodiscard]] std::int64_t spare_memory(const vvm::Plan& plan) const;
   /// The files that it reads.
@@ -83,6 +88,7 @@ class Setup {
   vvm::Knobs pinned_;
   toolchain::Target target_;
   int threads_;
+  double allowed_bytes_ = HUGE_VAL;  ///< For each rank. A plan that is not to run here has no limit.
   std::filesystem::path file_;
   dsl::Recipe recipe_;
   vvm::Program program_;

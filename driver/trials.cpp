@@ -127,6 +127,7 @@ tuner::Tuning search(const Setup& setup, tuner::TrialRunner& trial_runner,
     setup.listener().say(
         fmt::format("going on from {}", base::counted(std::ssize(earlier), "earlier trial")));
   const std::vector<vvm::Plan> seeds = space.seeds();
+  setup.require_memory(seeds.front());
 
   tuner::Itinerary itinerary(space, seeds);
   if (const auto plain = plain_plan(workload, seeds.front())) itinerary.add_rival(*plain);

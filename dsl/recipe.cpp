@@ -1,6 +1,7 @@
 #include "dsl/recipe.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "dsl/builtins/builtins.hpp"
 #include "dsl/program/parts.hpp"

@@ -1,6 +1,6 @@
 #include "pages/server.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <boost/asio/ip/tcp.hpp>

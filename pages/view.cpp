@@ -1,6 +1,7 @@
 #include "pages/view.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <thread>
 

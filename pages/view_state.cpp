@@ -1,6 +1,6 @@
 #include "pages/view_state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cinttypes>

@@ -1,14 +1,18 @@
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <map>
+#include <mutex>
 
 #include "base/files.hpp"
+#include "base/process.hpp"
 #include "runner/solver.hpp"
 #include "runtime/interface.h"
+#include "toolchain/machine.hpp"
 #include "vvm/schedule/tables.hpp"
 
 namespace paraiso::runner {
@@ -25,10 +29,22 @@ paraiso_box box_of(const Region& region) {
   return box;
 }
 
+/// Told to bind its threads, OpenMP would take the first cores for each of the ranks that share them.
+void take_own_cores(const Communicator& comm) {
+  const std::string bind = boost::to_lower_copy(base::environment("OMP_PROC_BIND"));
+  const bool binds = bind.empty() ? !base::environment("OMP_PLACES").empty() : bind != "false";
+  const std::vector<int>& cpus = toolchain::this_machine().cpus;
+  const std::size_t sharers = comm.ranks_per_core_set();
+  if (!binds || sharers == 1) return;
+  const std::size_t first = cpus.size() * comm.place_in_core_set() / sharers;
+  toolchain::bind_thread(std::span(cpus).subspan(first, std::max<std::size_t>(cpus.size() / sharers, 1)));
+}
+
 /// A library is never unloaded, because OpenMP's idle threads would be left without their code. The other
 /// ranks get the leader's bytes, so they need neither its cache nor a compiler.
 void* open_library(const std::filesystem::path& library, Communicator& comm) {
   static std::map<std::string, std::string> files;  // of this process, by the leader's
+  static bool is_first = true;
   const std::string name = comm.broadcast(library);
   if (comm.greatest(files.contains(name) ? 0 : 1) > 0) {
     const std::string bytes = comm.size() > 1 ? comm.decide([&] { return base::contents(library); }) : "";
@@ -37,6 +53,7 @@ void* open_library(const std::filesystem::path& library, Communicator& comm) {
       throw EnvironmentError(fmt::format("rank {} cannot hold the compiled solver in memory", comm.rank()));
     files[name] = comm.leads() ? name : fmt::format("/proc/self/fd/{}", file);
   }
+  if (std::exchange(is_first, false)) take_own_cores(comm);
   void* handle = dlopen(files.at(name).c_str(), RTLD_NOW | RTLD_LOCAL);
   if (handle == nullptr)
     throw EnvironmentError(fmt::format("cannot load the compiled solver: {}", dlerror()));
@@ -53,7 +70,7 @@ class CompiledSolver final : public Solver {
  public:
   CompiledSolver(const std::filesystem::path& library, const vvm::Program& program,
                  const vvm::Problem& problem, const vvm::Plan& plan, int threads, Communicator& comm)
-      : Solver(program, problem, plan.time_block, comm), library_(open_library(library, comm)) {
+      : Solver(program, problem, plan.time_block, plan.split, comm), library_(open_library(library, comm)) {
     if (plan.ranks() != comm.size()) throw InternalError("the plan's split does not match the ranks");
     paraiso_settings settings = settings_of(plan, problem, threads);
     settings.network = comm.network();
@@ -71,7 +88,7 @@ class CompiledSolver final : public Solver {
 
   std::vector<Scalar> run_block(vvm::BlockId block) override {
     std::vector<Scalar> results(program().block(block).results.size());
-    comm().meet();
+    meet();
     check_shared(PARAISO_FUNCTION(paraiso_run_block)(solver_.get(), static_cast<int>(block),
                                                      reinterpret_cast<paraiso_scalar*>(results.data()),
                                                      static_cast<int>(results.size())),
@@ -80,7 +97,7 @@ class CompiledSolver final : public Solver {
   }
 
   void step(std::int64_t steps, double until, double pause) override {
-    comm().meet();
+    meet();
     check_shared(PARAISO_FUNCTION(paraiso_step)(solver_.get(), steps, until,
                                                 program().shortens_last_step ? 1 : 0, pause),
                  vvm::BlockId::Step);
@@ -132,6 +149,23 @@ class CompiledSolver final : public Solver {
     const paraiso_box box = box_of(region);
     check(PARAISO_FUNCTION(paraiso_set_box)(solver_.get(), component, &box,
                                             reinterpret_cast<const paraiso_scalar*>(values.data())));
+  }
+
+  void share(std::int64_t parts, const std::function<void(std::int64_t)>& work) const override {
+    std::exception_ptr failure;
+    std::once_flag failed;
+    auto caught = [&](std::int64_t part) noexcept {
+      try {
+        work(part);
+      } catch (const std::exception&) {
+        std::call_once(failed, [&] { failure = std::current_exception(); });
+      }
+    };
+    const auto call = [](void* context, std::int64_t part) {
+      (*static_cast<decltype(&caught)>(context))(part);
+    };
+    check(PARAISO_FUNCTION(paraiso_share)(solver_.get(), parts, call, &caught));
+    if (failure) std::rethrow_exception(failure);
   }
 
   [[nodiscard]] bool is_surely_finite(int component) const override {

@@ -1,9 +1,11 @@
 #include "runner/fields.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <numeric>
 #include <ranges>
 #include <set>
@@ -65,6 +67,62 @@ void match_complexity(Array& array, const vvm::Field& field, const std::string& 
   array.values = std::move(pairs);
 }
 
+StartingValues read_source(const vvm::Program& program, const vvm::Problem& problem,
+                           const vvm::FieldSource& source, const Region& held) {
+  const vvm::Field& field = program.fields[source.field];
+  const Shape wanted = file_shape(program, problem, field);
+  const int axes = grid_axes(program, field);
+  Array array = data::read_array(source.file, {{held.begin.begin(), held.begin.begin() + axes},
+                                               {held.end.begin(), held.end.begin() + axes},
+                                               {wanted.begin() + (wanted.empty() ? 0 : 1), wanted.end()},
+                                               as_table(wanted)[0]});
+  const Shape fitting = array.is_table ? as_table(wanted) : wanted;
+  if (array.shape != fitting) {
+    throw InputError(fmt::format("{} has the shape ({}), but the field '{}' needs ({}){}",
+                                 source.file.string(), fmt::join(array.shape, ", "), field.name,
+                                 fmt::join(fitting, ", "), array.is_table ? ": a line for each x" : ""));
+  }
+  match_complexity(array, field, source.file.string());
+  std::string doubt = data::describe_non_finite(array, source.file);
+  if (!doubt.empty() && !may_become_finite(array, program, field)) {
+    throw InputError(
+        fmt::format("{}, which would stay in the field '{}'; mend the file, or replace it in "
+                    "'initial', where 'isfinite' finds it",
+                    doubt, field.name));
+  }
+  require_fitting_values(array, program.components[field.components[0]].type, source.file.string(),
+                         field.name);
+  return {source.field, std::move(array), held, std::move(doubt)};
+}
+
+/// From the leader's values, of which each entry has `count`, each rank gets those that it is to hold.
+void scatter(StartingValues& values, std::int64_t count, const Region& held, Communicator& comm) {
+  const auto bytes_of = [&](const Region& box) {
+    std::string bytes;
+    const vvm::Extents& size = values.held.end;
+    for (std::int64_t i = box.begin[0]; i < box.end[0]; ++i) {
+      for (std::int64_t j = box.begin[1]; j < box.end[1]; ++j) {
+        const double* first = &values.array.values[((i * size[1] + j) * size[2] + box.begin[2]) * count];
+        bytes.append(reinterpret_cast<const char*>(first),
+                     (box.end[2] - box.begin[2]) * count * sizeof(double));
+      }
+    }
+    return bytes;
+  };
+  Parcels sent;
+  for (int rank = 0;
+       const std::string& text : comm.gather({reinterpret_cast<const char*>(&held), sizeof held})) {
+    Region theirs;
+    std::memcpy(&theirs, text.data(), sizeof theirs);
+    sent[rank++] = bytes_of(theirs);
+  }
+  Parcels received = {{0, std::string(held.size() * count * sizeof(double), 0)}};
+  comm.trade(sent, received);
+  values.held = held;
+  values.array.values = std::vector<double>(held.size() * count);
+  received[0].copy(reinterpret_cast<char*>(values.array.values.data()), received[0].size());
+}
+
 void set_field(Solver& solver, const StartingValues& given) {
   const vvm::Field& field = solver.program().fields[given.field];
   const Array& array = given.array;
@@ -97,40 +155,26 @@ std::vector<StartingValues> read_starting_values(const Solver& solver) {
   const auto on_grid = std::ranges::find(components, false, &vvm::Component::uniform);
   return read_starting_values(
       solver.program(), solver.problem(),
-      on_grid == components.end() ? Region{} : solver.own(static_cast<int>(on_grid - components.begin())));
+      on_grid == components.end() ? Region{} : solver.own(static_cast<int>(on_grid - components.begin())),
+      solver.comm());
 }
 
 std::vector<StartingValues> read_starting_values(const vvm::Program& program, const vvm::Problem& problem,
-                                                 const Region& cells) {
+                                                 const Region& cells, Communicator& comm) {
   std::vector<StartingValues> all;
   for (const vvm::FieldSource& source : problem.sources) {
     const vvm::Field& field = program.fields[source.field];
-    const Shape wanted = file_shape(program, problem, field);
     const int axes = grid_axes(program, field);
+    const Region whole{{}, grid_part(file_shape(program, problem, field), axes)};
     const Region held =
-        Region{axes == 0 ? vvm::Extents{} : cells.begin, vvm::entries(cells.end, {{1, 1, 1}})}.within(
-            {{}, grid_part(wanted, axes)});
-    Array array = data::read_array(source.file, {{held.begin.begin(), held.begin.begin() + axes},
-                                                 {held.end.begin(), held.end.begin() + axes},
-                                                 {wanted.begin() + (wanted.empty() ? 0 : 1), wanted.end()},
-                                                 as_table(wanted)[0]});
-    const Shape fitting = array.is_table ? as_table(wanted) : wanted;
-    if (array.shape != fitting) {
-      throw InputError(fmt::format("{} has the shape ({}), but the field '{}' needs ({}){}",
-                                   source.file.string(), fmt::join(array.shape, ", "), field.name,
-                                   fmt::join(fitting, ", "), array.is_table ? ": a line for each x" : ""));
+        Region{axes == 0 ? vvm::Extents{} : cells.begin, vvm::entries(cells.end, {{1, 1, 1}})}.within(whole);
+    if (comm.size() == 1 || data::is_read_in_parts(source.file)) {
+      all.push_back(read_source(program, problem, source, held));
+    } else {
+      all.push_back(comm.leads() ? read_source(program, problem, source, whole)
+                                 : StartingValues{source.field});
+      scatter(all.back(), std::ssize(field.components), held, comm);
     }
-    match_complexity(array, field, source.file.string());
-    std::string doubt = data::describe_non_finite(array, source.file);
-    if (!doubt.empty() && !may_become_finite(array, program, field)) {
-      throw InputError(
-          fmt::format("{}, which would stay in the field '{}'; mend the file, or replace it in "
-                      "'initial', where 'isfinite' finds it",
-                      doubt, field.name));
-    }
-    require_fitting_values(array, program.components[field.components[0]].type, source.file.string(),
-                           field.name);
-    all.push_back({source.field, std::move(array), held, std::move(doubt)});
   }
   return all;
 }

@@ -20,9 +20,11 @@ struct StartingValues {
 };
 
 /// Reads these cells of every `from` file, and faces just beyond. Throws InputError if one does not fit.
+/// Each rank reads its own part of a .npy file. Other formats must be read whole, which only the leader does.
 [[nodiscard]] std::vector<StartingValues> read_starting_values(const vvm::Program& program,
                                                                const vvm::Problem& problem,
-                                                               const Region& cells);
+                                                               const Region& cells,
+                                                               Communicator& comm = solo());
 /// The same for what the solver's rank holds.
 [[nodiscard]] std::vector<StartingValues> read_starting_values(const Solver& solver);
 

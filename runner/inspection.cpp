@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 
 #include "runner/checks.hpp"
@@ -72,16 +73,17 @@ std::uint64_t checksum_of_component(const Solver& solver, int component, std::ui
   const vvm::Component& declared = solver.program().components[component];
   if (declared.derived || declared.counter || (declared.uniform && !solver.comm().leads())) return 0;
   const Region whole{{}, solver.entries(component)};
-  std::uint64_t sum = 0;
-  for (const Region& region : solver.own(component).portions()) {
-    const std::vector<Scalar> values = solver.get(component, region);
+  std::atomic<std::uint64_t> sum = 0;
+  solver.share_portions(component, whole, [&](const Region& portion, const std::vector<Scalar>& values) {
+    std::uint64_t own = 0;
     auto value = values.begin();
-    region.for_each([&](const vvm::Extents& at) {
+    portion.for_each([&](const vvm::Extents& at) {
       const std::uint64_t bits = is_real(declared.type) && std::isnan(value->real()) ? -1 : value->bits;
-      sum += scrambled(bits + scrambled(whole.position(at) + salt));
+      own += scrambled(bits + scrambled(whole.position(at) + salt));
       ++value;
     });
-  }
+    sum += own;
+  });
   return sum;
 }
 

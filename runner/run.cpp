@@ -29,6 +29,25 @@ void step(Solver& solver, std::int64_t steps, double until, double pause) {
   }
 }
 
+/// Takes steps up to the count or the time of `end`, and reads the probes on the way. Gives this rank's
+/// seconds for that reading.
+double take_batch(Solver& solver, Recorder* recorder, const Moment& end, double until) {
+  double reading_seconds = 0;
+  solver.without_meetings([&] {
+    for (Moment before = solver.now(); before.step_count < end.step_count; before = solver.now()) {
+      const Moment reading = recorder != nullptr ? recorder->next_reading() : end;
+      step(solver, std::min(end.step_count, reading.step_count) - before.step_count, until,
+           std::min(end.time, reading.time));
+      if (solver.now().step_count == before.step_count) return;
+      const auto start = base::Clock::now();
+      if (recorder != nullptr) recorder->read_probes(before);
+      reading_seconds += base::seconds_since(start);
+      if (solver.now().time >= std::min(end.time, until)) return;
+    }
+  });
+  return reading_seconds;
+}
+
 std::optional<double> fraction_done(const vvm::Problem& problem, const Moment& start, const Moment& now) {
   std::optional<double> fraction;
   if (problem.steps)
@@ -50,18 +69,26 @@ class BatchHandler {
   void after_batch(const Moment& before, double seconds) {
     StopRequests::set_patience(0);
     const int own_stop = StopRequests::look();
-    const bool wants_checkpoint = take_checkpoint_request() || recorder_.is_checkpoint_due();
-    const auto request = static_cast<int>(solver_.comm().greatest(own_stop != 0      ? 128 + own_stop
-                                                                  : wants_checkpoint ? 1
-                                                                                     : 0));
+    const int own_request = own_stop != 0                                                ? kStop + own_stop
+                            : take_checkpoint_request() || recorder_.is_checkpoint_due() ? kCheckpoint
+                            : recorder_.is_collection_due()                              ? kCollection
+                                                                                         : 0;
+    const auto request = static_cast<int>(solver_.comm().greatest(own_request));
     if (recorder_.write_due(before)) notes_.say_due(solver_);
-    if (request != 0) require_sound(solver_);  // a bad state must not push out a good one
-    if (request == 1) recorder_.write_checkpoint();
-    if (request > 1) throw RanksError({request, "paraiso: " + recorder_.stop()});
+    if (request >= kCollection) recorder_.collect();
+    if (request >= kCheckpoint) require_sound(solver_);  // a bad state must not push out a good one
+    if (request == kCheckpoint) recorder_.write_checkpoint();
+    if (request > kStop) throw RanksError({request, "paraiso: " + recorder_.stop()});
     allow_for(seconds);
   }
 
  private:
+  /// Requests, of which each includes those before it. A stop has its signal added, which makes it the exit
+  /// status.
+  static constexpr int kCollection = 1;
+  static constexpr int kCheckpoint = 2;
+  static constexpr int kStop = 128;
+
   void allow_for(double seconds) {
     slowest_ = std::max(slowest_, seconds);
     const bool has_loop = std::ranges::any_of(solver_.program().sites, &vvm::Site::is_loop);
@@ -109,7 +136,7 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
   if (recorder != nullptr) recorder->write_start();
   run_checks(solver);
   notes.say_due(solver);
-  double next_check = kLeastSecondsBetweenChecks;
+  double until_check = kLeastSecondsBetweenChecks;
   for (std::int64_t batch = has_condition ? 1 : solver.time_block(); has_steps_left(solver);) {
     const Moment before = progress.now;
     const Moment pause = handler ? recorder->next_pause() : Moment{HUGE_VAL, INT64_MAX};
@@ -117,9 +144,13 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
     const std::int64_t steps = std::min(
         {batch, std::min(last_step, pause.step_count) - before.step_count, pace ? pace(progress) : batch});
     paused_seconds += base::seconds_since(asked);
-    const double seconds = timed(solver.comm(), [&] { step(solver, steps, until, pause.time); });
+    double reading_seconds = 0;
+    const double seconds = timed(solver.comm(), [&] {
+      reading_seconds = take_batch(solver, recorder, {pause.time, before.step_count + steps}, until);
+    });
     const std::int64_t taken = solver.now().step_count - before.step_count;
-    progress = {solver.now(), progress.steps_taken + taken, progress.stepping_seconds + seconds,
+    progress = {solver.now(), progress.steps_taken + taken,
+                progress.stepping_seconds + seconds - reading_seconds,
                 fraction_done(problem, start, solver.now())};
     if (taken == 0) break;
     if (handler) handler->after_batch(before, seconds);
@@ -128,12 +159,12 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
     if (!has_condition && taken == batch && 2 * seconds < kBatchSeconds) batch *= 2;
     // Signals are answered between batches.
     if (seconds > 4 * kBatchSeconds && batch > solver.time_block()) batch /= 2;
-    if (progress.stepping_seconds >= next_check) {
+    until_check -= seconds;
+    if (until_check <= 0) {
       const double checking = timed(solver.comm(), [&] {
         if (find_non_finite(solver)) require_sound(solver);
       });
-      next_check =
-          progress.stepping_seconds + std::max(kLeastSecondsBetweenChecks, checking / kCheckingShare);
+      until_check = std::max(kLeastSecondsBetweenChecks, checking / kCheckingShare);
     }
   }
   require_sound(solver);

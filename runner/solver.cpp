@@ -1,10 +1,9 @@
 #include "runner/solver.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstring>
-#include <utility>
 
 namespace paraiso::runner {
 
@@ -28,23 +27,20 @@ std::vector<Region> Region::portions() const {
   return regions;
 }
 
-std::vector<vvm::Scalar> Solver::collect(int component, const Region& region) const {
-  const Region part = region.within(own(component));
-  std::vector<vvm::Scalar> values = get(component, part);
-  if (comm_.size() == 1 || program_.components[component].uniform) return values;
-  std::string message(reinterpret_cast<const char*>(&part), sizeof part);
-  message.append(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(vvm::Scalar));
-  values.resize(comm_.leads() ? region.size() : 0);
-  for (const std::string& each : comm_.gather(std::move(message))) {
-    Region theirs;
-    std::memcpy(&theirs, each.data(), sizeof theirs);
-    const char* next = each.data() + sizeof theirs;
-    theirs.for_each([&](const vvm::Extents& entry) {
-      std::memcpy(&values[region.position(entry)], std::exchange(next, next + sizeof(vvm::Scalar)),
-                  sizeof(vvm::Scalar));
-    });
-  }
-  return values;
+void Solver::share_portions(int component, const Region& region, const PortionWork& work) const {
+  const std::vector<Region> portions = region.within(own(component)).portions();
+  share(std::ssize(portions),
+        [&](std::int64_t each) { work(portions[each], get(component, portions[each])); });
+}
+
+void Solver::meet() const {
+  if (meets_) comm_.meet();
+}
+
+void Solver::without_meetings(const std::function<void()>& work) {
+  const std::unique_ptr<bool, void (*)(bool*)> resumes(&meets_, [](bool* meets) { *meets = true; });
+  meets_ = false;
+  work();
 }
 
 void Solver::while_settled(const std::function<void()>& read) {

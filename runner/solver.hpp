@@ -65,13 +65,15 @@ struct SiteError : RunError {
   vvm::Failure failure;
 };
 
+using PortionWork = std::function<void(const Region& portion, const std::vector<vvm::Scalar>& values)>;
+
 /// The program and the problem must outlive it. Its fields start as zero. All ranks of its communicator make
 /// the same calls, but for `get` and `set`.
 class Solver {
  public:
   Solver(const vvm::Program& program, const vvm::Problem& problem, std::int64_t time_block = 1,
-         Communicator& comm = solo())
-      : program_(program), problem_(problem), time_block_(time_block), comm_(comm) {}
+         const vvm::Extents& split = {1, 1, 1}, Communicator& comm = solo())
+      : program_(program), problem_(problem), time_block_(time_block), split_(split), comm_(comm) {}
   virtual ~Solver() = default;
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
@@ -89,6 +91,10 @@ class Solver {
   /// Of those. Values come and go with x fastest. If any rank sets some, all must.
   [[nodiscard]] virtual std::vector<vvm::Scalar> get(int component, const Region& region) const = 0;
   virtual void set(int component, const Region& region, std::span<const vvm::Scalar> values) = 0;
+  /// Calls `work` for each part, on the solver's threads. Of the solver, `work` may only get entries.
+  virtual void share(std::int64_t parts, const std::function<void(std::int64_t)>& work) const {
+    for (std::int64_t part = 0; part < parts; ++part) work(part);
+  }
   /// Whether its own entries are known to be finite without getting them.
   [[nodiscard]] virtual bool is_surely_finite(int /*component*/) const { return false; }
   /// How long the last `step` took by a GPU's own clock, or else 0.
@@ -108,12 +114,17 @@ class Solver {
   [[nodiscard]] std::int64_t time_block() const { return time_block_; }
   [[nodiscard]] vvm::Extents entries(int component) const;
   [[nodiscard]] Communicator& comm() const { return comm_; }
-  /// On the leader, entries of any ranks.
-  [[nodiscard]] std::vector<vvm::Scalar> collect(int component, const Region& region) const;
+  /// The ranks along each axis.
+  [[nodiscard]] const vvm::Extents& split() const { return split_; }
+  /// Shares out `work` on portions of the rank's own entries of a component that lie within `region`.
+  void share_portions(int component, const Region& region, const PortionWork& work) const;
+  /// The ranks meet before a block or a step, in case one has failed. In `work`, none may fail alone.
+  void without_meetings(const std::function<void()>& work);
   /// Calls `read` while the entries on walls are as their rules give them.
   void while_settled(const std::function<void()>& read);
 
  protected:
+  void meet() const;
   [[noreturn]] static void refuse_time_step(double time_step);
   [[noreturn]] void report(const vvm::Failure& failure, vvm::BlockId block) const;
 
@@ -121,7 +132,9 @@ class Solver {
   const vvm::Program& program_;
   const vvm::Problem& problem_;
   std::int64_t time_block_;
+  vvm::Extents split_;
   Communicator& comm_;
+  bool meets_ = true;
 };
 
 [[nodiscard]] std::unique_ptr<Solver> make_reference_solver(const vvm::Program& program,

@@ -126,6 +126,12 @@ PARAISO_EXPORT paraiso_status paraiso_set_box(paraiso_solver* solver, int compon
 /* Whether all of the rank's own entries are finite. It copies none of them. */
 PARAISO_EXPORT paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* answer);
 
+/* Calls `work` for each part, on the solver's threads. Of this interface, `work` may call only
+ * paraiso_own_box and paraiso_get_box. */
+typedef void (*paraiso_work)(void* context, int64_t part);
+PARAISO_EXPORT paraiso_status paraiso_share(paraiso_solver* solver, int64_t parts, paraiso_work work,
+                                            void* context);
+
 PARAISO_EXPORT paraiso_clock paraiso_get_clock(const paraiso_solver* solver);
 PARAISO_EXPORT void paraiso_set_clock(paraiso_solver* solver, paraiso_clock clock);
 

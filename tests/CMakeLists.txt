@@ -31,7 +31,7 @@ if(PARAISO_FUZZER)
   # Taking one file of the tuner spares a build of the layers below it.
   add_executable(fuzzer fuzz/libfuzzer/entry.cpp fuzz/readers.cpp ../tuner/store/plan_text.cpp)
   target_include_directories(fuzzer PRIVATE . ..)
-  target_link_libraries(fuzzer PRIVATE paraiso_dsl paraiso_data yaml-cpp -fsanitize=fuzzer)
+  target_link_libraries(fuzzer PRIVATE paraiso_dsl paraiso_data yaml-cpp::yaml-cpp -fsanitize=fuzzer)
 endif()
 
 # Every plan costs a compilation, so the two halves of a program's tests run side by side.
@@ -68,11 +68,16 @@ paraiso_test(nvcc random_programs paraiso_tuner)
 set_tests_properties(nvcc PROPERTIES SKIP_REGULAR_EXPRESSION "cannot run the CUDA compiler" TIMEOUT 3600)
 paraiso_test(schedule random_programs)
 paraiso_test(runtime paraiso_dsl paraiso_toolchain)
-target_sources(runtime_tests PRIVATE ../runtime/exec/executor.cpp ../runtime/exec/routines.cpp)
+target_sources(runtime_tests PRIVATE ../runtime/exec/executor.cpp ../runtime/exec/routines.cpp ../runtime/cpu/team.cpp)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+target_link_libraries(runtime_tests PRIVATE OpenMP::OpenMP_CXX)
 paraiso_test(tuner paraiso_dsl paraiso_tuner)
 
 # Messages stay in shared memory, and the launcher on loopback.
-set(local_mpi OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo)
+set(local_mpi OMPI_MCA_btl=self,vader OMPI_MCA_pml=ob1 OMPI_MCA_oob_tcp_if_include=lo
+  HYDRA_IFACE=lo UCX_TLS=self,sm)
+set(any_ranks OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
 foreach(shim clock_shim disk_shim driver_shim nfs_shim)
   add_library(${shim} MODULE shims/${shim}.cpp)
 endforeach()
@@ -86,9 +91,9 @@ target_link_libraries(bundle PRIVATE paraiso_runtime)
 if(PARAISO_MPI AND MPI_FOUND)
   add_executable(ranks_tests ranks/random_ranks_test.cpp ranks/long_messages_test.cpp)
   target_link_libraries(ranks_tests PRIVATE random_programs paraiso_tuner MPI::MPI_CXX)
-  add_test(NAME ranks COMMAND ${MPIEXEC_EXECUTABLE} --allow-run-as-root --oversubscribe -n 8 $<TARGET_FILE:ranks_tests>)
+  add_test(NAME ranks COMMAND ${MPIEXEC_EXECUTABLE} -n 8 $<TARGET_FILE:ranks_tests>)
   # Open MPI itself leaks.
-  set_tests_properties(ranks PROPERTIES ENVIRONMENT "${local_mpi};ASAN_OPTIONS=detect_leaks=0" TIMEOUT 3600)
+  set_tests_properties(ranks PROPERTIES ENVIRONMENT "${local_mpi};${any_ranks};ASAN_OPTIONS=detect_leaks=0" TIMEOUT 3600)
 
   add_library(network_shim MODULE shims/network_shim.cpp)
   target_link_libraries(network_shim PRIVATE MPI::MPI_CXX)
@@ -108,7 +113,7 @@ endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the path.
 find_program(PARAISO_PYTHON python3 HINTS /usr/bin REQUIRED)
-set(needs_mpi "/(outputs|ranks|libraries)/|test_(gpu|gpu_libraries|install|report|view|recipes|faults|docs|checks)\\.py")
+set(needs_mpi "/(cluster|outputs|ranks|libraries)/|test_(gpu|gpu_libraries|install|report|view|recipes|faults|docs|checks)\\.py")
 file(GLOB suites CONFIGURE_DEPENDS cli/*/test_*.py)
 foreach(suite IN LISTS suites)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "cli_\\1" name ${suite})
@@ -117,7 +122,8 @@ foreach(suite IN LISTS suites)
   else()
     add_test(NAME ${name} COMMAND ${PARAISO_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${suite})
   endif()
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT PARAISO=$<TARGET_FILE:paraiso> TIMEOUT 3600 SKIP_RETURN_CODE 77)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT PARAISO=$<TARGET_FILE:paraiso> TIMEOUT 3600 SKIP_RETURN_CODE 77
+    SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
 
 # The longest start first, so that no core idles at the end.

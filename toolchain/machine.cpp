@@ -4,20 +4,28 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
+#include <set>
 #include <thread>
+
+#include "runtime/plan/allowance.hpp"
 
 namespace paraiso::toolchain {
 namespace {
 
+std::vector<int> cpus_of_job;
+
+std::filesystem::path folder_of(int cpu) { return "/sys/devices/system/cpu/cpu" + std::to_string(cpu); }
+
 /// sysconf gives the whole socket's, of which a core may reach only a part.
 std::int64_t shared_cache_bytes() {
   std::int64_t kilobytes = 0;
-  std::ifstream("/sys/devices/system/cpu/cpu0/cache/index3/size") >> kilobytes;
+  std::ifstream(folder_of(0) / "cache/index3/size") >> kilobytes;
   return (kilobytes > 0 ? kilobytes : 8192) << 10;
 }
 
@@ -32,28 +40,22 @@ std::string cpu_info(std::string_view key, std::string_view other_key) {
   return "unknown";
 }
 
-/// A container or a batch job may allow less than the machine has, in its control group or one above.
-double usable_memory() {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool is_unified = line.starts_with("0::");
-    if (!is_unified && line.find(":memory:") == std::string::npos) continue;
-    const std::filesystem::path root = is_unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
-    for (std::filesystem::path group = line.substr(line.find('/') + 1);; group = group.parent_path()) {
-      double limit = 0;
-      std::ifstream(root / group / (is_unified ? "memory.max" : "memory.limit_in_bytes")) >> limit;
-      if (limit > 0) bytes = std::min(bytes, limit);
-      if (!group.has_relative_path()) break;
-    }
+/// Neighbours in the list share a core, and then a socket.
+std::vector<int> usable_cpus() {
+  cpu_set_t allowed;
+  const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
+  std::vector<std::array<int, 3>> places;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (is_known ? !CPU_ISSET(cpu, &allowed) : cpu >= std::max<int>(std::thread::hardware_concurrency(), 1))
+      continue;
+    auto& [socket, core, number] = places.emplace_back(std::array{0, 0, cpu});
+    std::ifstream(folder_of(cpu) / "topology/physical_package_id") >> socket;
+    std::ifstream(folder_of(cpu) / "topology/core_id") >> core;
   }
-  return bytes;
-}
-
-int usable_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+  std::ranges::sort(places);
+  std::vector<int> cpus;
+  for (const auto& place : places) cpus.push_back(place[2]);
+  return cpus;
 }
 
 }  // namespace
@@ -63,15 +65,37 @@ const Machine& this_machine() {
     const auto cache = [](int name, std::int64_t usual_kilobytes) {
       return sysconf(name) > 0 ? sysconf(name) : usual_kilobytes << 10;
     };
+    const std::vector<int> cpus = usable_cpus();
     return Machine{cpu_info("model name", "CPU part"),
                    cpu_info("flags", "Features"),
                    cache(_SC_LEVEL2_CACHE_SIZE, 512),
                    cache(_SC_LEVEL1_DCACHE_SIZE, 32),
                    shared_cache_bytes(),
-                   usable_memory(),
-                   usable_cores()};
+                   runtime::allowed_memory_bytes(),
+                   runtime::allowed_cores(static_cast<int>(cpus.size())),
+                   cpus};
   }();
   return kMachine;
+}
+
+const std::vector<int>& job_cpus() { return cpus_of_job.empty() ? this_machine().cpus : cpus_of_job; }
+
+void set_job_cpus(std::vector<int> cpus) { cpus_of_job = std::move(cpus); }
+
+int shared_cache_count(std::span<const int> cpus) {
+  std::set<std::string> caches;
+  for (const int cpu : cpus) {
+    std::string sharers;
+    std::ifstream(folder_of(cpu) / "cache/index3/shared_cpu_list") >> sharers;
+    caches.insert(sharers);
+  }
+  return static_cast<int>(caches.size());
+}
+
+void bind_thread(std::span<const int> cpus) {
+  cpu_set_t set{};
+  for (const int cpu : cpus) CPU_SET(cpu, &set);
+  sched_setaffinity(0, sizeof set, &set);
 }
 
 int default_threads(int sharers) {

@@ -1,7 +1,8 @@
 #include "toolchain/target.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <sstream>
 
@@ -54,7 +55,7 @@ bool driver_call(void* driver, const char* name, Arguments... arguments) {
 }
 
 /// Paraiso does not link CUDA, so it runs without.
-int describe_first_gpu(void* driver) {
+std::string describe_first_gpu(void* driver) {
   int gpu = 0;
   std::size_t bytes = 0;
   std::array<char, 100> name{};
@@ -71,8 +72,13 @@ int describe_first_gpu(void* driver) {
                   get(Attribute::Multiprocessors), 1e3 * get(Attribute::Kilohertz), bytes,
                   2e3 * get(Attribute::MemoryKilohertz) * get(Attribute::BusBits) / 8,
                   get(Attribute::Threads), get(Attribute::SharedBytes), name.data());
-  if (is_whole) fmt::print("{}{}\n", kGpuMark, facts);
-  return std::fflush(stdout);
+  return is_whole ? fmt::format("{}{}\n", kGpuMark, facts) : "";
+}
+
+/// A process that has started CUDA cannot fork trials that use it. A rank forks none.
+std::string describe_first_gpu_safely(void* driver) {
+  if (!base::may_fork()) return describe_first_gpu(driver);
+  return base::Process([&] { return std::fputs(describe_first_gpu(driver).c_str(), stdout); }).wait()->output;
 }
 
 }  // namespace
@@ -102,8 +108,7 @@ Gpu this_gpu() {
       "Without a GPU, --backend cuda-emulated checks the code, and 'tune --estimate --gpu h100' ranks plans";
   if (kDriver == nullptr)
     throw EnvironmentError(fmt::format("there is no NVIDIA driver on this machine. {}", advice));
-  // In a child, since a process that has started CUDA cannot fork trials that use it.
-  static const std::string kAnswer = base::Process([] { return describe_first_gpu(kDriver); }).wait()->output;
+  static const std::string kAnswer = describe_first_gpu_safely(kDriver);
   const std::size_t mark = kAnswer.find(kGpuMark);
   if (mark == std::string::npos)
     throw EnvironmentError(fmt::format("the NVIDIA driver finds no GPU. {}", advice));

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "runner/ranks/communicator.hpp"
 #include "toolchain/target.hpp"
 #include "vvm/graph/program.hpp"
@@ -22,6 +24,7 @@ struct Workload {
   int threads = 1;  ///< In each rank.
   Cluster cluster;
   toolchain::Target target;
+  double allowed_bytes = HUGE_VAL;  ///< Of memory, for each rank.
 };
 
 }  // namespace paraiso::tuner

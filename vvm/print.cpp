@@ -1,6 +1,7 @@
 #include "vvm/print.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "vvm/schedule/work.hpp"
 

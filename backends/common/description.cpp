@@ -113,6 +113,7 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
            info.parameter_count, info.phase_count, info.loop_count, info.uniform_field_count);
   out.line(".components = {}, .tables = {}, .arrays = {}, .routines = {},", tables[0], tables[1], tables[2],
            tables[3]);
+  out.line(".initial_block = {},", info.initial_block);
   out.line(".step_block = {}, .time_step_block = {}, .time_step_stands_apart = {},", info.step_block,
            info.time_step_block, info.time_step_stands_apart);
 }

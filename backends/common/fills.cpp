@@ -1,5 +1,6 @@
 // Boundary rules as scalar code.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backends/common/expressions.hpp"
 #include "backends/common/host.hpp"

@@ -1,4 +1,6 @@
 // A body as scalar code, for uniform work, boundary rules and the threads of a GPU.
+#include <fmt/ranges.h>
+
 #include "backends/common/expressions.hpp"
 
 namespace paraiso::backends {

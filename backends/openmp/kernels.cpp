@@ -1,6 +1,7 @@
 #include "backends/openmp/kernels.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backends/common/expressions.hpp"
 #include "vvm/schedule/work.hpp"

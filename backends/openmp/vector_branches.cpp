@@ -1,5 +1,6 @@
 // A branch in vector code. It is taken if any lane that counts passes one of its tests.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backends/openmp/vector_body.hpp"
 

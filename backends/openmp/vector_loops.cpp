@@ -1,5 +1,6 @@
 // A `while` loop in vector code. It goes on while any lane wants to, and its variables stay in registers.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 """Measures ranks against threads on this machine, and writes the tables into docs/clusters.md."""
 
 import argparse
+import json
 import os
 import sys
 import tempfile
@@ -8,6 +9,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from . import cluster
 from .cases import BENCHMARKS
 from .contestants import SPEED
 from .report import millions, table, write_into
@@ -34,7 +36,7 @@ class Bench:
 
     def memory(self) -> int:
         """The peak of the largest process in the last run."""
-        return max(int(file.read_text().split()[0]) for file in self._folder.glob("counts.*"))
+        return max(int(json.loads(file.read_text())["memory"]) for file in self._folder.glob("counts.*"))
 
 
 def scaling_row(bench: Bench, recipe: str, cores: int, options: argparse.Namespace) -> list[str]:
@@ -90,6 +92,12 @@ def main() -> None:
             f"median of {options.rounds} pairs of runs.\nMemory is the peak, less that of the same run on a tiny grid.",
             f"With {DELAY * 1e6:.0f} µs added to each message, a step of `heat` at 128x128 on 2 ranks takes:",
             table(("plan", "measured, µs", "predicted, µs", "ratio"), delay_rows(bench, options)),
+            "Between two network namespaces, over TCP at full speed and at 1 Gb/s, a step of the untuned plan takes:",
+            cluster.on_hosts(Path(scratch), options.rounds),
+            cluster.shared_cores(Path(scratch), options.rounds),
+            f"**A prediction, not a measurement:** the model's efficiency with {cluster.CELLS_PER_RANK}³ cells and one "
+            "thread for each rank, on a network of 2 µs and 10 GB/s.",
+            cluster.weak_scaling(Path(scratch)),
         ]
     write_into(PAGE, "\n\n".join(parts))
 

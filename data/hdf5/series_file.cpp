@@ -1,6 +1,7 @@
 #include "data/hdf5/series_file.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/crc.hpp>
 #include <cstring>

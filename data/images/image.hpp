@@ -3,9 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <filesystem>
-#include <functional>
-#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,11 +34,6 @@ class Canvas {
   int channels_;
   bool is_grey_;  ///< So far.
 };
-
-/// Writes 8-bit RGB from the top, beside `path`, and then renames it. Throws EnvironmentError.
-void write_png(const std::filesystem::path& path, std::int64_t width, std::int64_t height,
-               const std::map<std::string, std::string>& notes,
-               const std::function<std::vector<std::uint8_t>(std::int64_t row)>& pixels_of);
 
 using Colour = std::array<std::uint8_t, 3>;
 

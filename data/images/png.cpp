@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "base/draft.hpp"
+#include "base/errors.hpp"
 #include "data/images/image.hpp"
 
 namespace paraiso::data {
@@ -21,9 +21,8 @@ double over_white(double level, double alpha) {
   return (level * alpha + kFull * (kFull - alpha)) / (kFull * kFull);
 }
 
-template <class Error>
 [[noreturn]] void throw_error(png_structp png, png_const_charp cause) {
-  throw Error(*static_cast<const std::string*>(png_get_error_ptr(png)) + cause);
+  throw InputError(*static_cast<const std::string*>(png_get_error_ptr(png)) + cause);
 }
 
 void ignore_warning(png_structp /*png*/, png_const_charp /*text*/) {}
@@ -44,19 +43,7 @@ struct Reading {
   const Bytes& bytes;
   std::size_t next = 0;
   std::string complaint;
-  png_structp png =
-      png_create_read_struct(PNG_LIBPNG_VER_STRING, &complaint, throw_error<InputError>, ignore_warning);
-  png_infop info = png_create_info_struct(png);
-};
-
-struct Writing {
-  explicit Writing(const std::filesystem::path& path) : complaint(path.string() + ": cannot be written: ") {}
-  Writing(const Writing&) = delete;
-  ~Writing() { png_destroy_write_struct(&png, &info); }
-
-  std::string complaint;
-  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &complaint, throw_error<EnvironmentError>,
-                                            ignore_warning);
+  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &complaint, throw_error, ignore_warning);
   png_infop info = png_create_info_struct(png);
 };
 
@@ -96,31 +83,6 @@ Array parse_png(const Bytes& bytes, std::string_view file, const Selection& sele
   }
   png_read_end(reading.png, nullptr);
   return std::move(canvas).finish();
-}
-
-void write_png(const std::filesystem::path& path, std::int64_t width, std::int64_t height,
-               const std::map<std::string, std::string>& notes,
-               const std::function<std::vector<std::uint8_t>(std::int64_t row)>& pixels_of) {
-  base::Draft draft(path);
-  const Writing writing(path);
-  const auto put = [](png_structp png, png_bytep bytes, std::size_t count) {
-    static_cast<base::Draft*>(png_get_io_ptr(png))->append({reinterpret_cast<const char*>(bytes), count});
-  };
-  png_set_write_fn(writing.png, &draft, put, [](png_structp) {});
-  png_set_user_limits(writing.png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-  png_set_compression_level(writing.png, 3);
-  png_set_IHDR(writing.png, writing.info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-  for (const auto& [key, text] : notes) {
-    const png_text note{.compression = PNG_ITXT_COMPRESSION_NONE,
-                        .key = const_cast<char*>(key.c_str()),
-                        .text = const_cast<char*>(text.c_str())};
-    png_set_text(writing.png, writing.info, &note, 1);
-  }
-  png_write_info(writing.png, writing.info);
-  for (std::int64_t row = 0; row < height; ++row) png_write_row(writing.png, pixels_of(row).data());
-  png_write_end(writing.png, nullptr);
-  draft.publish();
 }
 
 }  // namespace paraiso::data

@@ -1,5 +1,6 @@
 // Tables of points, whose coordinates are found by their headings.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

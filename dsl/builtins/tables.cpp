@@ -1,5 +1,6 @@
 // Tables, and lookups in them and in grid values.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "dsl/evaluate/budget.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dsl/values/value.hpp"
 

@@ -1,6 +1,7 @@
 #include "dsl/evaluate/fields.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

@@ -1,5 +1,6 @@
 // From the declarations of fields to their components and places.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/program/parts.hpp"

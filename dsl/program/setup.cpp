@@ -1,6 +1,7 @@
 #include "dsl/program/setup.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "dsl/schema/document.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <tuple>

@@ -1,6 +1,7 @@
 #include "dsl/values/arithmetic.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,14 +1,16 @@
 #include "runner/output/checkpoint.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 
 #include "base/draft.hpp"
+#include "data/hdf5/hdf5.hpp"
 #include "runner/checks.hpp"
 #include "runner/output/fingerprint.hpp"
-#include "runner/output/shared_arrays.hpp"
+#include "runner/output/shared_files.hpp"
 #include "vvm/graph/digest.hpp"
 
 namespace paraiso::runner {
@@ -198,12 +200,12 @@ void write_checkpoint(const WriterContext& context, Json header, const std::func
     file.close();
     return places.dump();
   }));
-  const auto file = open_shared(comm, draft ? draft->path() : "", place);
+  const auto file = std::make_shared<SharedFile>(comm, draft ? draft->path() : "", place);
   for (std::size_t each = 0; each < arrays.size(); ++each)
     write_shared(solver, context.spool, file, arrays[each], starts[each]);
   context.spool.add_after_all([folder = context.folder, draft, file, name, before, after] {
-    file->sync();
-    file->close();
+    file->opened().sync();
+    file->opened().close();
     draft->close();
     before();
     folder->publish(draft->path(), name);

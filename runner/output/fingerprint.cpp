@@ -1,6 +1,7 @@
 #include "runner/output/fingerprint.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "runner/fields.hpp"
 #include "vvm/graph/digest.hpp"

@@ -1,6 +1,6 @@
 #include "runner/output/folder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

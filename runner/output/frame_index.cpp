@@ -1,6 +1,7 @@
 #include "runner/output/frame_index.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/split.hpp>
 

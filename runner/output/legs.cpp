@@ -1,6 +1,7 @@
 #include "runner/output/legs.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <ranges>
 

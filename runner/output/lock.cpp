@@ -1,6 +1,6 @@
 // Keeps other runs out of a folder, on this machine or any other that shares the disk.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <csignal>

@@ -1,6 +1,7 @@
 #include "runner/output/log.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 

@@ -1,6 +1,7 @@
 #include "runner/output/recorder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 #include <set>
@@ -15,6 +16,7 @@ using vvm::BlockId;
 constexpr const char* kRunFile = "run.json";
 constexpr std::size_t kCheckpointsKept = 2;
 constexpr double kUsualMinutes = 60;
+constexpr double kSecondsBetweenCollections = 1;
 /// The usual log costs at most one part in so many of the steps, by their counts of operations.
 constexpr int kStepsPerLogCost = 25;
 /// A sum of time steps that should reach a multiple of the interval may fall short of it by rounding.
@@ -34,6 +36,11 @@ Moment next_after(const Moment& moment, const vvm::Cadence& cadence) {
     if (!(time > moment.time && std::isfinite(time))) time = std::nextafter(moment.time, HUGE_VAL);
   }
   return {time, next_multiple(moment.step_count, cadence.steps)};
+}
+
+bool has_come(const Moment& before, const Moment& now, const vvm::Cadence& cadence) {
+  const Moment next = next_after(before, cadence);
+  return now.time >= next.time || now.step_count >= next.step_count;
 }
 
 /// Seldom enough to cost little and cut no usual time block short. No plan changes it, or the log.
@@ -211,10 +218,20 @@ void Recorder::write_start() {
   if (checkpoint_step_ < 0) write_if([](const Duty& duty) { return duty.cadence.is_periodic(); });
 }
 
+Moment Recorder::next_reading() const {
+  return next_after(context_.solver.now(), recording_.probes ? recording_.probes->cadence : vvm::Cadence());
+}
+
+void Recorder::read_probes(const Moment& before) {
+  if (recording_.probes && has_come(before, context_.solver.now(), recording_.probes->cadence))
+    write_if(&Duty::probes);
+}
+
 Moment Recorder::next_pause() const {
   const Moment now = context_.solver.now();
   Moment pause = next_after(now, {recording_.checkpoints ? recording_.checkpoints->steps : 0});
   for (const Duty& duty : duties_) {
+    if (duty.probes()) continue;
     const Moment next = next_after(now, duty.cadence);
     pause = {std::min(pause.time, next.time), std::min(pause.step_count, next.step_count)};
   }
@@ -239,10 +256,7 @@ void Recorder::write_if(const std::function<bool(const Duty&)>& is_due) {
 
 bool Recorder::write_due(const Moment& before) {
   const Moment now = context_.solver.now();
-  write_if([&](const Duty& duty) {
-    const Moment next = next_after(before, duty.cadence);
-    return now.time >= next.time || now.step_count >= next.step_count;
-  });
+  write_if([&](const Duty& duty) { return !duty.probes() && has_come(before, now, duty.cadence); });
   spool_.poll();
   return !duties_.empty() && !duties_.back().block && duties_.back().last_step == now.step_count;
 }
@@ -256,6 +270,15 @@ bool Recorder::commit() {
   return was_costly;
 }
 
+bool Recorder::is_collection_due() const {
+  return recording_.probes && base::seconds_since(collection_time_) >= kSecondsBetweenCollections;
+}
+
+void Recorder::collect() {
+  collection_time_ = base::Clock::now();
+  for (const Duty& duty : duties_) duty.writer->collect();
+}
+
 bool Recorder::is_checkpoint_due() const {
   const auto [steps, minutes] = recording_.checkpoints.value_or(vvm::Recording::Checkpoints());
   return (steps > 0 && context_.solver.now().step_count % steps == 0) ||
@@ -266,6 +289,7 @@ void Recorder::write_checkpoint() {
   checkpoint_time_ = base::Clock::now();
   if (std::exchange(checkpoint_step_, context_.solver.now().step_count) == context_.solver.now().step_count)
     return;
+  collect();
   Json marks = {{"run_id", record_["run_id"]}};
   for (const Duty& duty : duties_)
     marks[duty.key] = {{"last_step", duty.last_step}, {"writer", duty.writer->mark()}};
@@ -306,6 +330,7 @@ std::string Recorder::stop() {
 }
 
 void Recorder::end_leg(std::string_view state) {
+  collect();
   spool_.finish();
   if (!has_leg_) return;
   const Moment now = context_.solver.now();

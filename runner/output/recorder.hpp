@@ -29,13 +29,19 @@ class Recorder {
   /// The first frames and rows, unless it has resumed.
   void write_start();
 
-  /// The first step count, and the first time, at which something is due.
+  /// The first step count, and the first time, at which probes are due.
+  [[nodiscard]] Moment next_reading() const;
+  /// If they have fallen due since `before`. The ranks need not meet for it.
+  void read_probes(const Moment& before);
+  /// The same two for all else but a checkpoint. True if that was a row of the log. Throws if an earlier
+  /// write has failed.
   [[nodiscard]] Moment next_pause() const;
-  /// Writes what has fallen due since `before`, but for a checkpoint. True if that was a row of the log.
-  /// Throws if an earlier write has failed.
   bool write_due(const Moment& before);
-  /// By this rank's clock.
+  /// These two are by this rank's clock.
+  [[nodiscard]] bool is_collection_due() const;
   [[nodiscard]] bool is_checkpoint_due() const;
+  /// Writes what the probes have read.
+  void collect();
   void write_checkpoint();
 
   // One of these ends the leg, once all is written.
@@ -57,6 +63,8 @@ class Recorder {
     std::optional<vvm::BlockId> block;  ///< That fills what it shows.
     std::unique_ptr<Writer> writer;
     std::int64_t last_step = -1;
+
+    [[nodiscard]] bool probes() const { return block == vvm::BlockId::Probes; }
   };
 
   [[nodiscard]] bool is_result(const std::string& name) const;
@@ -80,6 +88,7 @@ class Recorder {
   std::vector<std::int64_t> replaceable_;  ///< The steps of the checkpoints that later ones replace.
   std::int64_t checkpoint_step_ = -1;
   base::Clock::time_point checkpoint_time_ = base::Clock::now();
+  base::Clock::time_point collection_time_ = checkpoint_time_;
   Spool spool_;  ///< Its jobs use all of the above, so it ends first.
   WriterContext context_;
 };

@@ -1,5 +1,7 @@
 #include "runner/output/spool.hpp"
 
+#include "toolchain/machine.hpp"
+
 namespace paraiso::runner {
 namespace {
 
@@ -26,6 +28,7 @@ Spool::~Spool() {
 }
 
 void Spool::work() {
+  toolchain::bind_thread(toolchain::this_machine().cpus);  // OpenMP may have bound its parent to one core
   std::unique_lock lock(mutex_);
   base::Deadline next_commit;
   while (!failure_) {

@@ -1,11 +1,12 @@
 #include "runner/ranks/communicator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "base/process.hpp"
+#include "runner/ranks/launch.hpp"
 
 #ifdef PARAISO_MPI
 #include "runner/ranks/mpi_communicator.hpp"
@@ -14,8 +15,10 @@
 namespace paraiso::runner {
 namespace {
 
-/// Each rank sends to the next one, in the way that a solver would.
-double exchange_seconds(Communicator& comm, std::int64_t bytes, int repeats) {
+Communicator* joined = &solo();
+
+/// Each rank sends to the next one, in the way that a solver would. The quickest time comes first.
+std::vector<double> exchange_seconds(Communicator& comm, std::int64_t bytes, int repeats) {
   const paraiso_network& network = *comm.network();
   std::vector<char> data(2 * bytes);
   const std::array<paraiso_parcel, 2> parcels = {
@@ -32,7 +35,7 @@ double exchange_seconds(Communicator& comm, std::int64_t bytes, int repeats) {
   }
   network.release(exchange);
   std::ranges::sort(times);
-  return comm.greatest(times[times.size() / 2]);
+  return times;
 }
 
 }  // namespace
@@ -40,13 +43,6 @@ double exchange_seconds(Communicator& comm, std::int64_t bytes, int repeats) {
 Communicator& solo() {
   static Communicator comm;
   return comm;
-}
-
-std::optional<int> launched_ranks() {
-  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* size = std::getenv(name)) return std::max(std::atoi(size), 0);
-  }
-  return std::getenv("PMIX_RANK") != nullptr ? std::optional(0) : std::nullopt;
 }
 
 void require_mpi() {
@@ -58,13 +54,15 @@ void require_mpi() {
 #endif
 }
 
-Communicator& world() {
-  const int launched = launched_ranks().value_or(1);
-  if (launched == 1) return solo();
+Communicator& world() { return *joined; }
+
+void join_world() {
+  const int launched = own_launch().value_or(Launch{0, 1}).ranks;
+  if (launched == 1) return;
   require_mpi();
 #ifdef PARAISO_MPI
   static MpiWorld comm;
-  if (launched == 0 || comm.size() == launched) return comm;
+  if (launched == 0 || comm.size() == launched) return void(joined = &comm);
 #endif
   throw EnvironmentError(
       fmt::format("{} processes were started, but MPI does not see them as one job; use the launcher of the "
@@ -74,8 +72,10 @@ Communicator& world() {
 
 Link measure_link(Communicator& comm) {
   constexpr std::int64_t kLarge = 1 << 19;
-  const double latency = exchange_seconds(comm, sizeof(double), 21);
-  const double seconds = exchange_seconds(comm, kLarge, 5);
+  constexpr int kRepeats = 21;
+  const double latency = comm.greatest(exchange_seconds(comm, sizeof(double), kRepeats)[kRepeats / 2]);
+  // Long messages each way may queue behind each other, which would halve what the link seems to carry.
+  const double seconds = comm.greatest(exchange_seconds(comm, kLarge, kRepeats / 2).front());
   return {latency, kLarge / std::max(seconds - latency, seconds / 10)};
 }
 

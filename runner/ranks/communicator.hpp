@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,9 @@ struct Link {
   double bandwidth = 0;  ///< In bytes per second.
 };
 
+/// By rank.
+using Parcels = std::map<int, std::string>;
+
 class Communicator {
  public:
   Communicator() = default;
@@ -34,17 +38,21 @@ class Communicator {
   /// The most ranks on one machine, and the most that may run on the same cores.
   [[nodiscard]] virtual int ranks_per_node() const { return 1; }
   [[nodiscard]] virtual int ranks_per_core_set() const { return 1; }
+  /// Which of those this one is.
+  [[nodiscard]] virtual int place_in_core_set() const { return 0; }
   /// For a solver. Null for a lone rank.
   [[nodiscard]] virtual const paraiso_network* network() const { return nullptr; }
 
-  /// Throws RanksError if another rank has given up. So does each of the next five.
+  /// Throws RanksError if another rank has given up. So does each of the next six.
   virtual void meet() {}
   /// The leader's text.
   virtual std::string broadcast(std::string text) { return text; }
   /// On the leader, each rank's text in order.
   virtual std::vector<std::string> gather(std::string text) { return {std::move(text)}; }
-  /// Sends each rank its text, and gives those that came, one after another.
-  virtual std::string exchange(std::vector<std::string> texts) { return std::move(texts[0]); }
+  /// Sends bytes to some ranks, and fills `received`, which has the room for each one's.
+  virtual void trade(const Parcels& sent, Parcels& received) { received = sent; }
+  /// Each rank's, in order.
+  virtual std::vector<std::int64_t> list(std::int64_t value) { return {value}; }
   virtual double greatest(double value) { return value; }
   /// It wraps.
   virtual std::uint64_t sum(std::uint64_t value) { return value; }
@@ -60,11 +68,10 @@ class Communicator {
 
 [[nodiscard]] Communicator& solo();
 
-/// How many ranks `mpirun` or `srun` says that it has started. 0 if it does not say, and nothing without one.
-[[nodiscard]] std::optional<int> launched_ranks();
-
-/// All the ranks that were started together. Only the leader's output is shown. Throws EnvironmentError if
-/// there are several and this build lacks MPI.
+/// Starts MPI, if a launcher has started several ranks. From then on only the leader's output is shown.
+/// Throws EnvironmentError if this build lacks MPI.
+void join_world();
+/// All of those once they have joined, and else this process alone.
 [[nodiscard]] Communicator& world();
 
 /// Throws EnvironmentError unless this build has MPI.

@@ -5,11 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 #include <thread>
 #include <utility>
 
 #include "base/process.hpp"
+#include "toolchain/machine.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -25,9 +27,29 @@ void wait_gently(MPI_Request& request) {
   }
 }
 
+/// One side of a trade, as MPI takes it. The places count from this object.
+struct Partners {
+  explicit Partners(const Parcels& parcels)
+      : ranks(parcels.size() + 1), sizes(ranks.size()), places(ranks.size()), types(ranks.size(), MPI_BYTE) {
+    for (std::size_t each = 0; const auto& [rank, bytes] : parcels) {
+      if (bytes.size() > INT_MAX)
+        throw EnvironmentError("a rank cannot be sent more than 2 GB of a file at once");
+      ranks[each] = rank;
+      sizes[each] = static_cast<int>(bytes.size());
+      places[each++] = reinterpret_cast<MPI_Aint>(bytes.data()) - reinterpret_cast<MPI_Aint>(this);
+    }
+  }
+
+  std::vector<int> ranks;  ///< Never empty, since MPI may refuse a null pointer.
+  std::vector<int> sizes;
+  std::vector<MPI_Aint> places;
+  std::vector<MPI_Datatype> types;
+};
+
 }  // namespace
 
 MpiSession::MpiSession() {
+  base::forbid_forks();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }
@@ -47,8 +69,16 @@ void MpiCommunicator::count_neighbours() {
   std::vector<cpu_set_t> all(ranks_per_node_);
   MPI_Allgather(&own, sizeof own, MPI_BYTE, all.data(), sizeof own, MPI_BYTE, node);
   MPI_Comm_free(&node);
-  ranks_per_core_set_ = static_cast<int>(
-      std::ranges::count_if(all, [&](const cpu_set_t& other) { return CPU_EQUAL(&own, &other); }));
+  std::vector<int> cpus;
+  for (int cpu = 0; cpu < CPU_SETSIZE; ++cpu) {
+    if (std::ranges::any_of(all, [&](const cpu_set_t& each) { return CPU_ISSET(cpu, &each); }))
+      cpus.push_back(cpu);
+  }
+  toolchain::set_job_cpus(std::move(cpus));
+  const auto is_own = [&](const cpu_set_t& other) { return CPU_EQUAL(&own, &other); };
+  ranks_per_core_set_ = static_cast<int>(std::ranges::count_if(all, is_own));
+  place_in_core_set_ =
+      static_cast<int>(std::count_if(all.begin(), all.begin() + network_.network().rank_on_node, is_own));
   for (int* count : {&ranks_per_node_, &ranks_per_core_set_})
     MPI_Allreduce(MPI_IN_PLACE, count, 1, MPI_INT, MPI_MAX, ranks_);
 }
@@ -120,24 +150,24 @@ std::vector<std::string> MpiCommunicator::gather(std::string text) {
   return texts;
 }
 
-std::string MpiCommunicator::exchange(std::vector<std::string> texts) {
+void MpiCommunicator::trade(const Parcels& sent, Parcels& received) {
+  Partners to(sent);
+  Partners from(received);
   meet();
-  std::string sent;
-  std::vector<int> lengths;
-  std::vector<int> starts;
-  for (std::string& text : texts) {
-    starts.push_back(static_cast<int>(sent.size()));
-    lengths.push_back(static_cast<int>(text.size()));
-    sent += std::exchange(text, {});
-  }
-  std::vector<int> their_lengths(size_);
-  MPI_Alltoall(lengths.data(), 1, MPI_INT, their_lengths.data(), 1, MPI_INT, ranks_);
-  std::vector<int> their_starts = {0};
-  for (const int each : their_lengths) their_starts.push_back(their_starts.back() + each);
-  std::string received(their_starts.back(), 0);
-  MPI_Alltoallv(sent.data(), lengths.data(), starts.data(), MPI_CHAR, received.data(), their_lengths.data(),
-                their_starts.data(), MPI_CHAR, ranks_);
-  return received;
+  MPI_Comm partners = MPI_COMM_NULL;
+  MPI_Dist_graph_create_adjacent(ranks_, static_cast<int>(received.size()), from.ranks.data(),
+                                 from.sizes.data(), static_cast<int>(sent.size()), to.ranks.data(),
+                                 to.sizes.data(), MPI_INFO_NULL, 0, &partners);
+  MPI_Neighbor_alltoallw(&to, to.sizes.data(), to.places.data(), to.types.data(), &from, from.sizes.data(),
+                         from.places.data(), from.types.data(), partners);
+  MPI_Comm_free(&partners);
+}
+
+std::vector<std::int64_t> MpiCommunicator::list(std::int64_t value) {
+  meet();
+  std::vector<std::int64_t> all(size_);
+  MPI_Allgather(&value, 1, MPI_INT64_T, all.data(), 1, MPI_INT64_T, ranks_);
+  return all;
 }
 
 double MpiCommunicator::greatest(double value) {

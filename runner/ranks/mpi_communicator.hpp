@@ -16,6 +16,7 @@ class MpiCommunicator : public Communicator {
   [[nodiscard]] int size() const override { return size_; }
   [[nodiscard]] int ranks_per_node() const override { return ranks_per_node_; }
   [[nodiscard]] int ranks_per_core_set() const override { return ranks_per_core_set_; }
+  [[nodiscard]] int place_in_core_set() const override { return place_in_core_set_; }
   [[nodiscard]] const paraiso_network* network() const override {
     return size_ > 1 ? &network_.network() : nullptr;
   }
@@ -23,7 +24,8 @@ class MpiCommunicator : public Communicator {
   void meet() override;
   std::string broadcast(std::string text) override;
   std::vector<std::string> gather(std::string text) override;
-  std::string exchange(std::vector<std::string> texts) override;
+  void trade(const Parcels& sent, Parcels& received) override;
+  std::vector<std::int64_t> list(std::int64_t value) override;
   double greatest(double value) override;
   std::uint64_t sum(std::uint64_t value) override;
   Ending give_up() override;
@@ -44,6 +46,7 @@ class MpiCommunicator : public Communicator {
   int size_ = 0;
   int ranks_per_node_ = 0;
   int ranks_per_core_set_ = 0;
+  int place_in_core_set_ = 0;
   int complaints_;  ///< A file descriptor.
 };
 

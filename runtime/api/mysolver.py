@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import operator
 import os
 import weakref
@@ -181,11 +182,22 @@ class Solver:
         """Sets the clock to zero, and runs `initial` on the fields as they are."""
         _check(_library.mysolver_initialize(self._handle))
 
+    def _advance(self, steps: int, time: float) -> None:
+        """Python answers Ctrl-C only between calls."""
+        left = c_int64(steps)
+        while True:
+            _check(_library.mysolver_advance_briefly(self._handle, ctypes.byref(left), c_double(time)))
+            if left.value == 0:
+                return
+
     def step(self, steps: int = 1) -> None:
-        _check(_library.mysolver_step(self._handle, c_int64(steps)))
+        """Ctrl-C stops it after a whole step, as it does `advance_to`."""
+        self._advance(steps, math.inf)
 
     def advance_to(self, time: float) -> None:
-        _check(_library.mysolver_advance_to(self._handle, c_double(time)))
+        if not math.isfinite(time):
+            raise ValueError("the time to advance to is not finite")
+        self._advance(2**63 - 1, time)
 
     @property
     def backend(self) -> str:

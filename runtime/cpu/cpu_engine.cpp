@@ -1,5 +1,6 @@
 // The engine for the processor's own cores.
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <map>
@@ -61,9 +62,23 @@ class CpuEngine final : public Engine {
   }
 
   [[nodiscard]] bool is_finite(int component, const Region& box) override {
-    bool finite = true;
-    visit_box(component, box, [&](const auto& entry) { finite &= std::isfinite(entry); });
+    std::atomic<bool> finite = true;
+    const int axis = description_.axes - 1;
+    const Index length = box.end[axis] - box.begin[axis];
+    const Index parts = threads_.parts_for(volume(box) / kCacheLine);
+    threads_.share(parts, [&](Index part, int) {
+      Region own = box;
+      own.begin[axis] += length * part / parts;
+      own.end[axis] = box.begin[axis] + length * (part + 1) / parts;
+      bool is_own_finite = true;
+      visit_box(component, own, [&](const auto& entry) { is_own_finite &= std::isfinite(entry); });
+      if (!is_own_finite) finite = false;
+    });
     return finite;
+  }
+
+  void share(Index parts, paraiso_work work, void* context) override {
+    Threads(threads_.count(), false).share(parts, [&](Index part, int) { work(context, part); });
   }
 
   [[nodiscard]] std::shared_ptr<Pass> prepare_pass(const Action& action) override {

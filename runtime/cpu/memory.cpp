@@ -1,12 +1,12 @@
 #include "runtime/cpu/memory.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
 #include "runtime/math/grid.hpp"
+#include "runtime/plan/allowance.hpp"
 
 namespace paraiso::runtime {
 namespace {
@@ -41,8 +41,7 @@ Buffer::Buffer(Index bytes, Index stride) : allocation_(nullptr, std::free), byt
 }
 
 void Buffer::reserve(Index bytes) {
-  // What is reserved is swept all the time, so it gets whole huge pages unless it is tiny.
-  if (bytes > bytes_) *this = Buffer(bytes > kHugePage / 16 ? round_up(bytes, kHugePage) : bytes, stride_);
+  if (bytes > bytes_) *this = Buffer(reserved_bytes(bytes), stride_);
 }
 
 Arrays::Arrays(const Decomposition& grid) : ArrayList(grid.description()), grid_(grid) {
@@ -76,12 +75,6 @@ Index Arrays::offset_of(Pool pool, int axis, Index place) const {
          place % fold * description_.entry_bytes(pool);
 }
 
-/// Pages that are never touched take no memory.
-bool Arrays::is_spared(int array) const {
-  return grid_.settings().skew > 0 && array < description_.arrays.size() &&
-         description_.arrays[array].is_spared;
-}
-
 /// Reckons in doubles, so that nothing overflows before the refusal.
 void Arrays::require_memory() const {
   double bytes = 0;
@@ -89,20 +82,18 @@ void Arrays::require_memory() const {
     const auto row = static_cast<double>((extent(0) + pad_) * description_.entry_bytes(pool) + kCacheLine);
     bytes += row * positions(pool);
     for (int array = 0; array < size(); ++array)
-      bytes -= is_spared(array) && this->pool(array) == pool ? row : 0;
+      bytes -= grid_.is_spared(array) && this->pool(array) == pool ? row : 0;
   }
   bytes *= static_cast<double>(extent(1)) * static_cast<double>(extent(2));
-  const double available =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  const double available = allowed_memory_bytes();
   if (bytes > available)
     throw Refusal{PARAISO_NO_MEMORY, "the grid needs " + gigabytes(bytes) +
-                                         " of memory, and this machine has " + gigabytes(available)};
+                                         " of memory, and this machine allows " + gigabytes(available)};
 }
 
 void Arrays::lay_out(Pool pool) {
   Geometry& geometry = pools_[static_cast<int>(pool)];
-  geometry.row = skewed(round_up(extent(0) * description_.entry_bytes(pool), kCacheLine)) +
-                 pad_ * description_.entry_bytes(pool);
+  geometry.row = grid_.row_bytes(pool, extent(0));
   const Index row_stride = geometry.row * description_.interleaved[static_cast<int>(pool)];
   const Index plane_stride = skewed(row_stride * extent(1));
   geometry.strides = {description_.entry_stride(pool), row_stride, plane_stride};
@@ -178,7 +169,7 @@ std::vector<int> Arrays::allocate() {
     const Index lane =
         description_.layout == Layout::Aos ? description_.entry_bytes(info.pool) : geometry.row;
     origins.push_back(allocation + geometry.origin + info.position % interleaved * lane);
-    if (!is_spared(array)) fresh.push_back(array);
+    if (!grid_.is_spared(array)) fresh.push_back(array);
   }
   return fresh;
 }

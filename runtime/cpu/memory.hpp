@@ -9,10 +9,9 @@
 
 #include "runtime/cpu/kernels/solver.hpp"
 #include "runtime/plan/tiles/skewed_plan.hpp"
+#include "runtime/plan/tiles/workspace.hpp"
 
 namespace paraiso::runtime {
-
-constexpr Index kHugePage = Index{2} << 20;
 
 /// Zeroed memory that starts on a cache line, on huge pages where the system has them. Vector loads may
 /// stray to either side, by up to a cache line's worth of entries that lie `stride` apart.
@@ -87,7 +86,6 @@ class Arrays : public ArrayList {
   void lay_out(Pool pool);
   [[nodiscard]] Index extent(int axis) const;
   [[nodiscard]] Index offset_of(Pool pool, int axis, Index place) const;
-  [[nodiscard]] bool is_spared(int array) const;
   void require_memory() const;
 
   const Decomposition& grid_;

@@ -134,7 +134,7 @@ std::shared_ptr<Sweep> make_skewed_sweep(const Action& pass, const Resources& re
   if (!is_skewed(resources.grid, pass)) return nullptr;
   const Room& room = resources.arrays.room();
   SkewedPlan plan(resources.grid, pass, room, resources.arrays);
-  if (plan.axes[1].place_count > room.places[1] || plan.axes[2].place_count > room.places[2]) return nullptr;
+  if (!plan.fits(room)) return nullptr;
   return std::make_shared<SkewedSweep>(pass, resources, std::move(plan));
 }
 

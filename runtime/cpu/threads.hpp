@@ -3,10 +3,8 @@
 
 #include <omp.h>
 
-#include <vector>
-
+#include "runtime/cpu/team.hpp"
 #include "runtime/math/subnormals.hpp"
-#include "runtime/plan/description.hpp"
 
 namespace paraiso::runtime {
 
@@ -15,49 +13,37 @@ constexpr Index kLeastSharedWork = 2048;
 
 class Threads {
  public:
-  Threads(int count, bool flush_subnormals) : queues_(count), flush_subnormals_(flush_subnormals) {}
+  Threads(int count, bool flush_subnormals) : count_(count), flush_subnormals_(flush_subnormals) {}
 
-  [[nodiscard]] int count() const { return static_cast<int>(queues_.size()); }
+  [[nodiscard]] int count() const { return count_; }
   /// Into how many parts to cut work on so many entries.
   [[nodiscard]] Index parts_for(Index entries) const { return entries < kLeastSharedWork ? 1 : count(); }
 
   /// Calls `work(part, thread)` for each part. Each thread starts on an equal run of them, whose memory it
   /// touched first, and then helps the others, since cores seldom run equally fast. Thread 0 is the caller.
   template <class Work>
-  void share(Index parts, const Work& work);
+  void share(Index parts, const Work& work) const;
 
  private:
-  struct alignas(kCacheLine) Queue {
-    Index next;
-    Index end;
-  };
-
-  std::vector<Queue> queues_;
+  int count_;
   bool flush_subnormals_;
 };
 
 template <class Work>
-void Threads::share(Index parts, const Work& work) {
-  const int threads = count();
-  // A team of any other size than all threads or one would make OpenMP end threads and start them again.
-  if (parts <= 1 || threads == 1) {
+void Threads::share(Index parts, const Work& work) const {
+  // A caller's own parallel region has taken the cores.
+  if (parts <= 1 || count_ == 1 || omp_in_parallel() != 0) {
     for (Index part = 0; part < parts; ++part) work(part, 0);
     return;
   }
-  for (int thread = 0; thread < threads; ++thread)
-    queues_[thread] = {parts * thread / threads, parts * (thread + 1) / threads};
-#pragma omp parallel num_threads(threads)
-  {
+  const auto in_mode = [&](Index part, int thread) {
     const math::SubnormalMode mode(flush_subnormals_);
-    const int thread = omp_get_thread_num();
-    for (int turn = 0; turn < threads; ++turn) {
-      Queue& queue = queues_[(thread + turn) % threads];
-      while (__atomic_load_n(&queue.next, __ATOMIC_RELAXED) < queue.end) {
-        const Index part = __atomic_fetch_add(&queue.next, 1, __ATOMIC_RELAXED);
-        if (part < queue.end) work(part, thread);
-      }
-    }
-  }
+    work(part, thread);
+  };
+  const auto run = [](const void* context, Index part, int thread) {
+    (*static_cast<decltype(&in_mode)>(context))(part, thread);
+  };
+  Team::of_caller(count_).share(parts, {run, &in_mode});
 }
 
 }  // namespace paraiso::runtime

@@ -74,6 +74,9 @@ class Engine {
   /// Waits for all that is queued.
   virtual void pull() {}
   /// As the C interface has them.
+  virtual void share(Index parts, paraiso_work work, void* context) {
+    for (Index part = 0; part < parts; ++part) work(context, part);
+  }
   virtual void start_loop_timers() {}
   virtual void stop_loop_timers(double* /*shares*/) {}
   /// By a GPU's own clock.

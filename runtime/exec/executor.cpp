@@ -82,7 +82,9 @@ void Executor::run_block(int block, paraiso_scalar* results) {
   engine_->push();
   run(routine);
   engine_->pull();
-  if (routine.changes_fields) discard_what_steps_left();
+  // The others that write only show the state, so the next time step needs no second reduction.
+  if (routine.changes_fields && block == description().initial_block) state_.knows_next_time_step = false;
+  if (routine.changes_fields) has_ghosts_ = false;
   std::copy_n(uniform_fields() + description().uniform_field_count, routine.result_count, results);
 }
 

@@ -163,6 +163,10 @@ paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* ans
   return guarded([&] { *answer = solver->is_finite(component, own_box(solver, component)) ? 1 : 0; });
 }
 
+paraiso_status paraiso_share(paraiso_solver* solver, int64_t parts, paraiso_work work, void* context) {
+  return guarded([&] { solver->engine().share(parts, work, context); });
+}
+
 paraiso_clock paraiso_get_clock(const paraiso_solver* solver) { return solver->clock(); }
 
 void paraiso_set_clock(paraiso_solver* solver, paraiso_clock clock) { solver->set_clock(clock); }

@@ -15,6 +15,11 @@ struct Refusal {
   std::string message;
 };
 
+constexpr Index kPage = 4096;
+
+/// Adds a cache line to a stride that would map neighbouring rows or planes to a few cache sets.
+constexpr Index skewed(Index bytes) { return bytes % (kPage / 4) == 0 ? bytes + kCacheLine : bytes; }
+
 class Decomposition {
  public:
   /// It follows `settings.split`, and uses no network. Throws a Refusal of the settings.
@@ -44,6 +49,15 @@ class Decomposition {
   }
   /// The entries along each axis that any routine may touch on this rank.
   [[nodiscard]] const std::array<Intervals, 3>& held() const { return held_; }
+  /// Of an array with so many entries along x.
+  [[nodiscard]] Index row_bytes(Pool pool, Index entries) const {
+    const Index bytes = description_.entry_bytes(pool);
+    return skewed(round_up(entries * bytes, kCacheLine)) + settings_.pad * bytes;
+  }
+  /// Whether the array's pages are never touched, and so take no memory.
+  [[nodiscard]] bool is_spared(int array) const {
+    return settings_.skew > 0 && array < description_.arrays.size() && description_.arrays[array].is_spared;
+  }
 
   /// Uniform values have a slot for each step of a time block, and then for each depth of loops or refills.
   [[nodiscard]] int uniform_slots() const { return settings_.time_block + loop_depth_; }

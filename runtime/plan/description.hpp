@@ -219,6 +219,7 @@ struct Description {
   List<ArrayInfo> arrays;
   /// One for each block, and last the one that fills the ghosts that a step expects from the step before.
   List<RoutineInfo> routines;
+  int initial_block;
   int step_block;
   int time_step_block;
   bool time_step_stands_apart;  ///< Whether its block must run before every step.

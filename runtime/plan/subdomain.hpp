@@ -27,6 +27,8 @@ class Subdomain {
 
   [[nodiscard]] const Split& split() const { return split_; }
   [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] Index position(int axis) const { return position_[axis]; }
+  [[nodiscard]] Interval own_of(int axis, Index position) const;
   [[nodiscard]] Interval own(int axis) const { return own_of(axis, position_[axis]); }
   /// Its own cells and those within `by` of them. Beyond a periodic seam those are at the other end.
   [[nodiscard]] Intervals around(int axis, const Margins& by) const;
@@ -40,7 +42,6 @@ class Subdomain {
  private:
   using Direction = std::array<int, 3>;
 
-  [[nodiscard]] Interval own_of(int axis, Index position) const;
   /// Negative if there is none.
   [[nodiscard]] Index neighbour_along(int axis, int step) const;
   [[nodiscard]] int rank_toward(const Direction& direction) const;

@@ -16,7 +16,11 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 # Messages stay in shared memory, and the launcher on loopback.
 LOCAL_MPI = {"OMPI_MCA_btl": "self,vader", "OMPI_MCA_pml": "ob1", "OMPI_MCA_oob_tcp_if_include": "lo"}
-MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--quiet"]
+LOCAL_MPI |= {"HYDRA_IFACE": "lo", "UCX_TLS": "self,sm"}
+MPIRUN = ["mpirun", "--bind-to", "none"]
+# For a test's own mpirun: Open MPI 4 and 5 then start more ranks than there are cores, as root too.
+ANY_RANKS = dict.fromkeys(["OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"], "1")
+ANY_RANKS |= {"OMPI_MCA_rmaps_base_oversubscribe": "1", "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
 PROGRAM = Path(os.environ.get("PARAISO", ROOT / "build/paraiso")).resolve()
 SHIM = str(PROGRAM.parent / "tests/libnetwork_shim.so")
 DISK_SHIM = str(PROGRAM.parent / "tests/libdisk_shim.so")
@@ -54,11 +58,19 @@ class Paraiso:
     def json(self, *words, **keywords):
         return json.loads(self(*words, "--json", **keywords).stdout)
 
+    def peak_bytes(self, *words):
+        """A process inherits its parent's peak, so a small one stands between."""
+        self(*words)  # so that no compiler runs below
+        script = "import os, sys; print(os.wait4(os.spawnvp(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)[2].ru_maxrss)"
+        measured = copy.copy(self)
+        measured.launcher = [sys.executable, "-S", "-c", script, *self.launcher]
+        return 1024 * int(measured(*words).stdout.split()[-1])
+
     def under_mpirun(self, ranks):
         """The program as a user's own job script would start it, where it cannot start another job."""
         launched = copy.copy(self)
         launched.launcher = [*MPIRUN, "-n", str(ranks)]
-        launched.environment = {**self.environment, "PARAISO_MPIRUN": "/nonexistent"}
+        launched.environment = {**self.environment, **ANY_RANKS, "PARAISO_MPIRUN": "/nonexistent"}
         return launched
 
     def recipe(self, text, name="recipe.yaml"):

@@ -81,49 +81,14 @@ class Files : public testing::Test {
   Files() { std::filesystem::create_directories(folder_); }
   ~Files() override { std::filesystem::remove_all(folder_); }
 
-  template <class Source>
-  [[nodiscard]] std::vector<double> round_trip(NpyType type, const std::vector<Source>& values) const {
-    NpyWriter writer(path_, type, {std::ssize(values)}, false);
-    writer.append(values);
-    writer.finish();
-    return read_array(path_).values;
-  }
-
   const std::filesystem::path folder_ = fmt::format("{}paraiso-data-{}", testing::TempDir(), getpid());
   const std::filesystem::path path_ = folder_ / "a.npy";
 };
 
-TEST_F(Files, WriterAlignsItsHeaderAndStreamsInPieces) {
-  NpyWriter writer(path_, NpyType::Int32, {2, 1}, true);
-  writer.append(std::vector<double>{1});
-  writer.append(std::vector<std::int64_t>{258});
-  writer.finish();
-  std::ifstream file(path_, std::ios::binary);
-  const std::string header =
-      fmt::format("{:117}\n", "{'descr': '<i4', 'fortran_order': True, 'shape': (2, 1), }");
-  EXPECT_EQ(std::string(std::istreambuf_iterator(file), {}),
-            "\x93NUMPY\1\0\x76\0"s + header + "\1\0\0\0\2\1\0\0"s);
-}
-
-TEST_F(Files, WriterNarrowsAsRecipesDo) {
-  EXPECT_THAT(round_trip<double>(NpyType::Bool, {0, 0.5}), ElementsAre(0, 1));
-  EXPECT_THAT(round_trip<double>(NpyType::Int32, {-1.9, 1e30, NAN}), ElementsAre(-1, 0x7fffffff, 0));
-  EXPECT_THAT(round_trip<std::int64_t>(NpyType::Int32, {0x100000005}), ElementsAre(5));
-  EXPECT_THAT(round_trip<double>(NpyType::Int64, {-1e30}), ElementsAre(-0x1p63));
-  EXPECT_THAT(round_trip<double>(NpyType::Float32, {0.1}), ElementsAre(0.1F));
-  EXPECT_EQ(round_trip(NpyType::Float64, std::vector(10'000, 0.1)), std::vector(10'000, 0.1));
-}
-
-TEST_F(Files, UnfinishedWriterLeavesOnlyTheOlderFile) {
-  const std::vector<double> older = round_trip<double>(NpyType::Float64, {7});
-  NpyWriter(path_, NpyType::Float64, {2}, false).append(older);
-  EXPECT_EQ(read_array(path_).values, older);
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder_), {}), 1);
-}
-
-TEST_F(Files, FailedWriteBlamesTheEnvironment) {
-  EXPECT_THAT([&] { NpyWriter(folder_ / "absent" / "a.npy", NpyType::Bool, {1}, false).finish(); },
-              ThrowsMessage<EnvironmentError>(HasSubstr("absent/.a.npy")));
+TEST(NpyHeader, IsAligned) {
+  const std::string text =
+      fmt::format("{:117}\n", "{'descr': '<i4', 'fortran_order': False, 'shape': (2, 1), }");
+  EXPECT_EQ(npy_header(vvm::Type::Int32, false, {2, 1}), "\x93NUMPY\1\0\x76\0"s + text);
 }
 
 TEST_F(Files, ExtensionPicksTheReader) {

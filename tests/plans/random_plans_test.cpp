@@ -1,5 +1,6 @@
 // Every plan gives the interpreter's bits: random programs, plans, grids, thread counts and vector widths.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include "backends/emit.hpp"

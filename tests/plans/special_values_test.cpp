@@ -1,6 +1,7 @@
 // Each operation gives the interpreter's bits in vector code, on the values where instructions tend to
 // differ.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <cmath>

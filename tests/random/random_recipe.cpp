@@ -1,5 +1,7 @@
 #include "random/random_recipe.hpp"
 
+#include <fmt/ranges.h>
+
 #include <map>
 
 #include "random/random_expressions.hpp"

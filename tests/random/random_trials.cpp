@@ -7,6 +7,7 @@
 
 #include "runner/checks.hpp"
 #include "runner/fields.hpp"
+#include "runner/output/file_order.hpp"
 #include "support/recipes.hpp"
 #include "vvm/schedule/schedule.hpp"
 
@@ -32,9 +33,21 @@ void expect_same_component(const std::vector<vvm::Scalar>& got, const runner::So
       << wanted[position].as_double(declared.type) << ", after step " << expected.now().step_count;
 }
 
+/// On the leader, the entries of all ranks.
+std::vector<vvm::Scalar> collect(const runner::Solver& solver, int component) {
+  const runner::SharedArray array{.components = {component}, .shown = {{}, solver.entries(component)}};
+  const std::string bytes = fetch_entries(solver, array, [&](int rank) {
+    return runner::Span{0, rank == 0 ? array.shown.size() : 0};
+  });
+  std::vector<vvm::Scalar> values;
+  for (const char* next = bytes.data(); next != bytes.data() + bytes.size();)
+    values.push_back(runner::unpack(next, solver.program().components[component].type));
+  return values;
+}
+
 void expect_same_fields(const runner::Solver& actual, const runner::Solver* expected) {
   for (int component = 0; component < std::ssize(actual.program().components); ++component) {
-    const auto got = actual.collect(component, {{}, actual.entries(component)});
+    const auto got = collect(actual, component);
     if (expected != nullptr && !::testing::Test::HasFailure())
       expect_same_component(got, *expected, component);
   }

@@ -125,7 +125,7 @@ INSTANTIATE_TEST_SUITE_P(Seeds, RandomGpuRanks, ::testing::ValuesIn(seeds(4, 27)
 }  // namespace paraiso::testing
 
 int main(int argc, char** argv) {
-  std::ignore = paraiso::runner::world();  // first, since it silences all ranks but one
+  paraiso::runner::join_world();  // first, since it silences all ranks but one
   ::testing::InitGoogleTest(&argc, argv);
   GTEST_FLAG_SET(catch_exceptions,
                  false);  // a rank that went on to the next test would leave the rest waiting

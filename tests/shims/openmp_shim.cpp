@@ -25,6 +25,8 @@ void GOMP_parallel(void (*work)(void*), void* data, unsigned threads, unsigned /
 }
 
 int omp_get_thread_num() { return own_number; }
+int omp_get_place_num() { return -1; }
+int omp_in_parallel() { return 0; }
 void GOMP_critical_start() { critical.lock(); }
 void GOMP_critical_end() { critical.unlock(); }
 }

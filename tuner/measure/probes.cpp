@@ -1,6 +1,6 @@
 #include "tuner/measure/probes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -68,11 +68,13 @@ std::int64_t checked_steps(const vvm::Program& program) {
   return limits_of(make_schedule(program, {})).reduces ? 2 : 3;
 }
 
-SmallGridCheck::SmallGridCheck(const Workload& workload, std::int64_t steps, const vvm::Extents& cells)
+SmallGridCheck::SmallGridCheck(const Workload& workload, std::int64_t steps, const vvm::Extents& cells,
+                               runner::Communicator& comm)
     : workload_(workload), small_(workload.problem), steps_(steps) {
   small_.cells = cells;
   small_.max_passes = std::min(small_.max_passes, kSmallMaxPasses);
-  starting_values_ = runner::read_starting_values(workload.program, workload.problem, {{}, small_.cells});
+  starting_values_ =
+      runner::read_starting_values(workload.program, workload.problem, {{}, small_.cells}, comm);
 }
 
 void SmallGridCheck::expect(runner::Communicator& comm) {
@@ -114,7 +116,7 @@ SmallGrids::SmallGrids(const Workload& workload, runner::Communicator& comm)
 const SmallGridCheck& SmallGrids::of(vvm::Extents least, std::int64_t steps) {
   for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
     least[axis] = axis < workload_.program.axes ? std::max(least[axis], kSmallGrid[axis]) : 1;
-  const auto [entry, is_new] = checks_.try_emplace({least, steps}, workload_, steps, least);
+  const auto [entry, is_new] = checks_.try_emplace({least, steps}, workload_, steps, least, comm_);
   if (is_new) entry->second.expect(comm_);
   return entry->second;
 }

@@ -14,7 +14,8 @@ namespace paraiso::tuner {
 /// A few steps on a small odd grid, by the interpreter and then by each plan.
 class SmallGridCheck {
  public:
-  SmallGridCheck(const Workload& workload, std::int64_t steps, const vvm::Extents& cells);
+  SmallGridCheck(const Workload& workload, std::int64_t steps, const vvm::Extents& cells,
+                 runner::Communicator& comm);
   SmallGridCheck(const SmallGridCheck&) = delete;
 
   /// The plan's checksum, with its tiles shrunk to suit.

@@ -1,6 +1,6 @@
 #include "tuner/measure/trial_runner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

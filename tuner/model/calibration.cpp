@@ -1,6 +1,9 @@
 #include "tuner/model/calibration.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <barrier>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <thread>
@@ -9,6 +12,7 @@
 #include "base/errors.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
+#include "runtime/plan/allowance.hpp"
 #include "toolchain/cache.hpp"
 #include "toolchain/machine.hpp"
 
@@ -29,8 +33,10 @@ namespace {
 constexpr std::size_t kChunk = 64;
 constexpr int kOperationsPerEntry = 16;
 constexpr double kProbeSeconds = 0.002;
-constexpr std::int64_t kLargestProbe =
-    200'000'000;  // bytes, so that a first run needs little more than its grid
+/// A virtual machine may report the cache of a whole socket, and a first run should need little more memory
+/// than its grid. No core has a third of the second for its own.
+constexpr std::int64_t kLargestProbe = 200'000'000;
+constexpr std::int64_t kLargestProbePerCore = 40'000'000;
 /// The probe updates one array in place. A stencil, with its many short streams, gets this share of that.
 constexpr double kStencilShare = 0.6;
 
@@ -88,50 +94,60 @@ Chunks filled(std::int64_t bytes) {
   return {std::max<std::size_t>(bytes / sizeof(Chunk), 1), chunk};
 }
 
-/// Entries per second, at the best of a few tries: anything that disturbs a probe slows it.
-double rate(void (*probe)(Chunks&), std::vector<Chunks> per_thread) {
-  const double entries = static_cast<double>(per_thread[0].size() * kChunk);
+/// Entries per second, at the best of a few tries: anything that disturbs a probe slows it. Each thread
+/// touches its own entries first, so that they lie in the memory next to it.
+double rate(void (*probe)(Chunks&), std::int64_t bytes, int threads) {
+  const double entries = std::max<double>(static_cast<double>(bytes) / threads / sizeof(double), kChunk);
   const int repeats = std::max(1, static_cast<int>(kProbeSeconds * 2e9 / entries));
-  double best = 0;
   // A new thread may start on a core that is busy.
-  const int attempts = per_thread.size() > 1 ? 9 : 3;
-  for (int attempt = 0; attempt < attempts; ++attempt) {
-    const auto start = base::Clock::now();
-    {
-      const auto work = [&](Chunks& chunks) {
-        for (int repeat = 0; repeat < repeats; ++repeat) probe(chunks);
-      };
-      std::vector<std::jthread> others;
-      for (std::size_t thread = 1; thread < per_thread.size(); ++thread)
-        others.emplace_back(work, std::ref(per_thread[thread]));
-      work(per_thread[0]);
+  const int attempts = threads > 1 ? 9 : 3;
+  std::vector<base::Clock::time_point> times;
+  times.reserve(attempts + 1);
+  std::barrier all_done(threads, [&]() noexcept { times.push_back(base::Clock::now()); });
+  const auto work = [&] {
+    Chunks chunks = filled(bytes / threads);
+    all_done.arrive_and_wait();
+    for (int attempt = 0; attempt < attempts; ++attempt) {
+      for (int repeat = 0; repeat < repeats; ++repeat) probe(chunks);
+      all_done.arrive_and_wait();
     }
-    best = std::max(best,
-                    entries * repeats * static_cast<double>(per_thread.size()) / base::seconds_since(start));
+  };
+  {
+    std::vector<std::jthread> team;
+    for (int thread = 0; thread < threads; ++thread) {
+      team.emplace_back([&] {
+        toolchain::bind_thread(toolchain::job_cpus());
+        work();
+      });
+    }
   }
-  return best;
+  std::chrono::duration<double> best = times.back() - times.front();
+  for (int attempt = 0; attempt < attempts; ++attempt)
+    best = std::min<std::chrono::duration<double>>(best, times[attempt + 1] - times[attempt]);
+  return entries * repeats * threads / best.count();
+}
+
+int job_cores() { return runtime::allowed_cores(static_cast<int>(toolchain::job_cpus().size())); }
+
+std::int64_t bytes_for_all_cores() {
+  return overflowing_bytes(toolchain::this_machine(), toolchain::shared_cache_count(toolchain::job_cpus()),
+                           job_cores());
 }
 
 Calibration measure() {
   const toolchain::Machine& machine = toolchain::this_machine();
-  const auto on = [](void (*probe)(Chunks&), std::int64_t bytes, int threads = 1) {
-    std::vector<Chunks> per_thread;
-    for (int thread = 0; thread < threads; ++thread) per_thread.push_back(filled(bytes / threads));
-    return rate(probe, std::move(per_thread));
-  };
+  const auto on = [](void (*probe)(Chunks&), std::int64_t bytes) { return rate(probe, bytes, 1); };
   const auto bandwidth = [&](std::int64_t bytes, int threads = 1) {
-    return 2 * sizeof(double) * on(negate, bytes, threads);
+    return 2 * sizeof(double) * rate(negate, bytes, threads);
   };
   const std::int64_t small = machine.first_cache_bytes / 2;
-  const std::int64_t large = std::min(3 * machine.shared_cache_bytes, kLargestProbe);
-  const int cores = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
   return {
       kOperationsPerEntry * on(multiply_and_add, small),
       on(divide, small),
       on(take_roots, small),
       {bandwidth(small), bandwidth(machine.core_cache_bytes / 2), bandwidth(4 * machine.core_cache_bytes)},
-      kStencilShare * bandwidth(large),
-      kStencilShare * bandwidth(std::min(large * ((cores + 7) / 8), kLargestProbe), cores),
+      kStencilShare * bandwidth(overflowing_bytes(machine, 1, 1)),
+      kStencilShare * bandwidth(bytes_for_all_cores(), job_cores()),
       on(count_up, small),
       vector_bytes()};
 }
@@ -144,8 +160,9 @@ bool is_sound(const Calibration& rates) {
 
 Calibration recall_or_measure() {
   const toolchain::Machine& machine = toolchain::this_machine();
-  const std::string name = base::digest(machine.processor + machine.features +
-                                        std::to_string(std::thread::hardware_concurrency())) +
+  // A job on a part of the machine measures that part.
+  const std::string name = base::digest(fmt::format("{}{} {} {}", machine.processor, machine.features,
+                                                    job_cores(), bytes_for_all_cores())) +
                            ".json";
   Calibration rates;
   try {
@@ -165,6 +182,12 @@ Calibration recall_or_measure() {
 }
 
 }  // namespace
+
+std::int64_t overflowing_bytes(const toolchain::Machine& machine, int caches, int cores) {
+  return std::min({3 * caches * machine.shared_cache_bytes,
+                   std::max(kLargestProbe, cores * kLargestProbePerCore),
+                   static_cast<std::int64_t>(machine.memory_bytes / 3)});
+}
 
 const Calibration& calibration() {
   static const Calibration kRates = recall_or_measure();

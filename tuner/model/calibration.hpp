@@ -3,6 +3,8 @@
 
 #include <array>
 
+#include "toolchain/machine.hpp"
+
 namespace paraiso::tuner {
 
 struct Calibration {
@@ -19,7 +21,11 @@ struct Calibration {
   double vector_bytes = 64;
 };
 
-/// Measured once per processor, in a fraction of a second, and then read from the cache folder.
+/// For a probe of memory on so many cores: enough to overflow their shared caches, if there is the memory.
+[[nodiscard]] std::int64_t overflowing_bytes(const toolchain::Machine& machine, int caches, int cores);
+
+/// Measured once for a processor and a count of its cores, in a fraction of a second, and then read from the
+/// cache folder.
 [[nodiscard]] const Calibration& calibration();
 
 }  // namespace paraiso::tuner

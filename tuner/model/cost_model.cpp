@@ -39,6 +39,9 @@ constexpr double kFollowedPlanes = 6;
 /// With more results than this, a core runs out of buffers for streamed stores, and they save nothing.
 constexpr int kMostStreamedResults = 20;
 constexpr double kPrefetchBurstCost = 1.1;  // with one loop per row, a whole row is asked for at once
+/// Of what these costs add up to, a step takes about this. It ranks no plan, but weighs work against
+/// messages.
+constexpr double kUsualShare = 0.75;
 constexpr double kBarrierSeconds = 3e-6;
 /// Before a skewed pass, one thread finds where each row and plane of each result will lie.
 constexpr double kSecondsToPlace = 15e-9;
@@ -81,7 +84,7 @@ class Model {
   Estimate run() {
     for (const vvm::Pass& pass : passes_) add_pass(pass.kernels);
     double seconds = 0;
-    for (const KernelEstimate& kernel : result_.kernels) seconds += kernel.seconds_per_cell;
+    for (KernelEstimate& kernel : result_.kernels) seconds += kernel.seconds_per_cell *= kUsualShare;
     result_.cell_updates_per_second = seconds > 0 ? 1 / seconds : 0;
     return result_;
   }

@@ -1,6 +1,6 @@
 #include "tuner/model/traffic.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/errors.hpp"
+#include "tuner/model/memory.hpp"
 #include "vvm/schedule/tables.hpp"
 #include "vvm/schedule/work.hpp"
 
@@ -20,6 +21,10 @@ constexpr double kWorthChanging = 1.01;
 
 /// The slabs in a round of skewed tiles, before the model or a search has had its say.
 constexpr std::int64_t kUsualSkew = 4;
+
+/// Where the memory allows so much, and so many times the plain arrays, no plan's need be counted.
+constexpr double kLeastPeak = 1e9;
+constexpr double kMostGrowth = 8;
 
 constexpr std::size_t kGpuShortlist = 6;
 constexpr std::size_t kSeeds = 6;
@@ -115,7 +120,20 @@ Plan PlanSpace::normalised(Plan plan) const {
   return plan;
 }
 
-bool PlanSpace::holds(const Plan& plan) {
+double PlanSpace::peak_of(const Plan& plan) {
+  const auto [known, is_new] = peaks_.try_emplace(to_text(plan, workload_.program.axes));
+  if (is_new) known->second = peak_bytes(workload_, schedule_of(plan), plan);
+  return known->second;
+}
+
+bool PlanSpace::fits_memory(const Plan& plan) {
+  if (std::isinf(workload_.allowed_bytes)) return true;
+  const double plain = memory_bytes(workload_.program, schedule_of(plan), workload_.problem.cells);
+  if (kLeastPeak + kMostGrowth * plain / workload_.cluster.ranks < workload_.allowed_bytes) return true;
+  return peak_of(plan) <= workload_.allowed_bytes;
+}
+
+bool PlanSpace::applies(const Plan& plan) {
   // Whole passes fit between exchanges, so any other time block would narrow a halo that was asked for.
   const bool keeps_halo = plan.ranks() == 1 || plan.halo % stages_per_pass(plan) == 0 ||
                           pinned_.contains("time_block") || pinned_.contains("stages");
@@ -156,9 +174,9 @@ PlanSpace::Rated PlanSpace::climb(Plan plan, const Calibration& rates, std::vect
       const double needed = speed * kWorthChanging;
       for (const Plan from = plan; const std::string& value : gene.values) {
         const Plan other = with_value(from, gene, value);
-        if ((other.skew == 0) != (from.skew == 0) || !holds(other)) continue;
+        if ((other.skew == 0) != (from.skew == 0) || !applies(other)) continue;
         met.push_back({estimate(other, {}, rates).cell_updates_per_second, other});
-        if (met.back().speed > std::max(speed, needed))
+        if (met.back().speed > std::max(speed, needed) && (!is_tight_ || fits_memory(other)))
           std::tie(speed, plan) = std::pair(met.back().speed, other);
       }
     }
@@ -166,7 +184,7 @@ PlanSpace::Rated PlanSpace::climb(Plan plan, const Calibration& rates, std::vect
   return {speed, plan};
 }
 
-std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
+std::vector<Plan> PlanSpace::starts_of_climbs() {
   // The best tile depends much on a pass's steps and stages, so each of those gets its own climb.
   std::vector<Plan> starts = {base_};
   for (const Gene& gene : genes_) {
@@ -178,19 +196,38 @@ std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
   // No single step leads from one kind of tile or layout to the best of another.
   const auto offers = [&](const std::string& knob, const std::string& value) {
     const auto gene = std::ranges::find(genes_, knob, &Gene::knob);
-    return gene != genes_.end() && std::ranges::count(gene->values, value) > 0 && !has_long_windowed_loops();
+    return gene != genes_.end() && std::ranges::count(gene->values, value) > 0 &&
+           (is_tight_ || !has_long_windowed_loops());
   };
   const std::string skew = std::to_string(kUsualSkew);
   for (std::size_t start = 0, count = starts.size(); offers("skew", skew) && start < count; ++start)
     starts.push_back(normalised(with_knobs(starts[start], {{"skew", skew}})));
   if (offers("layout", "folded")) starts.push_back(normalised(with_knobs(base_, {{"layout", "folded"}})));
+  return starts;
+}
+
+std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
+  std::vector<Plan> plans = peaks_of_model(rates);
+  if (!is_tight_ && !fits_memory(plans.front())) {
+    is_tight_ = true;
+    plans = peaks_of_model(rates);
+  }
+  std::erase_if(plans, [&](const Plan& plan) { return !fits_memory(plan); });
+  if (!plans.empty()) return plans;
+  plans = starts_of_climbs();
+  std::erase_if(plans, [&](const Plan& plan) { return plan != base_ && !applies(plan); });
+  return {std::ranges::min(plans, {}, [&](const Plan& plan) { return peak_of(plan); })};
+}
+
+std::vector<Plan> PlanSpace::peaks_of_model(const Calibration& rates) {
   std::vector<Rated> peaks;
   std::vector<Rated> met;
-  for (Plan plan : starts) {
+  for (Plan plan : starts_of_climbs()) {
     if (plan.on_gpu() && plan != base_) plan = with_fitting_blocks(plan);
-    if (holds(plan) && std::ranges::count(peaks, plan, &Rated::plan) == 0)
+    if ((is_tight_ ? holds(plan) : applies(plan)) && std::ranges::count(peaks, plan, &Rated::plan) == 0)
       peaks.push_back(climb(plan, rates, met));
   }
+  if (peaks.empty()) return {};
   for (Rated& peak : peaks) peak = with_best_loops(peak, rates);
   std::ranges::stable_sort(peaks, std::greater(), &Rated::speed);
   peaks.front() = with_best_places(peaks.front(), rates);

@@ -22,15 +22,16 @@ class PlanSpace {
   explicit PlanSpace(const Workload& workload, vvm::Knobs pinned = {},
                      unsigned seed = std::random_device()());
 
-  /// Whether the plan has the pinned knobs, and can apply.
-  [[nodiscard]] bool holds(const vvm::Plan& plan);
+  /// Whether the plan has the pinned knobs, can apply, and fits in memory.
+  [[nodiscard]] bool holds(const vvm::Plan& plan) { return applies(plan) && fits_memory(plan); }
   [[nodiscard]] Estimate estimate(const vvm::Plan& plan, const toolchain::Usages& usages = {},
                                   const Calibration& rates = calibration());
   /// It lasts until that of another plan is asked for.
   [[nodiscard]] const vvm::Schedule& schedule_of(const vvm::Plan& plan);
   [[nodiscard]] const Traffic& traffic_of(const vvm::Plan& plan);
 
-  /// The best that the cost model finds. The first is the fastest, and the untuned plan.
+  /// The best that the cost model finds. The first is the fastest, and the untuned plan. If none fits in
+  /// memory, it gives the smallest.
   [[nodiscard]] std::vector<vvm::Plan> by_model(const Calibration& rates = calibration());
   /// The plans that a search tries first. They start with the untuned plan.
   [[nodiscard]] std::vector<vvm::Plan> seeds(const Calibration& rates = calibration());
@@ -67,6 +68,11 @@ class PlanSpace {
     vvm::Plan plan;
   };
 
+  [[nodiscard]] bool applies(const vvm::Plan& plan);
+  [[nodiscard]] bool fits_memory(const vvm::Plan& plan);
+  [[nodiscard]] double peak_of(const vvm::Plan& plan);
+  [[nodiscard]] std::vector<vvm::Plan> starts_of_climbs();
+  [[nodiscard]] std::vector<vvm::Plan> peaks_of_model(const Calibration& rates);
   [[nodiscard]] bool has_long_windowed_loops() const;
   void add_genes(const vvm::Schedule& schedule);
   void add_processor_genes();
@@ -108,6 +114,8 @@ class PlanSpace {
   std::vector<Gene> genes_;
   std::deque<std::pair<vvm::Plan, vvm::Schedule>> schedules_;  ///< By code knobs; the latest few.
   std::map<std::string, Traffic> traffics_;
+  std::map<std::string, double> peaks_;
+  bool is_tight_ = false;  ///< Whether climbs must count memory, which is slow.
   std::vector<vvm::Extents> splits_;
   std::mt19937 random_;
 };

@@ -1,5 +1,6 @@
 // The part of a plan space that concerns several ranks.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

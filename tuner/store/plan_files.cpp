@@ -1,6 +1,7 @@
 #include "tuner/store/plan_files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/errors.hpp"
 #include "base/files.hpp"

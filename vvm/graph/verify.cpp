@@ -1,5 +1,5 @@
 // Checks of the graph's invariants. A failure is our bug, so it is an InternalError.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/errors.hpp"
 #include "vvm/graph/demand.hpp"

@@ -85,6 +85,7 @@ class Lowering {
                             return runtime::TableInfo{each.is_real ? Pool::Real : Pool::Int, each.rank};
                           }),
         .arrays = list_of(array_infos(program_, schedule)),
+        .initial_block = static_cast<int>(BlockId::Initial),
         .step_block = static_cast<int>(BlockId::Step),
         .time_step_block = static_cast<int>(BlockId::TimeStep),
         .time_step_stands_apart = schedule.time_step_stands_apart};

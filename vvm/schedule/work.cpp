@@ -1,6 +1,6 @@
 #include "vvm/schedule/work.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

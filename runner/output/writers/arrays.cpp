@@ -1,5 +1,6 @@
 // npy and csv, whose entries have x slowest.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "data/npy.hpp"
 #include "runner/fields.hpp"
@@ -10,119 +11,86 @@
 namespace paraiso::runner {
 namespace {
 
-using data::NpyType;
-using vvm::Scalar;
-using vvm::Type;
+constexpr std::int64_t kRowsInUnit = 4096;
 
-NpyType npy_type(Type type, bool is_complex) {
-  if (is_complex) return type == Type::Float32 ? NpyType::Complex64 : NpyType::Complex128;
-  constexpr std::array kTypes = {NpyType::Bool, NpyType::Int32, NpyType::Int64, NpyType::Float32,
-                                 NpyType::Float64};
-  return kTypes[static_cast<int>(type)];
-}
-
-/// Boxes that follow each other in a file. On several ranks they must be small, and on one they are quicker
-/// to copy if they are a few entries wide.
-std::vector<Region> slabs_of(const Region& all, bool must_be_small) {
-  constexpr std::int64_t kSlabEntries = std::int64_t{1} << 16;
-  const std::int64_t depth = all.end[2] - all.begin[2];
-  const std::int64_t height = all.end[1] - all.begin[1];
-  const std::int64_t width = std::max<std::int64_t>(must_be_small ? 1 : 8, kSlabEntries / (height * depth));
-  const std::int64_t rows = width > 1 ? height : std::max<std::int64_t>(kSlabEntries / depth, 1);
-  std::vector<Region> slabs;
-  for (std::int64_t i = all.begin[0]; i < all.end[0]; i += width) {
-    for (std::int64_t j = all.begin[1]; j < all.end[1]; j += rows)
-      slabs.push_back(Region{{i, j, all.begin[2]}, {i + width, j + rows, all.end[2]}}.within(all));
+std::string csv_rows(const vvm::Program& program, const vvm::Problem& problem, const SharedArray& array,
+                     const Span& rows, const char* entries) {
+  const Region& shown = array.shown;
+  const std::int64_t height = shown.end[1] - shown.begin[1];
+  const std::int64_t depth = shown.end[2] - shown.begin[2];
+  std::string text;
+  for (std::int64_t row = rows.begin; row < rows.end; ++row) {
+    const vvm::Extents at = {row / depth / height, row / depth % height, row % depth};
+    for (int axis = 0; axis < program.axes; ++axis)
+      text += fmt::format("{},", math::coordinate(problem.low[axis], problem.high[axis], problem.cells[axis],
+                                                  shown.begin[axis] + at[axis], false));
+    for (const int component : array.components) {
+      const vvm::Type type = program.components[component].type;
+      text += number_text(unpack(entries, type), type) + ',';
+    }
+    text.back() = '\n';
   }
-  return slabs;
-}
-
-std::int64_t place_in(const Region& box, const vvm::Extents& at) {
-  const std::int64_t row = (at[0] - box.begin[0]) * (box.end[1] - box.begin[1]) + at[1] - box.begin[1];
-  return row * (box.end[2] - box.begin[2]) + at[2] - box.begin[2];
-}
-
-/// On the leader, [x, y, z, component]. Entries that a component lacks are zero.
-template <class Number>
-std::vector<Number> collect_slab(const Solver& solver, const std::vector<int>& components,
-                                 const Region& box) {
-  std::vector<Number> slab(solver.comm().leads() ? box.size() * components.size() : 0);
-  for (std::size_t slot = 0; slot < components.size(); ++slot) {
-    const bool is_uniform = solver.program().components[components[slot]].uniform;
-    const Region whole{{}, solver.entries(components[slot])};
-    const Region region = is_uniform ? box : box.within(whole);
-    const std::vector<Scalar> values = solver.collect(components[slot], is_uniform ? whole : region);
-    if (slab.empty()) continue;
-    auto value = values.begin();
-    region.for_each([&](const vvm::Extents& at) {
-      slab[place_in(box, at) * components.size() + slot] = std::bit_cast<Number>(*value);
-      value += is_uniform ? 0 : 1;
-    });
-  }
-  return slab;
+  return text;
 }
 
 }  // namespace
 
-void write_npy(const Solver& solver, const vvm::Field& field, const std::filesystem::path& path,
+void write_whole_file(Communicator& comm, Spool& spool, Folder* folder, const std::string& name,
+                      const std::function<void(const Sink&)>& write) {
+  const std::filesystem::path place = folder != nullptr ? folder->path() / name : "";
+  const std::filesystem::path draft = folder != nullptr ? base::draft_beside(place) : "";
+  const std::shared_ptr<void> removes_draft(nullptr, [draft](void*) { unlink(draft.c_str()); });
+  const auto file = std::make_shared<SharedFile>(comm, draft, place);
+  write({spool, file});
+  // On several ranks the leader's job may wait long for the others', and must hold no file open.
+  if (comm.leads()) spool.add([file] { file->opened().close(); });
+  spool.add_after_all([folder, draft, name, removes_draft] { folder->publish(draft, name); });
+}
+
+void write_npy(const Solver& solver, const vvm::Field& field, const Sink& sink,
                const vvm::Recording::Output& output) {
   const int axes = grid_axes(solver.program(), field);
-  const Type type = first_of(solver.program(), field).type;
   Shape shape = file_shape(solver.program(), solver.problem(), field);
   const Region shown = axes == 0 ? Region{{}, {1, 1, 1}} : shown_cells(output, grid_part(shape, axes));
   for (int axis = axes - 1; axis >= 0; --axis) {
     if (output.slice[axis]) shape.erase(shape.begin() + axis);
   }
-  std::optional<data::NpyWriter> writer;
-  if (solver.comm().leads()) writer.emplace(path, npy_type(type, field.is_complex), shape, false);
-  const auto append = [&](const auto& slab) {
-    if (writer) writer->append(std::span(slab));
-  };
-  for (const Region& box : slabs_of(shown, solver.comm().size() > 1))
-    is_real(type) ? append(collect_slab<double>(solver, field.components, box))
-                  : append(collect_slab<std::int64_t>(solver, field.components, box));
-  if (writer) writer->finish();
+  write_shared(solver, sink.spool, sink.file, {field.name, field.components, shown, true}, 0,
+               data::npy_header(first_of(solver.program(), field).type, field.is_complex, shape));
 }
 
-void write_csv(const Solver& solver, const std::filesystem::path& path,
-               const vvm::Recording::Output& output) {
+void write_csv(const Solver& solver, const Sink& sink, const vvm::Recording::Output& output) {
   const vvm::Program& program = solver.program();
   const vvm::Problem& problem = solver.problem();
-  std::string text = fmt::format("{}", fmt::join(std::span(vvm::kAxisNames).first(program.axes), ","));
-  std::vector<int> components;
+  std::string head = fmt::format("{}", fmt::join(std::span(vvm::kAxisNames).first(program.axes), ","));
+  SharedArray array{.shown = shown_cells(output, problem.cells), .x_is_slowest = true};
   for (const vvm::Field& field : output.values) {
-    for (std::size_t slot = 0; slot < field.components.size(); ++slot) text += "," + label_of(field, slot);
-    components.insert(components.end(), field.components.begin(), field.components.end());
+    for (std::size_t slot = 0; slot < field.components.size(); ++slot) head += "," + label_of(field, slot);
+    array.components.insert(array.components.end(), field.components.begin(), field.components.end());
   }
-  text += '\n';
-  std::optional<base::Draft> draft;
-  if (solver.comm().leads()) draft.emplace(path);
-  for (const Region& box : slabs_of(shown_cells(output, problem.cells), true)) {
-    const std::vector<Scalar> slab = collect_slab<Scalar>(solver, components, box);
-    if (!draft) continue;
-    auto value = slab.begin();
-    // Reversed, so that x is slowest.
-    Region{{box.begin[2], box.begin[1], box.begin[0]}, {box.end[2], box.end[1], box.end[0]}}.for_each(
-        [&](const vvm::Extents& at) {
-          for (int axis = 0; axis < program.axes; ++axis)
-            text += fmt::format("{},", math::coordinate(problem.low[axis], problem.high[axis],
-                                                        problem.cells[axis], at[2 - axis], false));
-          for (const int component : components)
-            text += number_text(*value++, program.components[component].type) + ',';
-          text.back() = '\n';
-        });
-    draft->append(std::exchange(text, {}));
-  }
-  if (draft) draft->publish();
+  const std::int64_t rows = array.shown.size();
+  const auto rows_of = [rows](std::int64_t unit) {
+    return Span{unit * kRowsInUnit, std::min((unit + 1) * kRowsInUnit, rows)};
+  };
+  const auto encode = [&program, &problem, array, rows_of](std::int64_t unit, const char* entries) {
+    return Encoding::Unit{csv_rows(program, problem, array, rows_of(unit), entries)};
+  };
+  write_encoded(solver, sink.spool, sink.file, array,
+                {head + '\n', (rows + kRowsInUnit - 1) / kRowsInUnit, rows_of, encode});
 }
 
 void save_fields(Solver& solver, const std::filesystem::path& folder, const Notify& notify) {
   std::optional<Folder> results;
   if (solver.comm().leads()) results.emplace(folder, notify);
+  Spool spool(solver.comm(), 2 * kRoundBytes, [] { return false; });
   solver.while_settled([&] {
-    for (const vvm::Field& field : solver.program().fields)
-      write_npy(solver, field, results ? results->vacate(field.name + ".npy") : "");
+    for (const vvm::Field& field : solver.program().fields) {
+      if (results) results->vacate(field.name + ".npy");
+      write_whole_file(solver.comm(), spool, results ? &*results : nullptr, field.name + ".npy",
+                       [&](const Sink& sink) { write_npy(solver, field, sink); });
+    }
   });
+  spool.finish();
 }
 
 }  // namespace paraiso::runner

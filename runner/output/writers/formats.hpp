@@ -1,23 +1,33 @@
-// Fields to files that the leader writes, a little at a time. All ranks call these, with any path.
+// Fields to files of their own. All ranks make these calls.
 #pragma once
 
 #include <map>
 
 #include "runner/output/folder.hpp"
-#include "runner/solver.hpp"
+#include "runner/output/shared_files.hpp"
 #include "vvm/graph/recording.hpp"
 
 namespace paraiso::runner {
 
+/// Where a file's bytes go.
+struct Sink {
+  Spool& spool;
+  std::shared_ptr<SharedFile> file;
+};
+
+/// Calls `write` for a draft, which the leader's spool publishes in its folder once all have written.
+void write_whole_file(Communicator& comm, Spool& spool, Folder* folder, const std::string& name,
+                      const std::function<void(const Sink&)>& write);
+
 /// [x, y, z, component...], without the axes that are sliced.
-void write_npy(const Solver& solver, const vvm::Field& field, const std::filesystem::path& path,
+void write_npy(const Solver& solver, const vvm::Field& field, const Sink& sink,
                const vvm::Recording::Output& output = {});
 
 /// A row for each cell, x slowest, with its coordinates and all of the output's values.
-void write_csv(const Solver& solver, const std::filesystem::path& path, const vvm::Recording::Output& output);
+void write_csv(const Solver& solver, const Sink& sink, const vvm::Recording::Output& output);
 
 /// One component through the colour map, or three as a colour.
-void write_picture(const Solver& solver, std::span<const int> components, const std::filesystem::path& path,
+void write_picture(const Solver& solver, const std::vector<int>& components, const Sink& sink,
                    const vvm::Recording::Output& output, std::map<std::string, std::string> notes);
 
 /// Writes each field as FOLDER/NAME.npy.

@@ -5,16 +5,12 @@
 
 #include "runner/fields.hpp"
 #include "runner/output/writers/formats.hpp"
-#include "runner/output/writers/snapshot.hpp"
 #include "runner/output/writers/writer.hpp"
 
 namespace paraiso::runner {
 namespace {
 
 using Format = vvm::Recording::Format;
-
-/// The most that ranks send to the leader at once.
-constexpr std::int64_t kLargestGathering = std::int64_t{1} << 30;
 
 /// One of the files of each frame.
 struct Sheet {
@@ -36,8 +32,6 @@ std::vector<Sheet> sheets_of(const vvm::Recording::Output& output) {
   std::vector<Sheet> sheets;
   if (output.format == Format::Csv) sheets.push_back({output.name.empty() ? "fields" : output.name});
   for (const vvm::Field& field : output.values) {
-    if (output.format == Format::Csv)
-      std::ranges::copy(field.components, std::back_inserter(sheets[0].components));
     if (output.format == Format::Npy) sheets.push_back({prefix + field.name, field.components, &field});
     const int channels = field.shape == std::vector{3} ? 3 : 1;
     for (int slot = 0; output.format == Format::Png && slot < std::ssize(field.components);
@@ -91,7 +85,11 @@ class FramesWriter : public Writer {
     const Moment now = context_.solver.now();
     if (std::exchange(last_step_, now.step_count) == now.step_count) return;
     std::vector<std::string> files;
-    for (const Sheet& sheet : sheets_) spool(sheet, files.emplace_back(file_of(output_, sheet, frames_)));
+    for (const Sheet& sheet : sheets_) {
+      write_whole_file(context_.solver.comm(), context_.spool, context_.folder,
+                       files.emplace_back(file_of(output_, sheet, frames_)),
+                       [&](const Sink& sink) { write_sheet(sheet, sink); });
+    }
     context_.spool.add_after_all([this, files, now] {
       for (const std::string& file : files) context_.index->add(file, now);
     });
@@ -112,40 +110,18 @@ class FramesWriter : public Writer {
     }
   }
 
-  /// What is too large to copy is written at once.
-  void spool(const Sheet& sheet, const std::string& file) {
+  void write_sheet(const Sheet& sheet, const Sink& sink) const {
     const Solver& solver = context_.solver;
-    std::map<int, Region> regions;
-    std::int64_t bytes = 0;
-    for (const int component : sheet.components) {
-      const Region all{{}, solver.entries(component)};
-      regions[component] =
-          solver.program().components[component].uniform ? all : shown_cells(output_, all.end);
-      bytes += regions[component].size() * std::int64_t{sizeof(vvm::Scalar)};
-    }
-    if (bytes > (solver.comm().size() > 1 ? std::min(context_.spool.room() / 2, kLargestGathering)
-                                          : context_.spool.room()))
-      return write_file(solver, sheet, file);
-    context_.spool.wait_for_room(bytes);
-    const auto snapshot = std::make_shared<Snapshot>(solver, std::move(regions));
-    if (context_.folder != nullptr)
-      context_.spool.add([this, snapshot, &sheet, file] { write_file(*snapshot, sheet, file); }, bytes);
-  }
-
-  void write_file(const Solver& solver, const Sheet& sheet, const std::string& file) const {
-    const std::filesystem::path draft =
-        context_.folder != nullptr ? base::draft_beside(context_.folder->path() / file) : "";
-    if (output_.format == Format::Csv) write_csv(solver, draft, output_);
-    if (output_.format == Format::Npy) write_npy(solver, *sheet.field, draft, output_);
+    if (output_.format == Format::Csv) write_csv(solver, sink, output_);
+    if (output_.format == Format::Npy) write_npy(solver, *sheet.field, sink, output_);
     if (output_.format == Format::Png) {
-      write_picture(solver, sheet.components, draft, output_,
+      write_picture(solver, sheet.components, sink, output_,
                     {{"Title", sheet.label},
                      {"Recipe", solver.program().name},
                      {"Parameters", parameters_},
                      {"Step", fmt::to_string(solver.now().step_count)},
                      {"Time", fmt::to_string(solver.now().time)}});
     }
-    if (context_.folder != nullptr) context_.folder->publish(draft, file);
   }
 
   WriterContext context_;

@@ -49,8 +49,8 @@ class LogWriter : public Writer {
  public:
   /// A log that began without the last `optional` columns goes on without them, to stay in one piece.
   LogWriter(const WriterContext& context, const std::string& name, Cells columns, std::ptrdiff_t optional,
-            const Json& mark, std::function<Cells()> measure)
-      : solver_(context.solver), measure_(std::move(measure)) {
+            const Json& mark)
+      : solver_(context.solver) {
     if (context.folder == nullptr) return;
     columns = with_clock(std::move(columns));
     std::string text = kept_text(context, name, mark);
@@ -69,41 +69,60 @@ class LogWriter : public Writer {
       last_step_ = step_at(row, 0).value_or(-1);
       old_rows_.emplace_back(last_step_, std::string(row) + '\n');
     }
-    pass_old_rows();
-  }
-
-  void write() override {
-    const Moment now = solver_.now();
-    Cells row = measure_();
-    if (!log_ || now.step_count <= last_step_) return;
-    row.insert(row.begin(), {fmt::to_string(now.step_count), fmt::to_string(now.time)});
-    row.resize(width_);
-    log_->add_rows(row_of(row));
-    pass_old_rows();
-    mark_.pass(row_of(row));
+    pass_old_rows(solver_.now());
   }
 
   [[nodiscard]] Json mark() override {
-    pass_old_rows();
+    pass_old_rows(solver_.now());
     return mark_.json();
   }
 
   void sync() const override { log_->sync(); }
 
+ protected:
+  void add_row(const Moment& moment, Cells row) {
+    if (!log_ || moment.step_count <= last_step_) return;
+    row.insert(row.begin(), {fmt::to_string(moment.step_count), fmt::to_string(moment.time)});
+    row.resize(width_);
+    log_->add_rows(row_of(row));
+    pass_old_rows(moment);
+    mark_.pass(row_of(row));
+  }
+
+  [[nodiscard]] Solver& solver() const { return solver_; }
+
  private:
   /// A leg that replays a killed one finds rows ahead of it, which its checkpoints must not count.
-  void pass_old_rows() {
-    for (; !old_rows_.empty() && old_rows_[0].first <= solver_.now().step_count; old_rows_.pop_front())
+  void pass_old_rows(const Moment& moment) {
+    for (; !old_rows_.empty() && old_rows_[0].first <= moment.step_count; old_rows_.pop_front())
       mark_.pass(old_rows_[0].second);
   }
 
-  const Solver& solver_;
-  std::function<Cells()> measure_;
+  Solver& solver_;
   LogMark mark_;
   std::deque<std::pair<std::int64_t, std::string>> old_rows_;  ///< With their steps.
   std::optional<Log> log_;
   std::size_t width_ = 0;
   std::int64_t last_step_ = -1;  ///< Of the rows that earlier legs wrote.
+};
+
+class DiagnosticsWriter : public LogWriter {
+ public:
+  DiagnosticsWriter(const WriterContext& context, const Json& mark)
+      : LogWriter(context, kDiagnosticsLog, diagnostic_labels(context.solver.program()),
+                  std::ranges::count(context.solver.program().diagnostics, true, &vvm::Reading::is_count),
+                  mark) {}
+
+  void write() override {
+    const vvm::Block& block = solver().program().block(vvm::BlockId::Diagnostics);
+    const std::vector<Scalar> results = solver().run_block(vvm::BlockId::Diagnostics);
+    Cells row;
+    for (const vvm::Reading& reading : solver().program().diagnostics) {
+      for (const int result : reading.results)
+        row.push_back(number_text(results[result], block.graph[block.results[result]].type));
+    }
+    add_row(solver().now(), std::move(row));
+  }
 };
 
 /// One of the entries around a point.
@@ -141,87 +160,96 @@ std::vector<Corner> corners_around(const Solver& solver, int component, const vv
   return corners;
 }
 
-/// The leader adds the corners up in one order, so the sums do not depend on which ranks hold them.
-class Prober {
+Cells probe_labels(const vvm::Recording::Probes& probes) {
+  Cells labels;
+  for (const vvm::Field& field : probes.values) {
+    for (std::size_t slot = 0; slot < field.components.size(); ++slot) {
+      for (std::size_t point = 0; point < probes.points.size(); ++point)
+        labels.push_back(fmt::format("{}@{}", label_of(field, slot), point));
+    }
+  }
+  return labels;
+}
+
+/// Each rank keeps what it reads until that is collected. The leader then adds the corners up in one order,
+/// so the sums do not depend on which ranks hold them.
+class ProbesWriter : public LogWriter {
  public:
-  Prober(const Solver& solver, const vvm::Recording::Probes& probes) : solver_(solver) {
+  ProbesWriter(const WriterContext& context, const vvm::Recording::Probes& probes, const Json& mark)
+      : LogWriter(context, kProbesLog, probe_labels(probes), 0, mark) {
     for (const vvm::Field& field : probes.values) {
-      for (std::size_t slot = 0; slot < field.components.size(); ++slot) {
-        for (std::size_t point = 0; point < probes.points.size(); ++point) {
-          columns.push_back(fmt::format("{}@{}", label_of(field, slot), point));
-          std::ranges::copy(corners_around(solver, field.components[slot], probes.points[point]),
-                            std::back_inserter(corners_));
+      for (const int component : field.components) {
+        for (const vvm::Point& point : probes.points) {
+          std::ranges::copy(corners_around(solver(), component, point), std::back_inserter(corners_));
           ends_.push_back(corners_.size());
         }
       }
     }
     for (std::size_t place = 0; place < corners_.size(); ++place) {
-      if (corners_[place].region().within(solver.own(corners_[place].component)).size() == 1)
-        own_.push_back({place});
+      if (corners_[place].region().within(solver().own(corners_[place].component)).size() == 1)
+        own_.push_back(place);
     }
   }
 
-  Cells operator()() {
-    for (Reading& reading : own_) {
-      const Corner& corner = corners_[reading.corner];
-      reading.value = solver_.get(corner.component, corner.region())[0].as_double(
-          solver_.program().components[corner.component].type);
+  void write() override {
+    for (const std::size_t place : own_) {
+      const Corner& corner = corners_[place];
+      const Reading reading{moments_.size() * corners_.size() + place,
+                            solver().get(corner.component, corner.region())[0].as_double(
+                                solver().program().components[corner.component].type)};
+      readings_.append(reinterpret_cast<const char*>(&reading), sizeof reading);
     }
-    std::vector<double> values(corners_.size());
-    for (const std::string& message :
-         solver_.comm().gather({reinterpret_cast<const char*>(own_.data()), own_.size() * sizeof(Reading)})) {
+    moments_.push_back(solver().now());
+    if (solver().comm().size() == 1) collect();
+  }
+
+  void collect() override {
+    if (moments_.empty()) return;
+    const std::vector<Moment> moments = std::exchange(moments_, {});
+    const std::vector<std::string> messages = solver().comm().gather(std::exchange(readings_, {}));
+    if (!solver().comm().leads()) return;
+    std::vector<double> values(moments.size() * corners_.size());
+    for (const std::string& message : messages) {
       for (std::size_t byte = 0; byte < message.size(); byte += sizeof(Reading)) {
         Reading reading;
         std::memcpy(&reading, &message[byte], sizeof reading);
-        values[reading.corner] = reading.value;
+        values[reading.place] = reading.value;
       }
     }
-    Cells row;
-    for (std::size_t place = 0;
-         const std::size_t end : solver_.comm().leads() ? std::span(ends_) : std::span<std::size_t>()) {
-      double sum = 0;
-      for (; place < end; ++place) sum += corners_[place].weight * values[place];
-      row.push_back(number_text(Scalar::of_real(sum), vvm::Type::Float64));
+    auto value = values.begin();
+    for (const Moment& moment : moments) {
+      Cells row;
+      for (std::size_t place = 0; const std::size_t end : ends_) {
+        double sum = 0;
+        for (; place < end; ++place) sum += corners_[place].weight * *value++;
+        row.push_back(number_text(Scalar::of_real(sum), vvm::Type::Float64));
+      }
+      add_row(moment, std::move(row));
     }
-    return row;
   }
-
-  Cells columns;
 
  private:
   struct Reading {
-    std::size_t corner = 0;
+    std::size_t place = 0;  ///< Among the corners of all the moments.
     double value = 0;
   };
 
-  const Solver& solver_;
   std::vector<Corner> corners_;
   std::vector<std::size_t> ends_;  ///< Of each column's corners.
-  std::vector<Reading> own_;
+  std::vector<std::size_t> own_;
+  std::vector<Moment> moments_;
+  std::string readings_;
 };
 
 }  // namespace
 
 std::unique_ptr<Writer> diagnostics_writer(const WriterContext& context, const Json& mark) {
-  const vvm::Program& program = context.solver.program();
-  const auto counts = std::ranges::count(program.diagnostics, true, &vvm::Reading::is_count);
-  return std::make_unique<LogWriter>(
-      context, kDiagnosticsLog, diagnostic_labels(program), counts, mark, [&solver = context.solver] {
-        const vvm::Block& block = solver.program().block(vvm::BlockId::Diagnostics);
-        const std::vector<Scalar> results = solver.run_block(vvm::BlockId::Diagnostics);
-        Cells row;
-        for (const vvm::Reading& reading : solver.program().diagnostics) {
-          for (const int result : reading.results)
-            row.push_back(number_text(results[result], block.graph[block.results[result]].type));
-        }
-        return row;
-      });
+  return std::make_unique<DiagnosticsWriter>(context, mark);
 }
 
 std::unique_ptr<Writer> probes_writer(const WriterContext& context, const vvm::Recording::Probes& probes,
                                       const Json& mark) {
-  const Prober prober(context.solver, probes);
-  return std::make_unique<LogWriter>(context, kProbesLog, prober.columns, 0, mark, prober);
+  return std::make_unique<ProbesWriter>(context, probes, mark);
 }
 
 }  // namespace paraiso::runner

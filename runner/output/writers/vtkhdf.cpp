@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "runner/fields.hpp"
-#include "runner/output/shared_arrays.hpp"
+#include "runner/output/shared_files.hpp"
 #include "runner/output/writers/series.hpp"
 #include "runtime/math/grid.hpp"
 
@@ -29,7 +29,10 @@ class VtkHdfWriter : public Writer {
     const Moment now = solver_.now();
     const Json starts =
         Json::parse(comm.decide([&] { return Json(series_->make_room(now.step_count)).dump(); }));
-    if (!starts.empty() && !file_) file_ = open_shared(comm, series_ ? series_->path() : "", name_in_full());
+    if (!starts.empty() && !file_) {
+      file_ = std::make_shared<SharedFile>(comm, series_ ? series_->path() : "", name_in_full());
+      file_->opened();  // before the draft is renamed
+    }
     for (std::size_t each = 0; each + 1 < starts.size(); ++each)
       write_shared(solver_, context_.spool, file_, arrays_[each], starts[each]);
     context_.spool.add_after_all([this, now, starts, numbers = numbers()] {
@@ -119,7 +122,7 @@ class VtkHdfWriter : public Writer {
   const vvm::Recording::Output& output_;
   std::string name_;
   std::vector<SharedArray> arrays_;
-  std::shared_ptr<base::OpenFile> file_;
+  std::shared_ptr<SharedFile> file_;
   std::optional<Series> series_;  ///< On the leader.
 };
 

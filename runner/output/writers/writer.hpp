@@ -26,6 +26,8 @@ class Writer {
 
   /// Any derived components that it shows are up to date. It leaves the slow part to the spool.
   virtual void write() = 0;
+  /// Brings the leader what `write` has kept on each rank.
+  virtual void collect() {}
   /// The leader's lets a later writer go on from here.
   [[nodiscard]] virtual Json mark() { return Json::object(); }
 

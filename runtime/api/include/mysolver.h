@@ -88,6 +88,10 @@ mysolver_status mysolver_step(mysolver_solver* solver, int64_t steps);
 /* A recipe with `equations` shortens its last step to end exactly there. Any other stops once it is reached.
  */
 mysolver_status mysolver_advance_to(mysolver_solver* solver, double time);
+/* For a caller who must answer signals: takes some of `*steps` steps toward `time`, which may be infinite,
+ * and returns after about a tenth of a second. `*steps` is then what is left, or 0 once the time is reached.
+ */
+mysolver_status mysolver_advance_briefly(mysolver_solver* solver, int64_t* steps, double time);
 
 /* "openmp" or "cuda". */
 const char* mysolver_backend(const mysolver_solver* solver);

@@ -1,4 +1,5 @@
 // The calls that create and advance a solver.
+#include <chrono>
 #include <cmath>
 
 #include "state.hpp"
@@ -37,6 +38,41 @@ void advance(mysolver_solver& solver, Index steps, double until) {
       paraiso_step(solver.core.get(), steps, until, catalogue().shortens_last_step ? 1 : 0, HUGE_VAL);
   if (status == PARAISO_BAD_TIME_STEP) blame_time_step(solver);
   check(solver, status);
+}
+
+/// The slowest rank's, so that all go on alike.
+double agreed(const mysolver_solver& solver, double seconds) {
+  const auto keep_longer = [](void* into, const void* from) {
+    *static_cast<double*>(into) = std::max(*static_cast<double*>(into), *static_cast<const double*>(from));
+  };
+  if (solver.network) solver.network->combine(solver.network->context, &seconds, sizeof seconds, keep_longer);
+  return seconds;
+}
+
+/// Takes as many of the steps as need about a tenth of a second, and gives how many are left.
+Index advance_briefly(mysolver_solver& solver, Index steps, double until) {
+  constexpr double kMoment = 0.1;
+  const Index whole_batch = solver.batch * solver.settings.time_block;
+  const Index asked = std::min(steps, whole_batch);
+  const paraiso_clock before = paraiso_get_clock(solver.core.get());
+  const auto start = std::chrono::steady_clock::now();
+  advance(solver, asked, until);
+  const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
+  const paraiso_clock after = paraiso_get_clock(solver.core.get());
+  const Index taken = after.step_count - before.step_count;
+  if (taken == whole_batch) {
+    const double seconds = agreed(solver, took.count());
+    if (seconds < kMoment / 2) solver.batch *= 2;
+    if (seconds > 2 * kMoment && solver.batch > 1) solver.batch /= 2;
+  }
+  const bool has_stalled = std::isfinite(until) && taken > 0 && after.time == before.time;
+  const bool is_doubtful = !(after.next_time_step > 0 && std::isfinite(after.next_time_step));
+  const Index left = taken < asked ? 0 : steps - taken;
+  // Steps may be asked for one at a time, so then the checks wait for a sign that costs nothing.
+  if (has_stalled || (left == 0 && (std::isfinite(until) || is_doubtful))) run_checks(solver);
+  if (has_stalled)
+    throw Failure{MYSOLVER_RUN_FAILED, "the time step has become too small to advance the time"};
+  return left;
 }
 
 #ifdef MYSOLVER_MPI
@@ -97,28 +133,26 @@ mysolver_status mysolver_initialize(mysolver_solver* solver) {
   return guarded([&] { initialize(required(solver)); });
 }
 
-mysolver_status mysolver_step(mysolver_solver* solver, int64_t steps) {
+mysolver_status mysolver_advance_briefly(mysolver_solver* solver, int64_t* steps, double time) {
   return guarded([&] {
-    steps < 0 ? refuse("the count of steps is negative") : advance(required(solver), steps, HUGE_VAL);
-    // Steps may be asked for one at a time, so the checks wait for a sign that costs nothing.
-    const double next = paraiso_get_clock(solver->core.get()).next_time_step;
-    if (!(next > 0 && std::isfinite(next))) run_checks(*solver);
+    if (required(steps) < 0) refuse("the count of steps is negative");
+    if (std::isnan(time)) refuse("the time to advance to is not a number");
+    *steps = advance_briefly(required(solver), *steps, time);
   });
 }
 
+mysolver_status mysolver_step(mysolver_solver* solver, int64_t steps) {
+  mysolver_status status = MYSOLVER_OK;
+  do {
+    status = mysolver_advance_briefly(solver, &steps, HUGE_VAL);
+  } while (status == MYSOLVER_OK && steps > 0);
+  return status;
+}
+
 mysolver_status mysolver_advance_to(mysolver_solver* solver, double time) {
-  constexpr Index kBatch = 1 << 12;
   return guarded([&] {
     if (!std::isfinite(time)) refuse("the time to advance to is not finite");
-    for (Index next = mysolver_step_count(solver); next == mysolver_step_count(solver); next += kBatch) {
-      const double before = mysolver_time(solver);
-      advance(required(solver), kBatch, time);
-      if (mysolver_step_count(solver) > next && mysolver_time(solver) == before) {
-        run_checks(*solver);
-        throw Failure{MYSOLVER_RUN_FAILED, "the time step has become too small to advance the time"};
-      }
-    }
-    run_checks(*solver);
+    for (Index left = INT64_MAX; left > 0;) left = advance_briefly(required(solver), left, time);
   });
 }
 

@@ -7,6 +7,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/plan/allowance.hpp"
 #include "runtime/plan/splits.hpp"
 #include "state.hpp"
 
@@ -105,7 +106,8 @@ void read_grid(const mysolver_settings& given, paraiso_settings& settings) {
 }
 
 int usual_threads(int ranks_on_node) {
-  const int share = std::max(static_cast<int>(std::thread::hardware_concurrency()) / ranks_on_node, 1);
+  const int cores = runtime::allowed_cores(static_cast<int>(std::thread::hardware_concurrency()));
+  const int share = std::max(cores / ranks_on_node, 1);
   return std::getenv("OMP_NUM_THREADS") != nullptr ? omp_get_max_threads()
                                                    : std::min(omp_get_max_threads(), share);
 }

@@ -14,6 +14,7 @@ struct mysolver_solver {
   int ranks_on_node = 1;
   bool column_major = false;
   bool is_checked = false;  ///< Whether the recipe's `check` has seen the starting state.
+  std::int64_t batch = 1;   ///< The time blocks that take a moment.
   paraiso_settings settings{};
   std::vector<paraiso_scalar> parameters;
   std::unique_ptr<paraiso_solver, void (*)(paraiso_solver*)> core{nullptr, paraiso_destroy};

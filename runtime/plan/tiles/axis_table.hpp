@@ -7,11 +7,6 @@
 
 namespace paraiso::runtime {
 
-constexpr Index kPage = 4096;
-
-/// Adds a cache line to a stride that would map neighbouring rows or planes to a few cache sets.
-constexpr Index skewed(Index bytes) { return bytes % (kPage / 4) == 0 ? bytes + kCacheLine : bytes; }
-
 /// A value for each of a run of entries along one axis.
 template <class T>
 class AxisTable {

@@ -33,6 +33,9 @@ struct SkewedPlan : PassPlan {
   /// May add spares to `arrays`.
   SkewedPlan(const Decomposition& grid, const Action& pass, const Room& room, ArrayList& arrays);
 
+  [[nodiscard]] bool fits(const Room& room) const {
+    return axes[1].place_count <= room.places[1] && axes[2].place_count <= room.places[2];
+  }
   /// In the order in which threads take them. Each waits only for earlier ones, so any number can run them.
   [[nodiscard]] int tile_count() const { return static_cast<int>(rows.size() * plane_schedules.size()); }
   [[nodiscard]] TilePosition position_of(int tile) const;

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from conftest import FULL, PROGRAM, ROOT
+from conftest import ANY_RANKS, FULL, PROGRAM, ROOT
 from libraries import QUICK_BUILD_TYPE
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -45,12 +45,7 @@ def shell(paraiso, commands, programs, **environment):
     for name, text in {**programs, "python3": f'#!/bin/sh\nexec {sys.executable} "$@"\n'}.items():
         (folder / name).write_text(text)
         (folder / name).chmod(0o755)
-    environment |= {
-        "PATH": f"{folder}:{os.environ['PATH']}",
-        "OMPI_ALLOW_RUN_AS_ROOT": "1",
-        "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-        "OMPI_MCA_rmaps_base_oversubscribe": "1",
-    }
+    environment |= {**ANY_RANKS, "PATH": f"{folder}:{os.environ['PATH']}"}
     done = subprocess.run(
         ["bash", "-e", "-c", commands],
         cwd=paraiso.folder,

@@ -153,5 +153,5 @@ def test_a_run_that_blows_up_stops_soon(paraiso, backend):
 @pytest.mark.parametrize("ranks", [1, 2])
 def test_a_grid_too_large_is_refused_with_its_sizes_before_it_is_compiled(cold, ranks):
     message = cold("run", cold.recipe(RAMP), "--cells=1000000x1000000", f"--ranks={ranks}", status=3).stderr
-    assert re.search(r"1000000x1000000 cells needs 160\d\d\.\d GB .* allows \d+\.\d GB", message), message
+    assert re.search(r"1000000x1000000 cells needs (80|160)\d\d\.\d GB .* allows \d+\.\d GB", message), message
     assert not list(cold.folder.glob("cache/code/*"))

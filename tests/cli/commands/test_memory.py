@@ -1,7 +1,6 @@
 """Skewed tiles, updates in place and the folded layout: what they save, and that nobody else can tell."""
 
 import importlib
-import os
 import re
 import sys
 
@@ -24,22 +23,14 @@ DUCT = """
 """
 
 
-def peak_mebibytes(paraiso, *words):
-    paraiso(*words)  # so that no compiler runs below
-    process = paraiso.start(*words)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, process.stderr.read()
-    return usage.ru_maxrss / 1024
-
-
 @pytest.mark.parametrize("name, cells, values", [("heat3d", 256, 1), ("lattice_boltzmann", 96, 19)])
 def test_in_place_holds_one_copy_of_the_fields(paraiso, name, cells, values):
     words = ["run", BENCHMARKS / f"{name}.yaml", "--steps=8", "--threads=2", "--set=expect=[]"]
     words += ["--with=skew=4", "--with=time_block=4", "--with=tile=0x0x48", "--with=unroll=1x1x1"]
     words += ["--with=chain=0", "--with=lookahead=0", "--with=shuffle=false"]
-    one_copy = values * 8 * cells**3 / 2**20
-    small = peak_mebibytes(paraiso, *words, "--set=grid.cells=[16, 16, 16]")
-    assert 0.8 * one_copy < peak_mebibytes(paraiso, *words, f"--set=grid.cells={[cells] * 3}") - small < 1.5 * one_copy
+    one_copy = values * 8 * cells**3
+    small = paraiso.peak_bytes(*words, "--set=grid.cells=[16, 16, 16]")
+    assert 0.8 * one_copy < paraiso.peak_bytes(*words, f"--set=grid.cells={[cells] * 3}") - small < 1.5 * one_copy
 
 
 @pytest.mark.parametrize("name", ["heat3d", "heat_walls", "lattice_boltzmann", "lattice_channel"])

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from conftest import MPIRUN
+from conftest import ANY_RANKS, MPIRUN
 from libraries import QUICKLY, build, momentum_of_a_run, project, shell
 
 CALLERS = """
@@ -54,7 +54,7 @@ def test_it_runs_on_communicators_that_the_caller_split(paraiso):
         "add_subdirectory(../blast b)\nadd_executable(a blast_on_ranks.cpp)\ntarget_link_libraries(a blast::blast)"
     )
     built = build(project(paraiso.folder / "user", commands), QUICKLY)
-    shell(*MPIRUN, "-n", 5, built / "a", paraiso.folder / "mom", env=paraiso.environment)
+    shell(*MPIRUN, "-n", 5, built / "a", paraiso.folder / "mom", env=paraiso.environment | ANY_RANKS)
     wanted = momentum_of_a_run(paraiso)
     assert (paraiso.folder / "mom.0").read_bytes() == wanted == (paraiso.folder / "mom.1").read_bytes()
 

@@ -5,7 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from conftest import MPIRUN, PROGRAM, SHIM
+from conftest import ANY_RANKS, MPIRUN, PROGRAM
+from network_counts import counts
 
 STAR = "u = (u@(x-1) + u@(x+1) + u@(y-1) + u@(y+1)) / 4"
 
@@ -18,12 +19,6 @@ def plate(paraiso, step, boundary="periodic"):
         initial: u = 1 + x*y
         step: {step}
     """)
-
-
-def counts(paraiso, ranks, *words):
-    paraiso("run", *words, "--ranks", ranks, LD_PRELOAD=SHIM, SHIM_COUNTS=str(paraiso.folder / "counts"))
-    table = np.array([np.loadtxt(paraiso.folder / f"counts.{rank}") for rank in range(ranks)])
-    return SimpleNamespace(**dict(zip(["memory", "messages", "bytes", "collectives"], table.T, strict=True)))
 
 
 def per_step(paraiso, ranks, *words):
@@ -112,7 +107,7 @@ def test_the_users_own_mpirun_gives_the_ranks(paraiso):
 def two_unlike_ranks(paraiso, second, *words):
     command = [*MPIRUN, "-n", "1", PROGRAM, *words, ":", "-n", "1", "env", *second, PROGRAM, *words]
     return subprocess.run(
-        command, cwd=paraiso.folder, env=paraiso.environment, capture_output=True, text=True, timeout=300
+        command, cwd=paraiso.folder, env=paraiso.environment | ANY_RANKS, capture_output=True, text=True, timeout=300
     )
 
 

@@ -1,6 +1,6 @@
 #include "vvm/schedule/kernels/body.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

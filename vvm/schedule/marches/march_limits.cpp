@@ -1,5 +1,6 @@
 // What a GPU's plan may not ask for, and a march in words.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "vvm/schedule/marches/march.hpp"
 
