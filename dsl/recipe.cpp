@@ -32,6 +32,7 @@ void describe_program(const Expansion& expansion, Recipe& recipe) {
   program.periodic = expansion.grid.periodic;
   program.real = expansion.grid.real;
   program.strict = expansion.keys().strict;
+  program.keeps_subnormals = program.strict || expansion.keys().keeps_subnormals;
   program.shortens_last_step = file_with_equations(expansion.names) != nullptr;
   program.components.assign(expansion.components.begin(), expansion.components.end());
   for (const Field& field : expansion.fields) {

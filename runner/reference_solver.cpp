@@ -64,7 +64,7 @@ class ReferenceSolver final : public Solver {
 
  private:
   std::vector<Scalar> run(BlockId block, BlockId blamed) {
-    const math::SubnormalMode mode(!program().strict);
+    const math::SubnormalMode mode(!program().keeps_subnormals);
     std::vector<Scalar> results = interpret(program(), program().block(block), problem(), state_);
     if (const auto failure = std::exchange(state_.failure, {})) report(*failure, blamed);
     return results;

@@ -72,11 +72,12 @@ typedef struct {
   int64_t max_passes; /* of one run of a `while` loop */
   /* On several ranks, all make the same calls with the same settings, but for getting and setting boxes. */
   const paraiso_network*
-      network;      /* null on one rank, where the rest does not matter; it must outlive the solver */
-  int64_t split[3]; /* ranks along each axis, counted along x first */
-  int halo;         /* stages between exchanges, at least those of a pass */
-  int overlap;      /* not 0: the interior is computed while halos travel */
-  int on_gpu;       /* not 0: the CUDA back end, and not OpenMP */
+      network;           /* null on one rank, where the rest does not matter; it must outlive the solver */
+  int64_t split[3];      /* ranks along each axis, counted along x first */
+  int halo;              /* stages between exchanges, at least those of a pass */
+  int overlap;           /* not 0: the interior is computed while halos travel */
+  int on_gpu;            /* not 0: the CUDA back end, and not OpenMP */
+  int keeps_callers_gpu; /* not 0: after each call, the GPU is current that was before it */
 } paraiso_settings;
 
 typedef struct {

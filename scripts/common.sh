@@ -8,7 +8,7 @@ build_packages=(g++ cmake make libboost-context-dev libboost-graph-dev libboost-
   nlohmann-json3-dev libhdf5-dev libpng-dev zlib1g-dev libopenmpi-dev openmpi-bin)
 test_packages=("${build_packages[@]}" libgtest-dev libgmock-dev python3 python3-numpy python3-pytest python3-h5py
   python3-pil python3-pip clang libomp-dev gfortran dpkg-dev file chromium chromium-driver python3-selenium
-  fonts-dejavu-core locales iproute2)
+  fonts-dejavu-core locales iproute2 patchelf)
 # The tests build a library for the other kind of processor.
 [[ $(uname -m) != x86_64 ]] || test_packages+=(g++-aarch64-linux-gnu qemu-user)
 # Earlier versions of clang-tidy also search the system's headers, which takes three times as long.

@@ -64,14 +64,33 @@ Words chosen_flags(const std::string& version, const Words& extra) {
   return flags;
 }
 
-Words flags_for_nvcc(const Gpu& gpu, const Words& extra) {
+/// The newest that the toolkit knows, up to the GPU's own. The driver of a newer GPU compiles the PTX for
+/// itself.
+int architecture_for(const Gpu& gpu, Words nvcc) {
+  nvcc.emplace_back("--list-gpu-arch");
+  int newest = 0;
+  for (const std::string& word : words_of(base::Process(nvcc).wait()->output)) {
+    const int known = word.starts_with("compute_") ? std::atoi(word.c_str() + word.find('_') + 1) : 0;
+    if (known <= gpu.architecture) newest = std::max(newest, known);
+  }
+  return newest > 0 ? newest : gpu.architecture;
+}
+
+Words flags_for_nvcc(int architecture, const Words& extra) {
   Words flags = words_of(fmt::format(
       "-arch=sm_{} -std=c++20 -O2 -Werror=cross-execution-space-call -diag-suppress=111,128,177,550 "
       "-Xcompiler=-w,-fPIC,-fvisibility=hidden,-ffp-contract=off {}",
-      gpu.architecture, base::environment("PARAISO_NVCCFLAGS")));
+      architecture, base::environment("PARAISO_NVCCFLAGS")));
   flags.insert(flags.end(), extra.begin(), extra.end());
   flags.insert(flags.end(), {"--fmad=false", "--prec-div=true", "--prec-sqrt=true", "--ftz=false"});
   return flags;
+}
+
+/// The kernels of a long source are compiled side by side.
+Words nvcc_flags_for(const std::string& source) {
+  constexpr std::size_t kLongSource = 1'000'000;
+  if (source.size() < kLongSource) return {};
+  return {fmt::format("--split-compile={}", this_machine().cores)};
 }
 
 /// Writes the runtime's files, and returns a source that includes those to be compiled.
@@ -111,7 +130,8 @@ Compiler::Compiler(const Target& target, const Words& extra_flags)
                             : "Install g++, name another in PARAISO_CXX, or use --backend reference"));
   }
   version_ = answer->output;
-  flags_ = is_nvcc ? flags_for_nvcc(target.gpu, extra_flags) : chosen_flags(version_, extra_flags);
+  flags_ = is_nvcc ? flags_for_nvcc(architecture_for(target.gpu, program_), extra_flags)
+                   : chosen_flags(version_, extra_flags);
   identity_ = fmt::format("{}\n{}\n{}\n{}", fmt::join(command({}), " "), version_, this_machine().processor,
                           this_machine().features);
 }
@@ -166,7 +186,8 @@ class Compiler::Batch {
     const Words flags = compiler_.backend().is_emulated()
                             ? Words{"-O1", "-fno-sanitize=address", "-fsanitize=thread"}
                             : Words{};
-    return add(source, compiler_.backend().needs_gpu ? ".cu" : ".cpp", flags, is_kept);
+    if (compiler_.backend().needs_gpu) return add(source, ".cu", nvcc_flags_for(source), is_kept);
+    return add(source, ".cpp", flags, is_kept);
   }
 
   fs::path add_runtime() {
@@ -276,8 +297,10 @@ std::string Compiler::kernel_report(const std::string& source) const {
   const fs::path& folder = scratch.path();
   std::ignore = unpack_runtime(folder, *backend_);
   base::publish(folder / "solver.cu", source);
-  base::Process assembler(
-      command({"-I", folder, "-cubin", "-Xptxas=-v", folder / "solver.cu", "-o", folder / "solver.cubin"}));
+  Words words = nvcc_flags_for(source);
+  words.insert(words.end(),
+               {"-I", folder, "-cubin", "-Xptxas=-v", folder / "solver.cu", "-o", folder / "solver.cubin"});
+  base::Process assembler(command(words));
   std::string report;
   if (!succeeds(assembler, base::kNoDeadline, &report)) return "";
   store_code(name, report);

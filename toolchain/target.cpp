@@ -40,6 +40,7 @@ constexpr std::string_view kGpuMark = "gpu: ";
 enum class Attribute {
   Kilohertz = 13,
   Multiprocessors = 16,
+  ComputeMode = 20,
   MemoryKilohertz = 36,
   BusBits = 37,
   Threads = 39,
@@ -48,31 +49,52 @@ enum class Attribute {
   SharedBytes = 81
 };
 
-template <class... Arguments>
-bool driver_call(void* driver, const char* name, Arguments... arguments) {
-  const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(driver, name));
-  return function != nullptr && function(arguments...) == 0;
-}
+/// Paraiso does not link CUDA, so it runs without. After a call has failed, the others do nothing.
+class Driver {
+ public:
+  explicit Driver(void* library) : library_(library) {}
 
-/// Paraiso does not link CUDA, so it runs without.
-std::string describe_first_gpu(void* driver) {
+  template <class... Arguments>
+  void call(const char* name, Arguments... arguments) {
+    if (!fault.empty()) return;
+    const auto function = reinterpret_cast<int (*)(Arguments...)>(dlsym(library_, name));
+    if (function == nullptr) return void(fault = fmt::format("it lacks {}", name));
+    const int error = function(arguments...);
+    if (error == 0) return;
+    const char* error_name = "an error";
+    if (const auto tell = reinterpret_cast<int (*)(int, const char**)>(dlsym(library_, "cuGetErrorName"))) {
+      if (const char* told = nullptr; tell(error, &told) == 0) error_name = told;
+    }
+    fault = fmt::format("{} gave {}, number {}", name, error_name, error);
+  }
+
+  std::string fault;
+
+ private:
+  void* library_;
+};
+
+/// Or else what went wrong.
+std::string describe_first_gpu(void* library) {
+  Driver driver(library);
   int gpu = 0;
   std::size_t bytes = 0;
   std::array<char, 100> name{};
-  bool is_whole = driver_call(driver, "cuInit", 0U) && driver_call(driver, "cuDeviceGet", &gpu, 0) &&
-                  driver_call(driver, "cuDeviceTotalMem_v2", &bytes, gpu) &&
-                  driver_call(driver, "cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), gpu);
+  driver.call("cuInit", 0U);
+  driver.call("cuDeviceGet", &gpu, 0);
+  driver.call("cuDeviceTotalMem_v2", &bytes, gpu);
+  driver.call("cuDeviceGetName", name.data(), static_cast<int>(name.size() - 1), gpu);
   const auto get = [&](Attribute attribute) {
     int value = 0;
-    is_whole = is_whole && driver_call(driver, "cuDeviceGetAttribute", &value, attribute, gpu);
+    driver.call("cuDeviceGetAttribute", &value, attribute, gpu);
     return value;
   };
-  const std::string facts =
-      fmt::format("{} {} {} {} {} {} {} {}", 10 * get(Attribute::Major) + get(Attribute::Minor),
-                  get(Attribute::Multiprocessors), 1e3 * get(Attribute::Kilohertz), bytes,
-                  2e3 * get(Attribute::MemoryKilohertz) * get(Attribute::BusBits) / 8,
-                  get(Attribute::Threads), get(Attribute::SharedBytes), name.data());
-  return is_whole ? fmt::format("{}{}\n", kGpuMark, facts) : "";
+  const std::string facts = fmt::format(
+      "{}{} {} {} {} {} {} {} {:d} {}\n", kGpuMark, 10 * get(Attribute::Major) + get(Attribute::Minor),
+      get(Attribute::Multiprocessors), 1e3 * get(Attribute::Kilohertz), bytes,
+      2e3 * get(Attribute::MemoryKilohertz) * get(Attribute::BusBits) / 8, get(Attribute::Threads),
+      get(Attribute::SharedBytes), get(Attribute::ComputeMode) != 0, name.data());
+  return driver.fault.empty() ? facts : driver.fault;
 }
 
 /// A process that has started CUDA cannot fork trials that use it. A rank forks none.
@@ -111,11 +133,11 @@ Gpu this_gpu() {
   static const std::string kAnswer = describe_first_gpu_safely(kDriver);
   const std::size_t mark = kAnswer.find(kGpuMark);
   if (mark == std::string::npos)
-    throw EnvironmentError(fmt::format("the NVIDIA driver finds no GPU. {}", advice));
+    throw EnvironmentError(fmt::format("the NVIDIA driver finds no GPU: {}. {}", kAnswer, advice));
   Gpu gpu;
   std::istringstream facts(kAnswer.substr(mark + kGpuMark.size()));
   facts >> gpu.architecture >> gpu.multiprocessors >> gpu.hertz >> gpu.memory_bytes >> gpu.bandwidth >>
-      gpu.threads >> gpu.shared_bytes >> std::ws;
+      gpu.threads >> gpu.shared_bytes >> gpu.is_exclusive >> std::ws;
   std::getline(facts, gpu.name);
   if (gpu.architecture >= kOldestArchitecture) return gpu;
   throw EnvironmentError(fmt::format("the {} has the architecture sm_{}, and solvers need sm_{} or later",

@@ -47,6 +47,7 @@ struct Gpu {
   double bandwidth = 0;
   int threads = 0;
   int shared_bytes = 0;
+  bool is_exclusive = false;  ///< Only one process at a time may use it.
 
   /// Operations in each cycle.
   [[nodiscard]] int single_rate() const { return architecture <= 80 ? 64 : 128; }

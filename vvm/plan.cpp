@@ -21,6 +21,7 @@ constexpr std::int64_t kMostPadding = 4096;
 constexpr std::int64_t kMostLookahead = 16;
 constexpr std::int64_t kShortestChain = 4;
 constexpr std::int64_t kLongestStrip = 64;
+constexpr std::int64_t kMostResident = 16;
 constexpr std::int64_t kMany = 1'000'000;
 
 template <class Enum>
@@ -96,6 +97,7 @@ constexpr std::array kKnobs = {
     extents<&Plan::tile, 0, INT64_MAX>("tile"),
     Knob{"block", extents<&Plan::block, 1, kMostBlockThreads>("block").parse,
          [](const Plan& plan, int) { return to_text(plan.block, kMaxAxes); }},
+    count<&Plan::resident, 0, kMostResident>("resident"),
     extents<&Plan::split, 1, kMany>("split"),
     count<&Plan::halo, 1, kMostHalo>("halo"),
     choice<&Plan::overlap, kSwitches>("overlap"),
@@ -181,9 +183,12 @@ Knobs knobs_of(const Plan& plan, int axes) {
   if (plan.ranks() == 1 && plan.halo == 1 && !plan.overlap) {
     for (const char* name : {"split", "halo", "overlap"}) knobs.erase(name);
   }
-  for (const char* name : {"block", "width", "jam", "cut", "chain", "strip", "lookahead", "order", "skew",
-                           "in_place", "shuffle"}) {
-    if (plan.on_gpu() != (name == std::string_view("block"))) knobs.erase(name);
+  for (const char* name : {"block", "resident"}) {
+    if (!plan.on_gpu()) knobs.erase(name);
+  }
+  for (const char* name :
+       {"width", "jam", "chain", "strip", "lookahead", "order", "skew", "in_place", "shuffle"}) {
+    if (plan.on_gpu()) knobs.erase(name);
   }
   for (const auto& [group, placement] : plan.places) {
     knobs.emplace(std::string(kPlacePrefix) + group, kPlacements[static_cast<int>(placement)]);

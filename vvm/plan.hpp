@@ -60,6 +60,7 @@ struct Plan {
   bool overlap = false;
 
   Extents block = {0, 0, 0};  ///< Threads of a GPU. A plan for the processor has none.
+  std::int64_t resident = 0;  ///< Blocks that a multiprocessor must hold, which limits their registers.
 
   [[nodiscard]] bool on_gpu() const { return block[0] > 0; }
   [[nodiscard]] std::int64_t ranks() const { return split[0] * split[1] * split[2]; }
@@ -79,12 +80,14 @@ struct Plan {
             .fusion = fusion,
             .places = places,
             .unroll = unroll,
+            .cutting = {.cut = cutting.cut},
             .skip = skip,
             .stages = stages,
             .time_block = time_block,
             .stream = stream,
             .prefetch = prefetch,
-            .block = block};
+            .block = block,
+            .resident = resident};
   }
 
   bool operator==(const Plan&) const = default;

@@ -104,6 +104,8 @@ std::string scalar_operation(const vvm::Graph& graph, const vvm::Instruction& in
                              std::span<const std::string> operands) {
   const vvm::Node& node = graph[instruction.node];
   if (node.op == vvm::Op::Result) return operands[0];
+  if (node.op == vvm::Op::Div && instruction.operands[0].instruction >= 0)
+    return fmt::format("math::divide({}, {})", operands[0], operands[1]);
   if (node.op != vvm::Op::Lookup) return operation(graph, node, operands);
   return fmt::format("{}.at({}){}", source_of(graph, instruction), fmt::join(operands.subspan(1), ", "),
                      node.type == Type::Bool ? " != 0" : "");

@@ -31,9 +31,9 @@ class MarchEmitter {
     const std::size_t ports = std::max<std::size_t>(march_.reads.size() + march_.writes.size(), 1);
     {
       const auto function = out_.block(
-          "__global__ void __launch_bounds__({}) {}(const __grid_constant__ Launch launch, const "
+          "__global__ void __launch_bounds__({}{}) {}(const __grid_constant__ Launch launch, const "
           "__grid_constant__ Ports<{}> ports)",
-          shape.thread_count(), name, ports);
+          shape.thread_count(), shape.resident > 0 ? fmt::format(", {}", shape.resident) : "", name, ports);
       emit_function(name);
     }
     const std::string reads = out_.table("int", name + "_reads", march_.reads);
@@ -41,7 +41,9 @@ class MarchEmitter {
     const auto info = out_.definition("constexpr MarchInfo {}_info =", name);
     out_.line(".launch = launch_march<{0}, {0}_shape, {1}>,", name, ports);
     out_.line(".prepare = prepare_march<{0}, {0}_shape>,", name);
-    out_.line(".shared_bytes = {} + {} * sizeof({}_numbers),", march_.shared_bytes, march_.steps, name);
+    const std::string bytes =
+        fmt::format("{} + {} * sizeof({}_numbers)", march_.shared_bytes, march_.steps, name);
+    out_.line(".shared_bytes = {},", links_.totals.empty() ? bytes : "with_room_to_merge(" + bytes + ")");
     out_.line(".limits = {{{}, {{{}}}, {}, {}}}, .reads = {}, .writes = {},", shape.axis,
               triple(march_.capacity), shape.tiles, march_.lead_in, reads, writes);
     out_.line(".conclusion = {}, .kernels = {}, .steps = {}, .rim = {{{}}}, .fused = {},", links_.conclusion,
@@ -86,8 +88,9 @@ class MarchEmitter {
       out_.line("{0} total{1}(totals.total{1});", accumulator_type(graph_[id]), id);
     {
       const auto tiles =
-          out_.block("for (Index block = blockIdx.x; block < launch.blocks; block += gridDim.x)");
-      out_.line("const Tile<Block> tile(launch, block);");
+          out_.block("for (int block = blockIdx.x; block < launch.blocks; block += gridDim.x)");
+      out_.line("Tile<Block> tile(launch, block, {});", -march_.lead_in);
+      emit_marks();
       for_queues([&](const vvm::PlaneQueue& queue, int index) {
         out_.line("PlaneQueue<Block, {}, {}, {}, {}, {}> queue{};", scalar_type(queue.type),
                   queue.longest_lag, queue.first_shared_lag, queue.shared_planes, queue.shared_offset, index);
@@ -97,6 +100,35 @@ class MarchEmitter {
       emit_turn();
     }
     for (const vvm::NodeId id : reductions) out_.line("total{}.finish();", id);
+  }
+
+  /// For the columns of a layer and a box, whatever they are along the march.
+  [[nodiscard]] std::string mark_of(const vvm::Layer& layer, const vvm::Box& box) const {
+    std::array corners = {layer.first, box.low, box.high};
+    for (vvm::Offset& each : corners) each[march_.shape.axis] = 0;
+    return fmt::format("{{{}}}, {{{}}}, {{{}}}", triple(corners[0]), triple(corners[1]), triple(corners[2]));
+  }
+
+  void emit_marks() {
+    const int columns = march_.shape.column_count();
+    for (const vvm::Layer& layer : march_.layers) {
+      marks_.try_emplace(mark_of(layer, layer.box), columns * marks_.size());
+      if (std::ranges::any_of(layer.sinks,
+                              [](const vvm::Sink& sink) { return sink.storage != Storage::Window; }))
+        marks_.try_emplace(mark_of(layer, {}), columns * marks_.size());
+    }
+    out_.line("Marks<{}> marks;", columns * marks_.size());
+    for (const auto& [mark, place] : marks_) out_.line("tile.mark(marks, {}, {});", place, mark);
+  }
+
+  [[nodiscard]] std::string covers_plane(const vvm::Layer& layer, const vvm::Box& box) const {
+    const int axis = march_.shape.axis;
+    return fmt::format("tile.covers({}, {}, {})", plus("plane", layer.first[axis]), box.low[axis],
+                       box.high[axis]);
+  }
+
+  [[nodiscard]] std::string covers_column(const vvm::Layer& layer, const vvm::Box& box) const {
+    return fmt::format("marks.has({})", plus("column", marks_.at(mark_of(layer, box))));
   }
 
   template <class Visit>
@@ -117,32 +149,57 @@ class MarchEmitter {
 
   void emit_turn() {
     emit_sharing(-1, march_.waits_to_start);
-    for (int index = 0; index < std::ssize(march_.layers); ++index) {
-      const vvm::Layer& layer = march_.layers[index];
-      if (layer.waits_to_read) out_.line("__syncthreads();");
-      emit_layer(layer);
-      emit_sharing(index, layer.waits_to_share);
+    for (int first = 0, end = 0; first < std::ssize(march_.layers); first = end) {
+      for (end = first + 1; end < std::ssize(march_.layers) && goes_on_at(end);) ++end;
+      if (march_.layers[first].waits_to_read) out_.line("__syncthreads();");
+      emit_layers(std::span(march_.layers).subspan(first, end - first));
+      emit_sharing(end - 1, march_.layers[end - 1].waits_to_share);
     }
     for_queues([&](const vvm::PlaneQueue&, int index) { out_.line("queue{}.advance();", index); });
+    out_.line("tile.advance();");
+  }
+
+  /// Whether this piece of a loop needs nothing of other threads that the piece before did not.
+  [[nodiscard]] bool goes_on_at(int index) const {
+    const vvm::Layer& layer = march_.layers[index];
+    const vvm::Layer& before = march_.layers[index - 1];
+    const auto is_shared = [&](const vvm::PlaneQueue& queue) {
+      return queue.layer == index - 1 && queue.shared_planes > 0;
+    };
+    return layer.continues && !layer.waits_to_read && layer.box == before.box &&
+           layer.first == before.first && std::ranges::none_of(march_.queues, is_shared);
+  }
+
+  /// They share their tests, so what one carries to the next needs no value for a column that is left out.
+  void emit_layers(std::span<const vvm::Layer> layers) {
+    const vvm::Layer& first = layers.front();
+    const auto plane = out_.block("if ({})", covers_plane(first, first.box));
+    // Several columns share one reading of them.
+    if (first.row_loop != nullptr)
+      out_.line("const auto{} u = numbers[{}];", march_.shape.column_count() > 1 ? "" : "&", first.step);
+    out_.line("PARAISO_UNROLL({})", march_.shape.column_count());
+    const auto columns = out_.block("for (int column = 0; column < Block::kColumns; ++column)");
+    out_.line("if (!{}) continue;", covers_column(first, first.box));
+    if (layers.size() == 1) return emit_layer(first);
+    for (const vvm::Layer& layer : layers) {
+      const auto piece = out_.block("");
+      emit_layer(layer);
+      out_.line("tile.forget_loads();");
+    }
   }
 
   void emit_layer(const vvm::Layer& layer) {
     if (layer.row_loop != nullptr)
       out_.line("// {}: {}", escaped(layer.row_loop->name), to_text(work_of(graph_, *layer.row_loop)));
-    out_.line("PARAISO_UNROLL({})", march_.shape.column_count());
-    const auto columns = out_.block("for (int column = 0; column < Block::kColumns; ++column)");
-    out_.line("const Cell at = tile.cell(column, plane, {{{}}});", triple(layer.first));
-    out_.line("if (!tile.covers(at, {{{}}}, {{{}}})) continue;", triple(layer.box.low),
-              triple(layer.box.high));
     if (layer.row_loop == nullptr) {
       const vvm::Load& read = layer.loads.at(0);
       const vvm::Type type = read.queue >= 0 ? march_.queues[read.queue].type : march_.read_types[read.port];
-      out_.line("const auto entry = {};", loaded(read, type));
+      out_.line("const auto entry = {};", loaded(layer, read, type));
       for (const vvm::Sink& sink : layer.sinks) emit_sink(layer, sink, "entry", type);
       return;
     }
     const vvm::Body& body = layer.row_loop->body;
-    out_.line("const auto& u = numbers[{}];", layer.step);
+    out_.line("const Cell at = tile.cell(column, plane, {{{}}});", triple(layer.first));
     out_.line("const int i = tile.begin.x + at.x, j = tile.begin.y + at.y, k = tile.begin.z + at.z;");
     emit_scalar_body(
         out_, graph_, body, [&](const vvm::Instruction& each) { return leaf(layer, each); },
@@ -158,24 +215,25 @@ class MarchEmitter {
   }
 
   static std::string entry_of(std::size_t port, vvm::Type type, const vvm::Offset& offset) {
-    return fmt::format("tile.entry<{}Array>(ports.origins[{}], at, {{{}}})", is_real(type) ? "Real" : "Int",
-                       port, triple(offset));
+    return fmt::format("tile.entry<{}Array>(ports.origins[{}], column, {{{}}})",
+                       is_real(type) ? "Real" : "Int", port, triple(offset));
   }
 
-  [[nodiscard]] std::string loaded(const vvm::Load& read, vvm::Type type) const {
+  [[nodiscard]] std::string loaded(const vvm::Layer& layer, const vvm::Load& read, vvm::Type type) const {
     if (read.queue >= 0)
       return fmt::format("queue{}.get<{}, {}, {}>(tile, column)", read.queue, read.offset[0], read.offset[1],
                          read.lag);
     const bool is_in_place =
         !march_.is_fused() && std::ranges::count(march_.writes, march_.reads[read.port]) > 0;
-    return fmt::format("{}({})", is_in_place ? "*" : "__ldg", entry_of(read.port, type, read.offset));
+    return fmt::format("{}({})", is_in_place ? "*" : "__ldg",
+                       entry_of(read.port, type, layer.first + read.offset));
   }
 
   [[nodiscard]] std::string leaf(const vvm::Layer& layer, const vvm::Instruction& instruction) const {
     const vvm::Node& node = graph_[instruction.node];
     if (instruction.from.storage != Storage::None) {
       const vvm::Load& read = layer.loads.at(static_cast<int>(&instruction - layer.row_loop->body.data()));
-      return loaded(read, node.type) + (node.type == vvm::Type::Bool ? " != 0" : "");
+      return loaded(layer, read, node.type) + (node.type == vvm::Type::Bool ? " != 0" : "");
     }
     std::string entry = plus(kLoopIndices[node.axis], instruction.offset[node.axis]);
     if (node.op == vvm::Op::Index) return entry;
@@ -187,10 +245,13 @@ class MarchEmitter {
       if (march_.queues[sink.index].is_read) out_.line("queue{}.set(column, {});", sink.index, value);
       return;
     }
-    const std::string if_in_tile = layer.box == vvm::Box{} ? "" : "if (tile.covers(at, {}, {})) ";
+    const std::string if_in_tile =
+        layer.box == vvm::Box{}
+            ? ""
+            : fmt::format("if ({} && {}) ", covers_plane(layer, {}), covers_column(layer, {}));
     if (sink.storage == Storage::Array) {
       return out_.line("{}store<{}>({}, {});", if_in_tile, march_.streams,
-                       entry_of(march_.reads.size() + sink.index, type, {}), value);
+                       entry_of(march_.reads.size() + sink.index, type, layer.first), value);
     }
     const vvm::Node& node = graph_[sink.index];
     const std::string is_owned = fmt::format("launch.owns({{i, j, k}}, {{{}}})", triple(node.extra));
@@ -204,6 +265,7 @@ class MarchEmitter {
   const vvm::Graph& graph_;
   const vvm::March& march_;
   const MarchLinks& links_;
+  std::map<std::string, int> marks_;  ///< The place of each one's first column.
 };
 
 }  // namespace

@@ -174,6 +174,7 @@ RecipeKeys read_recipe_keys(const Yaml& root, const std::filesystem::path& folde
   check_keys(grid, {"cells", "domain", "dimension"});
   RecipeKeys keys{.single = as_choice(root.find("precision"), "double", "single"),
                   .strict = as_choice(root.find("arithmetic"), "fast", "strict"),
+                  .keeps_subnormals = as_choice(root.find("subnormals"), "any", "keep"),
                   .cells = as_expression(required(grid, "cells")),
                   .domain = as_optional_expression(grid.find("domain")),
                   .dimension = as_optional_expression(grid.find("dimension")),
@@ -221,10 +222,10 @@ std::string description_of(const Yaml& root) {
 
 const std::vector<std::string>& top_level_keys(Role role) {
   static const std::vector<std::string> kRecipeKeys = {
-      "paraiso",    "name",      "description", "use",         "precision", "arithmetic", "grid",
-      "parameters", "constants", "fields",      "tables",      "define",    "boundary",   "initial",
-      "equations",  "step",      "time_step",   "diagnostics", "run",       "output",     "probes",
-      "checkpoint", "log",       "expect",      "counters",    "check"};
+      "paraiso", "name",       "description", "use",       "precision",   "arithmetic", "subnormals",
+      "grid",    "parameters", "constants",   "fields",    "tables",      "define",     "boundary",
+      "initial", "equations",  "step",        "time_step", "diagnostics", "run",        "output",
+      "probes",  "checkpoint", "log",         "expect",    "counters",    "check"};
   static const std::vector<std::string> kModuleKeys = {
       "paraiso",     "description", "use",    "needs",      "parameters", "constants",
       "fields",      "tables",      "define", "equations",  "step",       "time_step",

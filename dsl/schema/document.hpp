@@ -63,6 +63,7 @@ struct BoundaryEntry {
 struct RecipeKeys {
   bool single = false;
   bool strict = false;
+  bool keeps_subnormals = false;
   Expr cells;
   std::optional<Expr> domain;
   std::optional<Expr> dimension;

@@ -172,7 +172,7 @@ std::vector<const Declaration*> Names::all(Declaration::Form form) const {
 }
 
 void Names::set(const std::string& name, Expr value) {
-  std::vector<std::string> settable = {"precision", "arithmetic"};
+  std::vector<std::string> settable = {"precision", "arithmetic", "subnormals"};
   for (Declaration* entry : entries_) {
     if (entry->form != Parameter && entry->form != Constant) continue;
     if (entry->label == name) {

@@ -23,7 +23,9 @@ constexpr unsigned kMostThreadsInZ = 64;
 
 std::string first_fault;
 std::string last_refusal;
-std::map<Kernel, std::size_t> shared_limits;
+thread_local int current_device = 0;
+std::map<std::pair<int, Kernel>, std::size_t> shared_limits;  // by device too
+std::map<const void*, int> owners;                            // the device of each allocation
 std::map<const char*, std::size_t> pinned;
 
 cudaError_t status() { return has_fault() ? cudaErrorLaunchFailure : cudaSuccess; }
@@ -31,6 +33,15 @@ cudaError_t status() { return has_fault() ? cudaErrorLaunchFailure : cudaSuccess
 cudaError_t refuse(cudaError_t error, const std::string& reason) {
   last_refusal = "the emulator refused " + reason;
   return error;
+}
+
+/// A success if the stream can take something other than a kernel, on this device memory if any.
+cudaError_t admit(cudaStream_t stream, const void* memory = nullptr) {
+  const auto after = owners.upper_bound(memory);
+  if (stream->device != current_device ||
+      (after != owners.begin() && std::prev(after)->second != current_device))
+    return refuse(cudaErrorInvalidValue, "work for a GPU that is not the current one");
+  return stream->capture ? refuse(cudaErrorInvalidValue, "a call that cannot be captured") : cudaSuccess;
 }
 
 bool is_pinned(const void* address, std::size_t bytes) {
@@ -53,7 +64,8 @@ const char* fault_in_launch(const Call& call, dim3 blocks, dim3 threads, std::si
   if (std::min({blocks.x, blocks.y, blocks.z}) == 0 || blocks.x > INT32_MAX ||
       std::max(blocks.y, blocks.z) > kMostBlocksInYAndZ)
     return "no blocks, or too many";
-  if (shared_bytes > shared_limits.try_emplace(call.kernel, kUsualSharedBytes).first->second)
+  if (shared_bytes >
+      shared_limits.try_emplace({current_device, call.kernel}, kUsualSharedBytes).first->second)
     return "more shared memory than its kernel was allowed";
   return nullptr;
 }
@@ -64,8 +76,10 @@ void write_counts() {
   if (file == nullptr) return;
   std::fprintf(
       file,
-      R"({"loaded": %ld, "stored": %ld, "to_host": %ld, "to_device": %ld, "launches": %ld, "waits": %ld})",
-      counts.loaded, counts.stored, counts.to_host, counts.to_device, counts.launches, counts.waits);
+      R"({"loaded": %ld, "stored": %ld, "to_host": %ld, "to_device": %ld, "launches": %ld, "waits": %ld, )"
+      R"("graphs": %ld, "atomics": %ld})",
+      counts.loaded, counts.stored, counts.to_host, counts.to_device, counts.launches, counts.waits,
+      counts.graphs, counts.atomics);
   std::fclose(file);
 }
 
@@ -86,7 +100,7 @@ void fault(const std::string& text) {
 cudaError_t allow_shared_memory(Kernel kernel, int bytes) {
   if (static_cast<std::size_t>(bytes) > kMostSharedBytes)
     return refuse(cudaErrorInvalidValue, "more shared memory than it has");
-  shared_limits[kernel] = bytes;
+  shared_limits[{current_device, kernel}] = bytes;
   return status();
 }
 
@@ -100,6 +114,7 @@ cudaError_t launch(const Call& call, dim3 blocks, dim3 threads, std::size_t shar
                    cudaStream_t stream) {
   if (const char* reason = fault_in_launch(call, blocks, threads, shared_bytes))
     return refuse(cudaErrorInvalidConfiguration, std::string("a launch with ") + reason);
+  if (stream->device != current_device) return admit(stream);
   std::vector<char> values;
   std::vector<std::size_t> offsets;
   for (int each = 0; each < call.count; ++each) {
@@ -109,8 +124,8 @@ cudaError_t launch(const Call& call, dim3 blocks, dim3 threads, std::size_t shar
   }
   if (values.size() > kMostArgumentBytes)
     return refuse(cudaErrorInvalidValue, "a launch with too many bytes of arguments");
-  ++counts.launches;
-  enqueue(stream, [=, queued = call]() mutable {
+  const auto work = [=, queued = call]() mutable {
+    ++counts.launches;
     const std::size_t table = values.size();
     values.resize(table + offsets.size() * sizeof(void*));
     queued.arguments = reinterpret_cast<void**>(&values[table]);
@@ -118,7 +133,8 @@ cudaError_t launch(const Call& call, dim3 blocks, dim3 threads, std::size_t shar
     running.arguments = {values.data(), values.size()};
     running.shared_bytes = shared_bytes;
     run_grid(queued, blocks, threads);
-  });
+  };
+  stream->capture ? stream->capture->kernels.push_back(work) : enqueue(stream, work);
   return status();
 }
 
@@ -143,14 +159,15 @@ cudaError_t cudaGetDeviceCount(int* count) {
 }
 
 cudaError_t cudaGetDevice(int* device) {
-  *device = 0;
+  *device = current_device;
   return status();
 }
 
 cudaError_t cudaSetDevice(int device) {
-  static const double kCount = setting("PARAISO_EMULATOR_GPUS", 1);
-  return device >= 0 && device < kCount ? status()
-                                        : refuse(cudaErrorInvalidValue, "a GPU that it does not have");
+  if (device < 0 || device >= setting("PARAISO_EMULATOR_GPUS", 1))
+    return refuse(cudaErrorInvalidValue, "a GPU that it does not have");
+  current_device = device;
+  return status();
 }
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int /*device*/) {
@@ -168,11 +185,13 @@ cudaError_t cudaMemGetInfo(std::size_t* available, std::size_t* total) {
 
 cudaError_t cudaMalloc(void** memory, std::size_t bytes) {
   *memory = bytes > device_bytes() - allocated_bytes() ? nullptr : allocate(bytes);
+  if (*memory != nullptr) owners[*memory] = current_device;
   return *memory == nullptr ? refuse(cudaErrorMemoryAllocation, "an allocation") : status();
 }
 
 cudaError_t cudaFree(void* memory) {
   wait_for_all();
+  owners.erase(memory);
   return memory == nullptr || release(memory)
              ? status()
              : refuse(cudaErrorInvalidValue, "to free what it did not allocate");
@@ -196,6 +215,7 @@ cudaError_t cudaFreeHost(void* memory) {
 cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
   const bool uploads = kind == cudaMemcpyHostToDevice;
+  if (const cudaError_t error = admit(stream, uploads ? to : from)) return error;
   if (!is_pinned(uploads ? from : to, bytes))
     return refuse(cudaErrorInvalidValue, "a copy whose host memory is not pinned");
   (uploads ? counts.to_device : counts.to_host) += static_cast<std::int64_t>(bytes);
@@ -207,6 +227,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, std::size_t bytes, cudaM
 }
 
 cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStream_t stream) {
+  if (const cudaError_t error = admit(stream, memory)) return error;
   enqueue(stream, [=] {
     touch_device_memory(memory, bytes, true);
     if (!has_fault()) std::memset(memory, value, bytes);
@@ -216,6 +237,7 @@ cudaError_t cudaMemsetAsync(void* memory, int value, std::size_t bytes, cudaStre
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
   *stream = add_stream();
+  (*stream)->device = current_device;
   return status();
 }
 
@@ -226,6 +248,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  if (stream->capture) return admit(stream);
   ++counts.waits;
   wait_for(stream->order);
   return status();
@@ -237,7 +260,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  *event = new CUevent_st;
+  *event = new CUevent_st{current_device};
   return status();
 }
 
@@ -247,6 +270,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  if (const cudaError_t error = admit(stream)) return error;
+  if (event->device != stream->device) return refuse(cudaErrorInvalidValue, "an event of another GPU");
   event->milliseconds = std::make_shared<double>(-1);
   enqueue(stream, [time = event->milliseconds] {
     *time = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now().time_since_epoch())
@@ -262,4 +287,35 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   *milliseconds = static_cast<float>(*end->milliseconds - *start->milliseconds);
   return status();
 }
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  if (const cudaError_t error = admit(stream)) return error;
+  stream->capture = std::make_unique<CUgraph_st>();
+  return status();
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  *graph = stream->capture.release();
+  return *graph == nullptr ? refuse(cudaErrorInvalidValue, "to end a capture that had not begun") : status();
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* ready, cudaGraph_t graph,
+                                          unsigned long long /*flags*/) {
+  *ready = new CUgraph_st(*graph);
+  return status();
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
+  if (const cudaError_t error = admit(stream)) return error;
+  ++counts.graphs;
+  for (const auto& kernel : ready->kernels) enqueue(stream, kernel);
+  return status();
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return status();
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) { return cudaGraphDestroy(ready); }
 // NOLINTEND(readability-identifier-naming)

@@ -56,6 +56,8 @@ struct Counts {
   std::int64_t to_device = 0;
   std::int64_t launches = 0;
   std::int64_t waits = 0;
+  std::int64_t graphs = 0;  ///< Their kernels count as launches too.
+  std::int64_t atomics = 0;
 };
 extern Counts counts;
 

@@ -132,7 +132,10 @@ void touch_device_memory(const void* address, std::size_t bytes, bool writes) {
     note(allocation->histories[word], writes, "device");
 }
 
-void note_atomic(const void* address, std::size_t bytes) { allocation_of(address, bytes); }
+void note_atomic(const void* address, std::size_t bytes) {
+  ++counts.atomics;
+  allocation_of(address, bytes);
+}
 
 void forget_stamps() {
   for (const Allocation& each : allocations) std::memset(each.histories, 0, each.history_bytes());

@@ -30,8 +30,14 @@ void remove_stream(cudaStream_t stream);
 }  // namespace paraiso::emulator
 
 // NOLINTBEGIN(readability-identifier-naming): the names are CUDA's
+struct CUgraph_st {
+  std::vector<std::function<void()>> kernels;
+};
+
 struct CUstream_st {
   int number = 0;
+  int device = 0;
+  std::unique_ptr<CUgraph_st> capture;
   paraiso::emulator::Order order;  ///< Of the last operation that it was given.
   std::deque<paraiso::emulator::Operation> queued;
   std::int64_t done = 0;
@@ -39,6 +45,7 @@ struct CUstream_st {
 };
 
 struct CUevent_st {
+  int device = 0;
   paraiso::emulator::Order order;
   std::shared_ptr<double> milliseconds;
 };

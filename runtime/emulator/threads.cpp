@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "runtime/emulator/machine.hpp"
+#include "runtime/math/subnormals.hpp"
 
 dim3 threadIdx, blockIdx, blockDim, gridDim;  // NOLINT(readability-identifier-naming): the names are CUDA's
 
@@ -34,6 +35,7 @@ struct Thread {
   unsigned long long offered = 0;
   unsigned long long received = 0;
   unsigned distance = 0;
+  int barrier = 0;
 };
 
 struct OwnStack {
@@ -122,6 +124,11 @@ void run_block(const Call& call, int threads) {
   for (bool goes_on = true; std::exchange(goes_on, false) && !has_fault(); moment.since_barrier += threads) {
     run_to_barrier(threads);
     for (int number = 0; number < threads; ++number) {
+      if (fibers[number].waiting != fibers[0].waiting ||
+          (fibers[0].waiting == Waiting::AtBarrier && fibers[number].barrier != fibers[0].barrier))
+        fault("a barrier that not all of its block's threads reach");
+    }
+    for (int number = 0; number < threads; ++number) {
       if (fibers[number].waiting != Waiting::AtBarrier) continue;
       fibers[number].waiting = Waiting::No;
       goes_on = true;
@@ -140,6 +147,7 @@ void run_grid(const Call& call, dim3 blocks, dim3 threads) {
     madvise(stacks, bytes, MADV_NOHUGEPAGE);
     running.stacks = {static_cast<char*>(stacks), bytes};
   }
+  const math::SubnormalMode keeps_subnormals(false);
   is_reversed = setting("PARAISO_EMULATOR_REVERSED", 0) != 0;
   gridDim = blocks;
   blockDim = threads;
@@ -165,6 +173,7 @@ unsigned long long shuffle_down(unsigned lanes, unsigned long long bits, unsigne
 
 }  // namespace paraiso::emulator
 
-void __syncthreads() {  // NOLINT(readability-identifier-naming): the name is CUDA's
+void __syncthreads(int line) {  // NOLINT(readability-identifier-naming): the name is CUDA's
+  paraiso::emulator::present->barrier = line;
   paraiso::emulator::wait(paraiso::emulator::Waiting::AtBarrier);
 }

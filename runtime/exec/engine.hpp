@@ -111,5 +111,8 @@ T entry_of(paraiso_scalar value) {
 // A solver has the first unless PARAISO_WITHOUT_CPU is defined, and the second if PARAISO_WITH_GPU is.
 [[nodiscard]] std::unique_ptr<Engine> make_cpu_engine(const Decomposition& grid);
 [[nodiscard]] std::unique_ptr<Engine> make_gpu_engine(const Decomposition& grid);
+// These come with the second. Neither fails: a GPU's faults are told by the work on it.
+[[nodiscard]] int current_gpu();
+void restore_gpu(int gpu);
 
 }  // namespace paraiso::runtime

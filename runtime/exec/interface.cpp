@@ -20,6 +20,11 @@ paraiso_status fail(paraiso_status status, const char* text) {
   return status;
 }
 
+/// What the host computes for a GPU is as the GPU would have it.
+bool flushes_subnormals(const paraiso_solver* solver) {
+  return solver->description().flush_subnormals && solver->grid().settings().on_gpu == 0;
+}
+
 bool is_component(const paraiso_solver* solver, int component) {
   return component >= 0 && component < solver->description().components.size();
 }
@@ -83,7 +88,12 @@ const Description& description_for([[maybe_unused]] const paraiso_settings& sett
 
 /// Turns what `work` throws into a status.
 template <class Work>
-paraiso_status guarded(const Work& work) {
+paraiso_status guarded([[maybe_unused]] const paraiso_settings& settings, const Work& work) {
+#ifdef PARAISO_WITH_GPU
+  const int gpu = settings.on_gpu != 0 && settings.keeps_callers_gpu != 0 ? current_gpu() : -1;
+  const auto restore = [](const int* callers) { restore_gpu(*callers); };
+  const std::unique_ptr<const int, decltype(restore)> restores(gpu >= 0 ? &gpu : nullptr, restore);
+#endif
   try {
     work();
     return PARAISO_OK;
@@ -97,8 +107,8 @@ paraiso_status guarded(const Work& work) {
 /// The same for work that runs the recipe's code, which has its own floating-point mode and may fail.
 template <class Work>
 paraiso_status checked(const paraiso_solver* solver, const Work& work) {
-  const math::SubnormalMode mode(solver->description().flush_subnormals);
-  const paraiso_status status = guarded(work);
+  const math::SubnormalMode mode(flushes_subnormals(solver));
+  const paraiso_status status = guarded(solver->grid().settings(), work);
   if (solver->failure().rank == kNoFailure) return status;
   return fail(PARAISO_FAILED, "an assertion is false, or a loop took too many passes");
 }
@@ -112,7 +122,7 @@ const char* paraiso_message() { return message.data(); }
 
 paraiso_status paraiso_create(const paraiso_settings* settings, paraiso_solver** solver) {
   *solver = nullptr;
-  return guarded([&] {
+  return guarded(*settings, [&] {
     auto made = std::make_unique<paraiso_solver>(description_for(*settings), *settings, make_engine);
     const std::array<Index, 8> ones = {1, 1, 1, 1, 1, 1, 1, 1};
     const double zero = 0;
@@ -127,13 +137,14 @@ void paraiso_destroy(paraiso_solver* solver) { delete solver; }
 paraiso_status paraiso_set_parameter(paraiso_solver* solver, int number, paraiso_scalar value) {
   if (number < 0 || number >= solver->description().parameter_count)
     return fail(PARAISO_BAD_ARGUMENT, "no such parameter");
-  return guarded([&] { solver->set_parameter(number, value); });
+  return guarded(solver->grid().settings(), [&] { solver->set_parameter(number, value); });
 }
 
 paraiso_status paraiso_set_table(paraiso_solver* solver, int number, const int64_t* shape,
                                  const double* values) {
-  const paraiso::math::SubnormalMode mode(solver->description().flush_subnormals);
-  return guarded([&] { solver->set_table(number, table_of_shape(solver, number, shape), values); });
+  const paraiso::math::SubnormalMode mode(flushes_subnormals(solver));
+  return guarded(solver->grid().settings(),
+                 [&] { solver->set_table(number, table_of_shape(solver, number, shape), values); });
 }
 
 paraiso_status paraiso_own_box(const paraiso_solver* solver, int component, paraiso_box* box) {
@@ -144,7 +155,7 @@ paraiso_status paraiso_own_box(const paraiso_solver* solver, int component, para
 
 paraiso_status paraiso_get_box(paraiso_solver* solver, int component, const paraiso_box* box,
                                paraiso_scalar* values) {
-  return guarded([&] {
+  return guarded(solver->grid().settings(), [&] {
     require_box(solver, component, *box);
     solver->get_box(component, *box, values);
   });
@@ -152,7 +163,7 @@ paraiso_status paraiso_get_box(paraiso_solver* solver, int component, const para
 
 paraiso_status paraiso_set_box(paraiso_solver* solver, int component, const paraiso_box* box,
                                const paraiso_scalar* values) {
-  return guarded([&] {
+  return guarded(solver->grid().settings(), [&] {
     require_box(solver, component, *box);
     solver->set_box(component, *box, values);
   });
@@ -160,11 +171,12 @@ paraiso_status paraiso_set_box(paraiso_solver* solver, int component, const para
 
 paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* answer) {
   if (!is_component(solver, component)) return fail(PARAISO_BAD_ARGUMENT, "no such component");
-  return guarded([&] { *answer = solver->is_finite(component, own_box(solver, component)) ? 1 : 0; });
+  return guarded(solver->grid().settings(),
+                 [&] { *answer = solver->is_finite(component, own_box(solver, component)) ? 1 : 0; });
 }
 
 paraiso_status paraiso_share(paraiso_solver* solver, int64_t parts, paraiso_work work, void* context) {
-  return guarded([&] { solver->engine().share(parts, work, context); });
+  return guarded(solver->grid().settings(), [&] { solver->engine().share(parts, work, context); });
 }
 
 paraiso_clock paraiso_get_clock(const paraiso_solver* solver) { return solver->clock(); }
@@ -196,7 +208,7 @@ void paraiso_time_parts(paraiso_solver* solver, double* seconds) { solver->timer
 int paraiso_loop_count(paraiso_solver* solver) { return solver->description().loop_count; }
 
 paraiso_status paraiso_start_loop_timers(paraiso_solver* solver) {
-  return guarded([&] { solver->engine().start_loop_timers(); });
+  return guarded(solver->grid().settings(), [&] { solver->engine().start_loop_timers(); });
 }
 
 void paraiso_stop_loop_timers(paraiso_solver* solver, double* shares) {

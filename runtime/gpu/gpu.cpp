@@ -60,13 +60,21 @@ void require_device_memory(double bytes) {
   throw runtime::Refusal{PARAISO_NO_MEMORY, text.data()};
 }
 
-int choose_gpu(const paraiso_network* network) {
+int choose_gpu(const paraiso_settings& settings) {
+  const paraiso_network* network = settings.network;
+  int gpu = runtime::current_gpu();
+  // Before anything can fail, since all ranks must meet here.
+  int last_chosen = gpu;
+  const auto keep_later = [](void* into, const void* from) {
+    *static_cast<int*>(into) = std::max(*static_cast<int*>(into), *static_cast<const int*>(from));
+  };
+  if (network != nullptr && settings.keeps_callers_gpu != 0)
+    network->combine(network->context, &last_chosen, sizeof last_chosen, keep_later);
   int count = 0;
   check(cudaGetDeviceCount(&count));
   if (count == 0) check(cudaErrorNoDevice);
-  int gpu = 0;
-  check(cudaGetDevice(&gpu));
-  if (network != nullptr) gpu = network->rank_on_node % count;
+  if (network != nullptr && (last_chosen == 0 || settings.keeps_callers_gpu == 0))
+    gpu = network->rank_on_node % count;
   check(cudaSetDevice(gpu));
   return gpu;
 }
@@ -80,3 +88,12 @@ int attribute_of_gpu(cudaDeviceAttr attribute) {
 }
 
 }  // namespace paraiso::device
+
+int paraiso::runtime::current_gpu() {
+  int gpu = 0;
+  return cudaGetDevice(&gpu) == cudaSuccess ? gpu : 0;
+}
+
+void paraiso::runtime::restore_gpu(int gpu) {
+  if (gpu != current_gpu()) static_cast<void>(cudaSetDevice(gpu));
+}

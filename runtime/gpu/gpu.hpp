@@ -33,8 +33,8 @@ using Event = std::unique_ptr<std::remove_pointer_t<cudaEvent_t>, Releaser<cudaE
 /// Refuses with both sizes if the GPU has less free.
 void require_device_memory(double bytes);
 
-/// Makes a GPU the current one: the caller's for a lone solver, and a node's in turn for its ranks.
-[[nodiscard]] int choose_gpu(const paraiso_network* network);
+/// Makes a GPU the current one: the caller's, unless no rank has chosen one. Then they take a node's in turn.
+[[nodiscard]] int choose_gpu(const paraiso_settings& settings);
 [[nodiscard]] int attribute_of_gpu(cudaDeviceAttr attribute);
 
 }  // namespace paraiso::device

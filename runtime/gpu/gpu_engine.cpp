@@ -105,9 +105,11 @@ class GpuEngine final : public runtime::Engine {
   void start_stopwatch() override {
     make_current();
     check(cudaEventRecord(started_.get(), stream_.get()));
+    queue_.set_stepping(true);
   }
 
   [[nodiscard]] double stop_stopwatch() override {
+    queue_.set_stepping(false);
     float milliseconds = 0;
     check(cudaEventRecord(ended_.get(), stream_.get()));
     check(cudaStreamSynchronize(stream_.get()));
@@ -122,6 +124,7 @@ class GpuEngine final : public runtime::Engine {
   template <class Visit>
   void for_portions(int component, const Region& box, const Visit& visit) {
     make_current();
+    queue_.set_stepping(false);  // a step that threw has left it on
     with_entry_type(grid_.description(), storage_.pool(component), [&]<class T>(T) {
       for (const Region& each : portions_of(box)) {
         const auto [on_host, on_device] = state_.staging(runtime::volume(each) * Index{sizeof(T)});
@@ -131,7 +134,7 @@ class GpuEngine final : public runtime::Engine {
   }
 
   const Decomposition& grid_;
-  int gpu_ = choose_gpu(grid_.settings().network);
+  int gpu_ = choose_gpu(grid_.settings());
   Stream stream_ = make_stream();
   Stream halo_stream_ = make_stream();
   Event started_ = make_event();

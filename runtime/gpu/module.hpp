@@ -24,6 +24,8 @@ using runtime::Task;
 
 using Word = unsigned long long;  // as CUDA's atomics spell it
 
+constexpr int kBorderThreads = 256;
+
 /// A box of entries to be copied. Strides are in bytes.
 struct Transfer {
   const char* from;
@@ -80,25 +82,27 @@ struct Cell {
 
 /// One of the boxes that a march covers.
 struct Piece {
-  Index end_block;
+  int end_block;
   Cell begin;
   Cell size;
   Cell tile;
   Cell tiles;
-  Index corner[2];  ///< Of `begin` in arrays of reals and of ints, in entries.
+  int corner[2];  ///< From the origins of reals and of ints to `begin`, in entries.
 };
 
+/// A march finds entries by offsets of 32 bits, since each then costs one instruction.
 struct Launch {
   static constexpr int kMostPieces = 8;
 
   const Solver* solver;
   const char* uniforms;
   Index uniform_stride;
-  Index blocks;
-  Index strides[2][3];
+  int blocks;
+  int strides[2][3];
   Cell own_begin;
   Cell own_end;
   Cell is_last;  ///< 1 along each axis whose end is this rank's.
+  Index zero;    ///< Which no compiler can know.
   Piece pieces[kMostPieces];
 
   [[nodiscard]] __device__ bool owns(Cell at, Cell extra) const {
@@ -130,7 +134,7 @@ struct ScalarTask {
 
   Kind kind;
   int number;  ///< Of the generated function, the runtime::ClockTask, or the array.
-  int argument;
+  Index argument;
   char* pointer;
 };
 
@@ -138,7 +142,7 @@ template <class Item, int kMost>
 struct Batch {
   static constexpr int kCapacity = kMost;
 
-  int count;
+  Index count;
   Item items[kMost];
 };
 
@@ -152,12 +156,30 @@ struct View {
 struct RuleJob {
   int rules;
   int axis;
-  int first_view;
+  Index first_view;
   const void* uniforms;
   Region region;
 };
 
-using ScalarTasks = Batch<ScalarTask, 96>;
+/// A box of periodic ghosts. Places are in entries from an origin.
+struct WrapJob {
+  Index to;
+  Index from;
+  Word arrays;  ///< A bit for each origin.
+  int extents[3];
+  int pool;
+};
+
+using WrapJobs = Batch<WrapJob, 40>;
+using Origins = Batch<char*, 64>;
+
+struct Wraps {
+  WrapJobs jobs;
+  Origins origins;
+  Index strides[2][3];
+};
+
+using ScalarTasks = Batch<ScalarTask, 72>;
 using Transfers = Batch<Transfer, 24>;
 using RuleJobs = Batch<RuleJob, 16>;
 using Views = Batch<View, 112>;
@@ -166,7 +188,7 @@ struct Module {
   int sites;
   int slices;
   bool looks_up_arrays;
-  void (*run_scalar_tasks)(Solver*, ScalarTasks);
+  void (*run_scalar_tasks_and_wraps)(Solver*, ScalarTasks, Wraps);
   void (*apply_rules)(const Solver*, RuleJobs, Views);
   void (*transfer)(const Solver*, Transfers);
   void (*copy_slices)(const Solver*);
@@ -180,7 +202,12 @@ template <class... Parameters>
 cudaError_t launch_kernel(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, int shared_bytes,
                           cudaStream_t stream, const std::type_identity_t<Parameters>&... arguments) {
   void* addresses[] = {const_cast<Parameters*>(&arguments)...};
-  return cudaLaunchKernel(kernel, blocks, threads, addresses, shared_bytes, stream);
+#ifdef PARAISO_EMULATED_CUDA_RUNTIME_H
+  const auto function = kernel;
+#else
+  const auto* function = reinterpret_cast<const void*>(kernel);  // as CUDA before 12.5 needs it
+#endif
+  return cudaLaunchKernel(function, blocks, threads, addresses, shared_bytes, stream);
 }
 
 }  // namespace paraiso::device

@@ -77,12 +77,10 @@ void GpuPass::work_back(const Margins& least, Thickness rim) {
 }
 
 void GpuPass::march(const MarchInfo& info, const Boxes& boxes, const char* uniforms) {
-  std::vector<char*> origins;
-  for (const int array : info.reads) origins.push_back(storage_.origins[array]);
+  std::vector<int> arrays(info.reads.begin(), info.reads.end());
   for (int each = 0; each < info.writes.size(); ++each)
-    origins.push_back(storage_.origins[&info == fused_ ? spares_[each] : info.writes[each]]);
-  if (origins.empty()) origins.push_back(nullptr);  // a kernel's list of them cannot be empty
-  queue_.add_march(info, origins, boxes, uniforms);
+    arrays.push_back(&info == fused_ ? spares_[each] : info.writes[each]);
+  queue_.add_march(info, arrays, boxes, uniforms);
 }
 
 void GpuPass::start(char* uniforms, const runtime::Exchange* /*travelling*/) {

@@ -7,13 +7,31 @@
 namespace paraiso::device {
 namespace {
 
-constexpr int kThreads = 256;
 constexpr int kBlocksPerMultiprocessor = 8;
-/// Beyond so many waves of blocks, each takes several tiles, so that fewer add to the totals.
+/// Beyond so many waves of blocks, each takes several tiles. One that reduces has a single wave, so that few
+/// blocks add to the totals.
 constexpr int kMostWaves = 8;
+#ifndef PARAISO_LONGEST_OFFSET
+#define PARAISO_LONGEST_OFFSET (1 << 30)
+#endif
+/// Of one launch of a march, in entries. It leaves room for a halo within 32 bits.
+constexpr Index kLongestOffset = PARAISO_LONGEST_OFFSET;
 
 Cell cell_of(const Index* entry) {
   return {static_cast<int>(entry[0]), static_cast<int>(entry[1]), static_cast<int>(entry[2])};
+}
+
+/// Cuts it along its slowest axes until each part is within reach of its own corner.
+void add_within_reach(const Region& box, const std::array<Index, 3>& strides, Boxes& parts) {
+  int axis = 2;
+  while (axis > 0 && box.end[axis] - box.begin[axis] == 1) --axis;
+  const Index length = box.end[axis] - box.begin[axis];
+  if (length == 1 || length * strides[axis] <= kLongestOffset) return parts.push_back(box);
+  Region low = box;
+  Region high = box;
+  low.end[axis] = high.begin[axis] = box.begin[axis] + length / 2;
+  add_within_reach(low, strides, parts);
+  add_within_reach(high, strides, parts);
 }
 
 }  // namespace
@@ -32,7 +50,14 @@ Queue::Queue(const Decomposition& grid, const Storage& storage, State& state, cu
     own.begin[axis] = grid.subdomain().own(axis).begin;
     own.end[axis] = grid.subdomain().own(axis).end;
     is_last[axis] = own.end[axis] == grid.cells(axis) ? 1 : 0;
-    for (int pool = 0; pool < 2; ++pool) launch_.strides[pool][axis] = state.host().strides[pool][axis];
+    for (int pool = 0; pool < 2 && axis < grid.description().axes; ++pool) {
+      const Index stride = state.host().strides[pool][axis];
+      const Margins& margins = grid.description().margins;
+      if (stride * (1 + margins.high[axis] - margins.low[axis]) > INT32_MAX / 2)
+        throw runtime::Refusal{PARAISO_BAD_ARGUMENT,
+                               "a row or plane is too large for a GPU; make the last axis the longest"};
+      launch_.strides[pool][axis] = static_cast<int>(stride);
+    }
   }
   launch_.own_begin = cell_of(own.begin);
   launch_.own_end = cell_of(own.end);
@@ -46,11 +71,13 @@ void Queue::push() {
 
 void Queue::pull() {
   flush();
+  replays_.submit();
   state_.pull();
 }
 
 unsigned Queue::blocks_for(Index entries) const {
-  return std::clamp<Index>(divide_up(entries, kThreads), 1, kBlocksPerMultiprocessor * multiprocessors_);
+  return std::clamp<Index>(divide_up(entries, kBorderThreads), 1,
+                           kBlocksPerMultiprocessor * multiprocessors_);
 }
 
 void Queue::tell_of_moved_arrays() {
@@ -64,39 +91,59 @@ void Queue::tell_of_moved_arrays() {
 
 void Queue::add_scalar_task(const ScalarTask& scalar_task) {
   if (scalar_task.kind == ScalarTask::Kind::Generated) tell_of_moved_arrays();
-  if (!waves_.empty() || scalar_tasks_.count == ScalarTasks::kCapacity) flush();
+  const bool only_wraps =
+      waves_.empty() || (waves_.size() == 1 && waves_[0].transfers.empty() && waves_[0].rules.empty());
+  if (!only_wraps || scalar_tasks_.count == ScalarTasks::kCapacity) flush();
   scalar_tasks_.items[scalar_tasks_.count++] = scalar_task;
 }
 
-void Queue::flush_scalar_tasks() {
-  if (scalar_tasks_.count == 0) return;
-  check(launch_kernel(kModule.run_scalar_tasks, 1, 1, 0, stream_, state_.device(), scalar_tasks_));
-  scalar_tasks_.count = 0;
-  if (kModule.slices > 0) {
-    check(launch_kernel(kModule.copy_slices, dim3(multiprocessors_, kModule.slices), kThreads, 0, stream_,
-                        state_.device()));
+/// The scalar tasks go with the first batch.
+void Queue::launch_wraps(const WrapSet& wraps) {
+  std::vector<Wraps> batches = wraps.batches(storage_);
+  if (batches.empty() && scalar_tasks_.count > 0) batches.emplace_back();
+  for (const Wraps& batch : batches) {
+    Index most = 0;
+    for (const WrapJob& job : std::span(batch.jobs.items, batch.jobs.count))
+      most = std::max(most, Index{job.extents[0]} * job.extents[1] * job.extents[2]);
+    const ScalarTasks tasks = std::exchange(scalar_tasks_, {});
+    replays_.launch(kModule.run_scalar_tasks_and_wraps, dim3(blocks_for(most), 1 + batch.jobs.count),
+                    most > 0 ? kBorderThreads : 1, state_.device(), tasks, batch);
+    if (kModule.slices > 0 && tasks.count > 0)
+      replays_.launch(kModule.copy_slices, dim3(multiprocessors_, kModule.slices), kBorderThreads,
+                      state_.device());
   }
 }
 
 void Queue::flush() {
-  flush_scalar_tasks();
+  if (waves_.empty()) launch_wraps({});
   for (const Wave& wave : std::exchange(waves_, {})) {
+    launch_wraps(wave.wraps);
     launch_transfers(wave.transfers);
     launch_rules(wave);
   }
 }
 
-/// The first that comes after all work on the same arrays. A rule may look up any array.
-Queue::Wave& Queue::wave_for(const List<int>& read, int written) {
+/// A rule may look up any array.
+std::size_t Queue::first_free_wave(const List<int>& read, int written, bool minds_wraps) const {
   const auto has = [&](const std::vector<const char*>& origins, int array) {
     return std::find(origins.begin(), origins.end(), storage_.origins[array]) != origins.end();
   };
   const auto conflicts = [&](const Wave& wave) {
-    return kModule.looks_up_arrays || has(wave.read, written) || has(wave.written, written) ||
-           std::any_of(read.begin(), read.end(), [&](int array) { return has(wave.written, array); });
+    const auto changes = [&](int array) {
+      return has(wave.written, array) || (minds_wraps && wave.wraps.has(storage_.origins[array]));
+    };
+    return (kModule.looks_up_arrays && !wave.written.empty()) || has(wave.read, written) ||
+           changes(written) || std::any_of(read.begin(), read.end(), changes);
   };
-  const auto place = waves_.rend() - std::find_if(waves_.rbegin(), waves_.rend(), conflicts);
-  Wave& wave = place == std::ssize(waves_) ? waves_.emplace_back() : waves_[place];
+  return waves_.rend() - std::find_if(waves_.rbegin(), waves_.rend(), conflicts);
+}
+
+Queue::Wave& Queue::wave_at(std::size_t place) {
+  return place == waves_.size() ? waves_.emplace_back() : waves_[place];
+}
+
+Queue::Wave& Queue::wave_for(const List<int>& read, int written) {
+  Wave& wave = wave_at(first_free_wave(read, written, true));
   for (const int array : read) wave.read.push_back(storage_.origins[array]);
   wave.written.push_back(storage_.origins[written]);
   return wave;
@@ -104,35 +151,44 @@ Queue::Wave& Queue::wave_for(const List<int>& read, int written) {
 
 void Queue::add_border_work(const Task& task, const Boxes& boxes, const char* uniforms) {
   tell_of_moved_arrays();
-  if (task.fill != nullptr) {
-    Wave& wave = wave_for(task.fill->arrays, task.fill->arrays[0]);
-    for (const Region& box : boxes) add_fill(*task.fill, box, uniforms, wave);
-    return;
-  }
+  if (task.fill != nullptr) return add_fill(*task.fill, boxes, uniforms);
   const int source[] = {task.from};  // NOLINT(modernize-avoid-c-arrays): a List is made of one
   Wave& wave = wave_for(source, task.to);
   for (const Region& box : boxes)
     wave.transfers.push_back(storage_.copying(task.from, box.begin, task.to, box));
 }
 
-void Queue::add_fill(const FillInfo& fill, Region box, const char* uniforms, Wave& wave) const {
-  for (int axis = 0; axis < 3; ++axis) {
-    box.begin[axis] = std::max<Index>(box.begin[axis], fill.box.low[axis]);
-    box.end[axis] = std::min(box.end[axis], settings_.cells[axis] + fill.box.high[axis]);
-  }
-  if (runtime::is_empty(box) ||
-      (box.begin[fill.axis] > 0 && box.end[fill.axis] <= settings_.cells[fill.axis]))
-    return;
-  if (fill.bound == runtime::Bound::Wrap) return add_wrap(fill, box, wave);
+void Queue::add_fill(const FillInfo& fill, const Boxes& boxes, const char* uniforms) {
   if (fill.arrays.size() > Views::kCapacity)
     throw runtime::Refusal{PARAISO_BAD_ARGUMENT, "a boundary rule reads too many components for a GPU"};
-  std::vector<View> views;
-  for (const int array : fill.arrays) views.push_back(storage_.view(array, box.begin));
-  wave.rules.emplace_back(RuleJob{fill.rules, fill.axis, 0, uniforms, box}, std::move(views));
+  Wave* wave = fill.bound == runtime::Bound::Wrap ? nullptr : &wave_for(fill.arrays, fill.arrays[0]);
+  for (Region box : boxes) {
+    for (int axis = 0; axis < 3; ++axis) {
+      box.begin[axis] = std::max<Index>(box.begin[axis], fill.box.low[axis]);
+      box.end[axis] = std::min(box.end[axis], settings_.cells[axis] + fill.box.high[axis]);
+    }
+    if (runtime::is_empty(box) ||
+        (box.begin[fill.axis] > 0 && box.end[fill.axis] <= settings_.cells[fill.axis]))
+      continue;
+    if (wave == nullptr) {
+      add_wrap(fill, box);
+      continue;
+    }
+    std::vector<View> views;
+    for (const int array : fill.arrays) views.push_back(storage_.view(array, box.begin));
+    wave->rules.emplace_back(RuleJob{fill.rules, fill.axis, 0, uniforms, box}, std::move(views));
+  }
+}
+
+/// They join the array's latest wraps if they can.
+void Queue::add_ghosts(int array, const WrapSet::Copy& copy) {
+  const std::size_t after_wraps = first_free_wave({}, array, true);
+  std::size_t place = after_wraps > first_free_wave({}, array, false) ? after_wraps - 1 : after_wraps;
+  while (!wave_at(place).wraps.add(storage_.origins[array], storage_.pool(array), copy)) ++place;
 }
 
 /// A rank that does not hold a ghost's source does not need the ghost.
-void Queue::add_wrap(const FillInfo& fill, const Region& box, Wave& wave) const {
+void Queue::add_wrap(const FillInfo& fill, const Region& box) {
   const int axis = fill.axis;
   const Index cells = settings_.cells[axis];
   for (Index ghost = box.begin[axis]; ghost < box.end[axis];) {
@@ -140,17 +196,17 @@ void Queue::add_wrap(const FillInfo& fill, const Region& box, Wave& wave) const 
       ghost = cells;
       continue;
     }
-    Region ghosts = box;
-    Region sources = box;
-    ghosts.begin[axis] = ghost;
-    sources.begin[axis] = math::wrapped(ghost, cells);
-    ghost = ghosts.end[axis] = std::min(box.end[axis], ghost + cells - sources.begin[axis]);
-    if (storage_.holds(axis, sources.begin[axis]) && storage_.holds(axis, math::wrapped(ghost - 1, cells)))
-      wave.transfers.push_back(storage_.copying(fill.arrays[0], sources.begin, fill.arrays[0], ghosts));
+    const Index source = math::wrapped(ghost, cells);
+    WrapSet::Copy copy{box, {}};
+    copy.shift[axis] = source - ghost;
+    copy.ghosts.begin[axis] = ghost;
+    ghost = copy.ghosts.end[axis] = std::min(box.end[axis], ghost + cells - source);
+    if (storage_.holds(axis, source) && storage_.holds(axis, math::wrapped(ghost - 1, cells)))
+      add_ghosts(fill.arrays[0], copy);
   }
 }
 
-void Queue::launch_transfers(const std::vector<Transfer>& jobs) const {
+void Queue::launch_transfers(const std::vector<Transfer>& jobs) {
   for (auto next = jobs.begin(); next != jobs.end();) {
     Transfers batch{};
     Index most = 0;
@@ -158,12 +214,12 @@ void Queue::launch_transfers(const std::vector<Transfer>& jobs) const {
       batch.items[batch.count++] = *next;
       most = std::max(most, next->count());
     }
-    check(launch_kernel(kModule.transfer, dim3(blocks_for(most), batch.count), kThreads, 0, stream_,
-                        state_.device(), batch));
+    replays_.launch(kModule.transfer, dim3(blocks_for(most), batch.count), kBorderThreads, state_.device(),
+                    batch);
   }
 }
 
-void Queue::launch_rules(const Wave& wave) const {
+void Queue::launch_rules(const Wave& wave) {
   for (auto next = wave.rules.begin(); next != wave.rules.end();) {
     RuleJobs jobs{};
     Views views{};
@@ -177,14 +233,13 @@ void Queue::launch_rules(const Wave& wave) const {
       most = std::max(most,
                       runtime::volume(job.region) / (job.region.end[job.axis] - job.region.begin[job.axis]));
     }
-    check(launch_kernel(kModule.apply_rules, dim3(blocks_for(most), jobs.count), kThreads, 0, stream_,
-                        state_.device(), jobs, views));
+    replays_.launch(kModule.apply_rules, dim3(blocks_for(most), jobs.count), kBorderThreads, state_.device(),
+                    jobs, views);
   }
 }
 
-void Queue::look_for_non_finite(const Transfer& box) const {
-  check(launch_kernel(kModule.look_for_non_finite, blocks_for(box.count()), kThreads, 0, stream_,
-                      state_.device(), box));
+void Queue::look_for_non_finite(const Transfer& box) {
+  replays_.launch(kModule.look_for_non_finite, blocks_for(box.count()), kBorderThreads, state_.device(), box);
 }
 
 Index Queue::resident_blocks(const MarchInfo& march) {
@@ -200,31 +255,44 @@ Index Queue::resident_blocks(const MarchInfo& march) {
   return resident_[&march] = Index{std::max(each, 1)} * multiprocessors_;
 }
 
-void Queue::add_march(const MarchInfo& march, const std::vector<char*>& origins, const Boxes& boxes,
+void Queue::launch_march(const MarchInfo& march, const std::vector<int>& arrays,
+                         std::span<const Region> boxes) {
+  const Index resident = resident_blocks(march);
+  const auto base = [&](Pool pool) {
+    return storage_.entries(pool) > kLongestOffset ? storage_.offset(pool, boxes[0].begin) : 0;
+  };
+  Launch launch = launch_;
+  for (int piece = 0; const Region& box : boxes) {
+    const std::array size = {box.end[0] - box.begin[0], box.end[1] - box.begin[1], box.end[2] - box.begin[2]};
+    const Tiles tiles = cut_into_tiles(march.limits, size.data(), settings_.tile, resident);
+    const auto corner = [&](Pool pool) {
+      return static_cast<int>(storage_.offset(pool, box.begin) - base(pool));
+    };
+    launch.blocks += static_cast<int>(tiles.blocks);
+    launch.pieces[piece++] = {launch.blocks,         cell_of(box.begin),
+                              cell_of(size.data()),  cell_of(tiles.size),
+                              cell_of(tiles.counts), {corner(Pool::Real), corner(Pool::Int)}};
+  }
+  std::vector<char*> origins;
+  for (const int array : arrays)
+    origins.push_back(storage_.origins[array] + base(storage_.pool(array)) * storage_.entry_bytes(array));
+  if (origins.empty()) origins.push_back(nullptr);  // a kernel's list of them cannot be empty
+  const Index most = (march.conclusion >= 0 ? 1 : kMostWaves) * resident;
+  replays_.launch(march, launch, origins, std::min<Index>(launch.blocks, most));
+}
+
+void Queue::add_march(const MarchInfo& march, const std::vector<int>& arrays, const Boxes& boxes,
                       const char* uniforms) {
   if (boxes.empty()) return;
   tell_of_moved_arrays();
   flush();
-  const Index resident = resident_blocks(march);
   launch_.uniforms = uniforms;
-  for (auto box = boxes.begin(); box != boxes.end();) {
-    launch_.blocks = 0;
-    for (int piece = 0; box != boxes.end() && piece < Launch::kMostPieces; ++box, ++piece) {
-      const std::array size = {box->end[0] - box->begin[0], box->end[1] - box->begin[1],
-                               box->end[2] - box->begin[2]};
-      const Tiles tiles = cut_into_tiles(march.limits, size.data(), settings_.tile, resident);
-      launch_.blocks += tiles.blocks;
-      launch_.pieces[piece] = {
-          launch_.blocks,
-          cell_of(box->begin),
-          cell_of(size.data()),
-          cell_of(tiles.size),
-          cell_of(tiles.counts),
-          {storage_.offset(Pool::Real, box->begin), storage_.offset(Pool::Int, box->begin)}};
-    }
-    check(march.launch(launch_, origins.data(), std::min(launch_.blocks, kMostWaves * resident),
-                       march.shared_bytes, stream_));
-  }
+  const Pool larger = storage_.entries(Pool::Real) < storage_.entries(Pool::Int) ? Pool::Int : Pool::Real;
+  Boxes parts;
+  for (const Region& box : boxes) add_within_reach(box, storage_.strides(larger), parts);
+  const std::size_t together = storage_.entries(larger) > kLongestOffset ? 1 : Launch::kMostPieces;
+  for (std::size_t first = 0; first < parts.size(); first += together)
+    launch_march(march, arrays, std::span(parts).subspan(first, std::min(together, parts.size() - first)));
 }
 
 }  // namespace paraiso::device

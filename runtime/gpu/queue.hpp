@@ -4,7 +4,9 @@
 
 #include <map>
 
+#include "runtime/gpu/replays.hpp"
 #include "runtime/gpu/state.hpp"
+#include "runtime/gpu/wraps.hpp"
 
 namespace paraiso::device {
 
@@ -15,19 +17,21 @@ class Queue {
   void add_scalar_task(const ScalarTask& scalar_task);
   /// A fill or a copy.
   void add_border_work(const Task& task, const Boxes& boxes, const char* uniforms);
-  /// `origins` are those of the march's reads and then of its writes.
-  void add_march(const MarchInfo& march, const std::vector<char*>& origins, const Boxes& boxes,
+  /// `arrays` are the march's reads and then its writes.
+  void add_march(const MarchInfo& march, const std::vector<int>& arrays, const Boxes& boxes,
                  const char* uniforms);
   void flush();
 
   /// At once.
-  void launch_transfers(const std::vector<Transfer>& jobs) const;
+  void launch_transfers(const std::vector<Transfer>& jobs);
   /// Afterwards, the solver's `found_non_finite` tells.
-  void look_for_non_finite(const Transfer& box) const;
+  void look_for_non_finite(const Transfer& box);
 
   /// How many of its blocks the GPU holds at once. Throws a Refusal if it cannot hold one.
   Index resident_blocks(const MarchInfo& march);
 
+  /// While steps are queued on one rank, they may be replayed.
+  void set_stepping(bool is_stepping) { replays_.set_recording(is_stepping && settings_.network == nullptr); }
   void push();
   void pull();
 
@@ -36,17 +40,23 @@ class Queue {
  private:
   /// Border work that can run at once.
   struct Wave {
+    WrapSet wraps;
     std::vector<Transfer> transfers;
     std::vector<std::pair<RuleJob, std::vector<View>>> rules;
-    std::vector<const char*> read;
+    std::vector<const char*> read;  ///< These two leave out the wraps.
     std::vector<const char*> written;
   };
 
+  /// The first that may come after all work on these arrays, or without `minds_wraps` all but the wraps.
+  [[nodiscard]] std::size_t first_free_wave(const List<int>& read, int written, bool minds_wraps) const;
+  Wave& wave_at(std::size_t place);
   Wave& wave_for(const List<int>& read, int written);
-  void add_fill(const FillInfo& fill, Region box, const char* uniforms, Wave& wave) const;
-  void add_wrap(const FillInfo& fill, const Region& box, Wave& wave) const;
-  void launch_rules(const Wave& wave) const;
-  void flush_scalar_tasks();
+  void add_fill(const FillInfo& fill, const Boxes& boxes, const char* uniforms);
+  void add_wrap(const FillInfo& fill, const Region& box);
+  void add_ghosts(int array, const WrapSet::Copy& copy);
+  void launch_wraps(const WrapSet& wraps);
+  void launch_rules(const Wave& wave);
+  void launch_march(const MarchInfo& march, const std::vector<int>& arrays, std::span<const Region> boxes);
   void tell_of_moved_arrays();
   [[nodiscard]] unsigned blocks_for(Index entries) const;
 
@@ -54,9 +64,10 @@ class Queue {
   const Storage& storage_;
   State& state_;
   cudaStream_t stream_;
+  Replays replays_{stream_};
   int multiprocessors_;
   Launch launch_{};
-  ScalarTasks scalar_tasks_{};  ///< They come before the waves.
+  ScalarTasks scalar_tasks_{};  ///< They come before the waves, or with the first one's wraps.
   std::vector<Wave> waves_;
   std::vector<char*> told_;  ///< The origins that lookups will find.
   std::map<const MarchInfo*, Index> resident_;

@@ -16,6 +16,9 @@ class Storage : public runtime::ArrayList {
     return strides_[static_cast<int>(pool)];
   }
   [[nodiscard]] const Placing& placing(int axis) const { return placings_[axis]; }
+  /// From one end of an array to the other.
+  [[nodiscard]] Index entries(Pool pool) const { return strides(pool)[2] * placings_[2].count; }
+  [[nodiscard]] Index entry_bytes(int array) const { return description_.entry_bytes(pool(array)); }
   /// From an origin to this entry, in entries.
   [[nodiscard]] Index offset(Pool pool, const Index* entry) const;
 

@@ -75,9 +75,11 @@ template <Integer T>
 PARAISO_ANYWHERE T abs(T a) {
   return a < 0 ? wrapping_neg(a) : a;
 }
+/// CUDA 12.1 cannot compile the built-in tests of a float.
 template <Real T>
 PARAISO_ANYWHERE bool is_finite(T a) {
-  return __builtin_isfinite(a) != 0;
+  constexpr auto kInfinity = static_cast<T>(__builtin_inf());
+  return -kInfinity < a && a < kInfinity;
 }
 
 // IEEE 754 defines each of these exactly, so every C library agrees.
@@ -95,6 +97,23 @@ PARAISO_ANYWHERE double fma(double a, double b, double c) { return __builtin_fma
 PARAISO_ANYWHERE float fma(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 PARAISO_ANYWHERE double truncated_mod(double a, double b) { return __builtin_fmod(a, b); }
 PARAISO_ANYWHERE float truncated_mod(float a, float b) { return __builtin_fmodf(a, b); }
+
+/// A GPU divides a zero by its slow path, and a gas at rest or a limiter has many. So it skips those.
+template <Real T>
+PARAISO_ANYWHERE T divide(T a, T b) {
+#ifdef __CUDA_ARCH__
+  if (a == 0) return abs(b) > 0 ? a * copysign(T{1}, b) : a * (b + static_cast<T>(__builtin_inf()));
+  // Volatile, or nvcc would divide first and choose afterwards.
+  if constexpr (std::is_same_v<T, double>) {
+    asm volatile("div.rn.f64 %0, %0, %1;" : "+d"(a) : "d"(b));
+  } else {
+    asm volatile("div.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+  }
+  return a;
+#else
+  return a / b;
+#endif
+}
 
 /// `hypot` scales numbers beyond this, or within its inverse, so that their squares stay in range.
 template <Real T>
@@ -148,7 +167,7 @@ PARAISO_ANYWHERE To convert(From a) {
     constexpr auto kLimit = std::uint64_t{1} << (8 * sizeof(To) - 1);
     if (a >= static_cast<From>(kLimit)) return static_cast<To>(kLimit - 1);
     if (a <= -static_cast<From>(kLimit)) return static_cast<To>(kLimit);
-    return __builtin_isnan(a) ? 0 : static_cast<To>(a);
+    return is_finite(a) ? static_cast<To>(a) : 0;
   } else {
     return static_cast<To>(a);
   }

@@ -64,7 +64,8 @@ void merge_aligned(void* from, void* into, int* /*count*/, MPI_Datatype* type) {
 
 bool is_cuda_aware() {
   if (const char* told = std::getenv("PARAISO_CUDA_AWARE_MPI")) return told[0] == '1';
-#ifdef MPIX_CUDA_AWARE_SUPPORT
+// Before version 5, Open MPI says only how it was built, and not whether the transport in use can do it.
+#if defined(MPIX_CUDA_AWARE_SUPPORT) && OMPI_MAJOR_VERSION >= 5
   return MPIX_Query_cuda_support() != 0;
 #else
   return false;

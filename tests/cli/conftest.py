@@ -27,6 +27,12 @@ DISK_SHIM = str(PROGRAM.parent / "tests/libdisk_shim.so")
 NFS_SHIM = str(PROGRAM.parent / "tests/libnfs_shim.so")
 CLOCK_SHIM = str(PROGRAM.parent / "tests/libclock_shim.so")
 SHARED_CODE = PROGRAM.parent / "tests/code"
+PTX = {
+    "PARAISO_NVCC": str(ROOT / "tests/ptx/nvcc"),
+    "PTX_RUNTIME": str(PROGRAM.parent / "tests/libptx_runtime.a"),
+    "LD_LIBRARY_PATH": str(PROGRAM.parent / "tests/driver"),
+    "SHIM_MAJOR": "9",
+}
 FULL = "PARAISO_FULL" in os.environ
 sys.path.append(str(PROGRAM.parent / "python"))  # where scripts/test puts VTK
 

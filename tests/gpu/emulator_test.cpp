@@ -8,6 +8,7 @@
 #include "random/random_trials.hpp"
 #include "support/recipes.hpp"
 #include "toolchain/compiler.hpp"
+#include "vvm/schedule/tables.hpp"
 
 namespace paraiso::testing {
 namespace {
@@ -27,16 +28,19 @@ std::filesystem::path fresh_library(const std::string& source) {
 
 class Emulator : public ::testing::TestWithParam<bool> {
  protected:
-  Emulator() { choose_thread_order(GetParam()); }
+  Emulator() {
+    choose_thread_order(GetParam());
+    setenv("PARAISO_EMULATOR_GPUS", "2", 1);
+  }
 
-  /// What it says of a step whose code has `planted` in place of the `occurrence`th `text`.
+  /// What it says of a step whose code has `fault` in place of the `occurrence`th `text`.
   [[nodiscard]] std::string complaint(const std::string& text, int occurrence,
-                                      const std::string& planted) const {
+                                      const std::string& fault) const {
     std::string source = emit();
     std::size_t place = source.find("namespace step_routine");
     while (occurrence-- > 0) place = source.find(text, place + 1);
     try {
-      const auto solver = runner::load_solver(fresh_library(source.replace(place, text.size(), planted)),
+      const auto solver = runner::load_solver(fresh_library(source.replace(place, text.size(), fault)),
                                               recipe_.program, recipe_.problem, plan_, 1);
       solver->step(1, HUGE_VAL);
       return "";
@@ -46,12 +50,20 @@ class Emulator : public ::testing::TestWithParam<bool> {
   }
 
   [[nodiscard]] std::string commit(const char* hazard) const {
-    const std::string source = emit() + base::contents(PARAISO_SOURCE_DIR "/tests/gpu/planted/hazards.cu");
-    return reinterpret_cast<const char* (*)(const char*)>(
-        dlsym(dlopen(fresh_library(source).c_str(), RTLD_NOW), "commit"))(hazard);
+    return planted<const char*(const char*)>("commit")(hazard);
+  }
+
+  [[nodiscard]] int gpu_after_a_step() const {
+    return planted<int(paraiso_settings)>("gpu_after_a_step")(settings_of(plan_, recipe_.problem, 1));
   }
 
  private:
+  template <class Function>
+  [[nodiscard]] Function* planted(const char* name) const {
+    const std::string source = emit() + base::contents(PARAISO_SOURCE_DIR "/tests/gpu/planted/hazards.cu");
+    return reinterpret_cast<Function*>(dlsym(dlopen(fresh_library(source).c_str(), RTLD_NOW), name));
+  }
+
   [[nodiscard]] std::string emit() const { return backends::emit_cuda(recipe_.program, plan_); }
 
   dsl::Recipe recipe_ = recipe_from(
@@ -69,6 +81,17 @@ TEST_P(Emulator, CatchesEachMissingBarrier) {
   for (const int barrier : {1, 2})
     EXPECT_THAT(complaint("__syncthreads();", barrier, ""), HasSubstr("a race in shared memory"));
 }
+
+TEST_P(Emulator, CatchesABarrierThatSomeThreadsMiss) {
+  for (const char* hazard : {"early exit", "two barriers"})
+    EXPECT_THAT(commit(hazard), HasSubstr("a barrier"));
+}
+
+TEST_P(Emulator, RefusesAStreamOfAnotherGpu) {
+  EXPECT_THAT(commit("other device"), HasSubstr("not the current"));
+}
+
+TEST_P(Emulator, SeesALibraryLeaveTheCallersGpuCurrent) { EXPECT_EQ(gpu_after_a_step(), 0); }
 
 TEST_P(Emulator, CatchesOverruns) {
   EXPECT_THAT(complaint("ports.origins[1]", 1, "ports.origins[1] + 4096"),

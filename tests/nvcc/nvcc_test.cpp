@@ -90,6 +90,13 @@ TEST_P(NvccOnStencil, HasNoDoublesInSinglePrecision) {
   EXPECT_EQ(with_doubles, 0);
 }
 
+TEST_F(Nvcc, SpillsLittleOfRelativity) {
+  if (!full_matrix()) GTEST_SKIP() << "it compiles for a minute";
+  const std::string report =
+      toolchain::Compiler(target("h100")).kernel_report(estimated_code("puncture", "h100"));
+  for (const auto& [march, usage] : toolchain::usages_in(report)) EXPECT_LT(usage.spilled_bytes, 3000);
+}
+
 TEST_F(Nvcc, HasDoublesInDoublePrecision) {
   EXPECT_GT(kernels_with(".f64", estimated_code("heat", "h100")).first, 0);
 }

@@ -87,9 +87,19 @@ TEST_P(SpecialValues, GiveTheInterpretersBits) {
     solver->step(1, kInfinity);
     return solver;
   };
-  const auto library =
-      toolchain::Compiler({}, {optimisation}).build(backends::emit_openmp(recipe.program, {}));
-  const auto actual = run(runner::load_solver(library, recipe.program, recipe.problem, {}, 1));
+  vvm::Plan plan;
+  std::optional<toolchain::Compiler> compiler;
+  if (optimisation == "nvcc") {
+    if (base::Process({"nvcc", "--version"}).wait()->status != 0) GTEST_SKIP() << "there is no nvcc";
+    setenv("PARAISO_NVCC", PARAISO_SOURCE_DIR "/tests/ptx/nvcc", 1);
+    setenv("PTX_RUNTIME", PTX_RUNTIME, 1);
+    plan.block = {32, 1, 1};
+    compiler.emplace(toolchain::Target{toolchain::Backend::Cuda, toolchain::known_gpu("h100")});
+  } else {
+    compiler.emplace(toolchain::Target{}, std::vector{optimisation});
+  }
+  const auto library = compiler->build(compiler->backend().emit(recipe.program, plan));
+  const auto actual = run(runner::load_solver(library, recipe.program, recipe.problem, plan, 1));
   const auto expected = run(runner::make_reference_solver(recipe.program, recipe.problem));
 
   for (int expression = 0; expression < std::ssize(kExpressions); ++expression) {
@@ -104,10 +114,10 @@ TEST_P(SpecialValues, GiveTheInterpretersBits) {
   }
 }
 
-// A generated library may be built for a debugger.
+// A generated library may be built for a debugger. With `nvcc`, the emulator runs that compiler's own PTX.
 INSTANTIATE_TEST_SUITE_P(Precisions, SpecialValues,
                          ::testing::Combine(::testing::Values("double", "single"),
-                                            ::testing::Values("-O2", "-O0")));
+                                            ::testing::Values("-O2", "-O0", "nvcc")));
 
 TEST(Subnormals, AreFlushedInEveryThreadAndTheCallersModeIsRestored) {
   use_scratch_cache();

@@ -116,6 +116,8 @@ vvm::Plan random_gpu_knobs(Dice& dice, int seed, const vvm::Program& program) {
     plan.time_block = attempt < 20 && seed % 4 > 1 ? dice.between(2, 3) : 1;
     plan.stream = dice.one_in(2);
     plan.prefetch = dice.one_in(2);
+    plan.resident = dice.between(0, 2);
+    plan.cutting.cut = seed % 3 == 1 && attempt < 200 ? dice.between(vvm::kShortestCut, 40) : 0;
     if (!why_illegal(program, schedule, plan)) return plan;
   }
   throw InternalError("no block holds the program");

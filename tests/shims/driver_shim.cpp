@@ -1,5 +1,5 @@
 // Stands in for NVIDIA's driver, as far as describing a GPU. SHIM_MAJOR is its compute capability, or 0 for
-// no GPU.
+// no GPU. With SHIM_EXCLUSIVE, one process at a time may use it.
 #include <cstdio>
 #include <cstdlib>
 #include <map>
@@ -18,6 +18,11 @@ extern "C" {
 
 int cuInit(unsigned /*flags*/) { return major_version() > 0 ? 0 : 100; }
 
+int cuGetErrorName(int /*error*/, const char** name) {
+  *name = "CUDA_ERROR_NO_DEVICE";
+  return 0;
+}
+
 int cuDeviceGet(int* device, int number) { return *device = number; }
 
 int cuDeviceTotalMem_v2(std::size_t* bytes, int /*device*/) {
@@ -30,9 +35,11 @@ int cuDeviceGetName(char* name, int length, int /*device*/) {
 }
 
 int cuDeviceGetAttribute(int* value, int attribute, int /*device*/) {
-  const std::map<int, int> values = {{13, 1'500'000}, {16, 100},      {36, 1'500'000},
-                                     {37, 4096},      {39, 2048},     {75, major_version()},
-                                     {76, 0},         {81, 160 << 10}};
+  const std::map<int, int> values = {{13, 1'500'000}, {16, 100},
+                                     {36, 1'500'000}, {37, 4096},
+                                     {39, 2048},      {75, major_version()},
+                                     {76, 0},         {20, std::getenv("SHIM_EXCLUSIVE") == nullptr ? 0 : 3},
+                                     {81, 160 << 10}};
   *value = values.at(attribute);
   return 0;
 }

@@ -97,7 +97,8 @@ Measurement ForkingRunner::admit(const vvm::Plan& plan, base::Deadline deadline)
     return static_cast<double>(workers_.size() + 1) *
            std::ranges::max_element(workers_, {}, &Worker::bytes)->bytes;
   };
-  while (!workers_.empty() && (workers_.size() == kMostWorkers || bytes() > room_))
+  while (!workers_.empty() &&
+         (workers_.size() == kMostWorkers || workload_.target.gpu.is_exclusive || bytes() > room_))
     workers_.erase(workers_.begin());
   const SmallGridCheck* small = small_grids_.fitting(plan);
   const auto start = Clock::now();

@@ -79,7 +79,7 @@ SmallGridCheck::SmallGridCheck(const Workload& workload, std::int64_t steps, con
 
 void SmallGridCheck::expect(runner::Communicator& comm) {
   vvm::Program program = workload_.program;
-  program.strict = program.strict || workload_.target.info().needs_gpu;  // a GPU keeps subnormals
+  program.keeps_subnormals = program.keeps_subnormals || workload_.target.is_gpu();
   for (const bool perturbed : {true, false}) {
     perturbed_ = perturbed;
     const Outcome own = comm.leads() ? run(*runner::make_reference_solver(program, small_)) : Outcome{};

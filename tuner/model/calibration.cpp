@@ -38,7 +38,7 @@ constexpr double kProbeSeconds = 0.002;
 constexpr std::int64_t kLargestProbe = 200'000'000;
 constexpr std::int64_t kLargestProbePerCore = 40'000'000;
 /// The probe updates one array in place. A stencil, with its many short streams, gets this share of that.
-constexpr double kStencilShare = 0.6;
+constexpr double kStencilShare = 0.8;
 
 struct alignas(64) Chunk {
   std::array<double, kChunk> values;

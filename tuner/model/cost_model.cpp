@@ -131,8 +131,9 @@ class Model {
                 past_third / (kRefetchEfficiency * memory_bandwidth() / cores_));
   }
 
+  /// In the scale of the other costs, so that no estimate passes the roofline.
   [[nodiscard]] double memory_bandwidth() const {
-    return std::min(rates_.memory_bandwidth / sharers_, cores_ * rates_.core_memory_bandwidth);
+    return kUsualShare * std::min(rates_.memory_bandwidth / sharers_, cores_ * rates_.core_memory_bandwidth);
   }
 
   [[nodiscard]] CoreCost core_cost(const vvm::Kernel& kernel, const vvm::Offset& fused,

@@ -27,12 +27,20 @@ constexpr int kRegisterGrain = 8;
 constexpr int kTileRegisters = 28;
 constexpr int kRegistersPerColumn = 4;
 constexpr double kRegisterAllowance = 1.25;
+/// Unless it is told how many blocks must be resident, ptxas gives a kernel that spills anyway about so many.
+constexpr int kRegistersUnasked = 64;
+/// The fewer registers there are, the more often each is spilled. This is fitted to `puncture`.
+constexpr double kSpillRepeats = 0.6;
 
 // In instructions.
 constexpr double kDivisionSteps = 12;
 constexpr double kTranscendentalSteps = 60;
 constexpr double kLayerSteps = 8;
 constexpr double kAddressSteps = 2;
+/// Counted in the SASS of `blast`: the tests and moves around a division, and the moves for any other
+/// operation.
+constexpr double kDivisionOverhead = 14;
+constexpr double kOperationOverhead = 0.6;
 
 // In cycles.
 constexpr double kMemoryLatency = 800;
@@ -50,12 +58,14 @@ constexpr double kShareInFull = 0.02;
 
 /// What one block does in one turn.
 struct Turn {
-  double real_operations = 0;  ///< These two count every lane of a warp that has work.
+  double real_operations = 0;    ///< These three count every lane of a warp that has work.
+  double double_operations = 0;  ///< Those of transcendentals, in either precision.
   double instructions = 0;
   double accessed_bytes = 0;
   double memory_bytes = 0;
   double own_instructions = 0;  ///< Of one thread.
-  int waits_for_memory = 0;
+  int waits_for_memory = 0;     ///< Of the layers that compute.
+  bool has_loaders = false;
   int barriers = 0;
 };
 
@@ -92,15 +102,18 @@ class MarchModel {
 
     const double rate =
         workload_.program.real == vvm::Type::Float64 ? gpu_.double_rate() : gpu_.single_rate();
-    const double arithmetic = std::max(turn.real_operations / rate, turn.instructions / kIssuedPerCycle);
+    const double arithmetic =
+        std::max(turn.real_operations / rate + turn.double_operations / gpu_.double_rate(),
+                 turn.instructions / kIssuedPerCycle);
     const double access = turn.accessed_bytes / kAccessedBytesPerCycle;
     const double memory =
         turn.memory_bytes * gpu_.hertz * gpu_.multiprocessors / (kReachableBandwidth * gpu_.bandwidth);
     const double busy = std::max({arithmetic, access, turn.own_instructions * kDependentLatency}) +
                         turn.barriers * kBarrierLatency;
-    const double waiting = turn.waits_for_memory * kMemoryLatency;
-    const bool loads_ahead = plan_.prefetch && !march_.layers.empty() && march_.layers[0].row_loop == nullptr;
-    const double alone = loads_ahead ? std::max(busy, waiting) : busy + waiting;
+    // Only the loaders run ahead.
+    const double working = busy + turn.waits_for_memory * kMemoryLatency;
+    const double loading = turn.has_loaders ? kMemoryLatency : 0;
+    const double alone = plan_.prefetch ? std::max(working, loading) : working + loading;
     const std::map<double, std::string> costs = {{together * arithmetic, "arithmetic"},
                                                  {together * access, "loads and stores"},
                                                  {blocks / rounds * memory, "memory bandwidth"},
@@ -117,11 +130,34 @@ class MarchModel {
   }
 
  private:
+  [[nodiscard]] bool is_carried(const vvm::PlaneQueue& queue) const {
+    const auto next = static_cast<std::size_t>(queue.layer) + 1;
+    return next < march_.layers.size() && march_.layers[next].continues && queue.longest_lag == 0;
+  }
+
+  /// By layer, the words that earlier pieces of its loop hold for later ones.
+  [[nodiscard]] std::vector<int> carried_words() const {
+    std::vector<int> words(march_.layers.size());
+    std::set<int> counted;
+    for (auto reader = std::ssize(march_.layers) - 1; reader >= 0; --reader) {
+      for (const auto& [position, read] : march_.layers[reader].loads) {
+        if (read.queue < 0 || !is_carried(march_.queues[read.queue]) || !counted.insert(read.queue).second)
+          continue;
+        const vvm::PlaneQueue& queue = march_.queues[read.queue];
+        for (int between = queue.layer + 1; between < reader; ++between)
+          words[between] += byte_size(queue.type) / 4;
+      }
+    }
+    return words;
+  }
+
   [[nodiscard]] Usage guessed_usage() const {
+    const std::vector<int> carried = carried_words();
     int words = 0;
-    for (const vvm::Layer& layer : march_.layers) {
-      if (layer.row_loop != nullptr)
-        words = std::max(words, peak_pressure(graph_, layer.row_loop->body) * real_bytes_ / 4);
+    for (std::size_t index = 0; const vvm::Layer& layer : march_.layers) {
+      const int own =
+          layer.row_loop == nullptr ? 0 : peak_pressure(graph_, layer.row_loop->body) * real_bytes_ / 4;
+      words = std::max(words, own + carried[index++]);
     }
     // The compiler starts the loads of all columns early.
     int loads = 0;
@@ -131,13 +167,16 @@ class MarchModel {
     if (loads > std::ssize(march_.reads)) words += (shape_.column_count() - 1) * loads * real_bytes_ / 8;
     for (const vvm::PlaneQueue& queue : march_.queues) {
       const int planes = queue.longest_lag + (queue.shared_planes > 0 && queue.first_shared_lag == 0 ? 0 : 1);
-      if (queue.is_read) words += planes * shape_.column_count() * byte_size(queue.type) / 4;
+      if (queue.is_read && !is_carried(queue))
+        words += planes * shape_.column_count() * byte_size(queue.type) / 4;
     }
     const int wanted = kTileRegisters + kRegistersPerColumn * shape_.column_count() +
                        static_cast<int>(kRegisterAllowance * words);
-    const int most = std::min(kMostThreadRegisters,
-                              kRegisterFile / shape_.thread_count() / kRegisterGrain * kRegisterGrain);
-    return {std::min(wanted, most), 4 * std::max(wanted - most, 0)};
+    const int threads = shape_.thread_count() * std::max(shape_.resident, 1);
+    int most = std::min(kMostThreadRegisters, kRegisterFile / threads / kRegisterGrain * kRegisterGrain);
+    if (shape_.resident == 0 && wanted > kMostThreadRegisters) most = kRegistersUnasked;
+    const double repeats = std::max(1.0, kSpillRepeats * wanted / most);
+    return {std::min(wanted, most), static_cast<int>(4 * std::max(wanted - most, 0) * repeats)};
   }
 
   [[nodiscard]] int resident_blocks() const {
@@ -193,13 +232,13 @@ class MarchModel {
   }
 
   void add_layer(const vvm::Layer& layer, double lanes, Turn& turn) const {
-    double operations = 0;
-    if (layer.row_loop != nullptr) {
-      const vvm::Work work = work_of(graph_, *layer.row_loop);
-      operations = (work.operations + kDivisionSteps * (work.divisions + work.square_roots) +
-                    kTranscendentalSteps * work.transcendentals) *
-                   (usually_loops(layer.row_loop->body) ? kAssumedPasses : 1);
-    }
+    const vvm::Work work = layer.row_loop == nullptr ? vvm::Work{} : work_of(graph_, *layer.row_loop);
+    const double passes =
+        layer.row_loop != nullptr && usually_loops(layer.row_loop->body) ? kAssumedPasses : 1;
+    const double divisions = passes * (work.divisions + work.square_roots);
+    const double operations = passes * work.operations + kDivisionSteps * divisions;
+    const double in_double = passes * kTranscendentalSteps * work.transcendentals;
+    const double overhead = passes * kOperationOverhead * work.operations + kDivisionOverhead * divisions;
     double global =
         static_cast<double>(std::ranges::count(layer.sinks, vvm::Storage::Array, &vvm::Sink::storage));
     double shared = 0;
@@ -214,13 +253,16 @@ class MarchModel {
     for (const vvm::Sink& sink : layer.sinks) {
       if (sink.storage == vvm::Storage::Window && march_.queues[sink.index].shared_planes > 0) ++shared;
     }
-    const double instructions = kLayerSteps + operations + shared + (1 + kAddressSteps) * global;
+    const double instructions =
+        kLayerSteps + operations + in_double + overhead + shared + (1 + kAddressSteps) * global;
     turn.real_operations += lanes * operations;
+    turn.double_operations += lanes * in_double;
     turn.instructions += lanes * instructions;
     turn.own_instructions += instructions * shape_.column_count();
     turn.accessed_bytes += lanes * real_bytes_ * (shared + global * stride_);
     turn.barriers += (layer.waits_to_read ? 1 : 0) + (layer.waits_to_share ? 1 : 0);
-    if (loads && (layer.row_loop != nullptr || turn.waits_for_memory == 0)) ++turn.waits_for_memory;
+    if (loads && layer.row_loop != nullptr) ++turn.waits_for_memory;
+    if (loads && layer.row_loop == nullptr) turn.has_loaders = true;
   }
 
   const Workload& workload_;
@@ -249,8 +291,10 @@ void add_routine(const Workload& workload, const vvm::Plan& plan, const vvm::Rou
     vvm::Extents interior = cells;
     for (int axis = 0; fused != marches.fused.end() && axis < vvm::kMaxAxes; ++axis)
       interior[axis] -= 2 * std::int64_t{fused->rim[axis]};
-    // Each kernel follows one launch for uniform work, and about one for the fills of each axis.
-    const double scalar_tasks = kLaunchSeconds * (1 + workload.program.axes);
+    // Each kernel follows one launch for uniform work and wraps, and about one for each axis with walls.
+    const auto walled = std::count(workload.program.periodic.begin(),
+                                   workload.program.periodic.begin() + workload.program.axes, false);
+    const double scalar_tasks = kLaunchSeconds * static_cast<double>(1 + walled);
     if (fused == marches.fused.end() || std::ranges::min(interior) < 1) {
       result.kernels.push_back(model(*plain++).on(cells));
       result.kernels.back().seconds_per_cell += scalar_tasks;

@@ -9,6 +9,10 @@ namespace {
 /// For the uniform values of a march.
 constexpr int kSpareSharedBytes = 4096;
 
+/// In instructions.
+constexpr int kLoopThatMaySpill = 40;
+constexpr int kLoopThatSpills = 1000;
+
 /// The last is the one that holds the widest halo.
 std::vector<std::string> blocks_for(int axes) {
   if (axes < 3) return {"64x1x1", "128x1x1", "256x1x1", "512x1x1"};
@@ -27,6 +31,8 @@ void PlanSpace::add_gpu_genes() {
   const int axes = workload_.program.axes;
   add_gene({"block", -1, blocks_for(axes)});
   add_gene({"unroll", 0, {"1", "2", "4"}});
+  if (limits_.longest_loop > kLoopThatMaySpill) add_gene({"resident", -1, {"0", "1", "2", "3", "4"}});
+  if (limits_.longest_loop > kLoopThatSpills) add_gene({"cut", -1, {"0", "1000", "300"}});
   add_gene({"stream", -1, {"false", "true"}, false});
   if (axes == 1) return;
   if (axes == 3) add_gene({"unroll", 1, {"1", "2", "3", "4", "6", "8"}});

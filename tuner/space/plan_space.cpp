@@ -25,6 +25,7 @@ constexpr std::int64_t kUsualSkew = 4;
 /// Where the memory allows so much, and so many times the plain arrays, no plan's need be counted.
 constexpr double kLeastPeak = 1e9;
 constexpr double kMostGrowth = 8;
+constexpr double kUsableGpuMemory = 0.9;  // the rest is for margins and the driver
 
 constexpr std::size_t kGpuShortlist = 6;
 constexpr std::size_t kSeeds = 6;
@@ -64,7 +65,11 @@ const vvm::Schedule& PlanSpace::schedule_of(const Plan& plan) {
   if (key.layout != vvm::Layout::Folded) key.layout = {};
   key.width = key.lookahead = 0;
   if (plan.on_gpu())
-    key = {.fusion = plan.fusion, .places = plan.places, .skip = plan.skip, .block = {1, 1, 1}};
+    key = {.fusion = plan.fusion,
+           .places = plan.places,
+           .cutting = key.cutting,
+           .skip = plan.skip,
+           .block = {1, 1, 1}};
   for (const auto& known : schedules_) {
     if (known.first == key) return known.second;
   }
@@ -127,6 +132,10 @@ double PlanSpace::peak_of(const Plan& plan) {
 }
 
 bool PlanSpace::fits_memory(const Plan& plan) {
+  if (workload_.target.info().needs_gpu) {
+    const double with_spares = stages_per_pass(plan) > 1 ? 1.5 : 1;
+    return with_spares * peak_of(plan) < kUsableGpuMemory * workload_.target.gpu.memory_bytes;
+  }
   if (std::isinf(workload_.allowed_bytes)) return true;
   const double plain = memory_bytes(workload_.program, schedule_of(plan), workload_.problem.cells);
   if (kLeastPeak + kMostGrowth * plain / workload_.cluster.ranks < workload_.allowed_bytes) return true;

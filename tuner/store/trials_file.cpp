@@ -17,9 +17,11 @@ Json to_json(const vvm::Plan& plan, int axes) {
                {"time_block", plan.time_block},
                {"stream", plan.stream},
                {"prefetch", plan.prefetch}});
-  if (json.contains("cut")) {
-    json.update({{"cut", plan.cutting.cut},
-                 {"chain", plan.cutting.chain},
+  json["cut"] = plan.cutting.cut;
+  if (plan.on_gpu()) {
+    json["resident"] = plan.resident;
+  } else {
+    json.update({{"chain", plan.cutting.chain},
                  {"strip", plan.cutting.strip},
                  {"jam", plan.jam},
                  {"shuffle", plan.shuffle},

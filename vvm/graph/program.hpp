@@ -134,6 +134,7 @@ struct Program {
   std::array<bool, kMaxAxes> periodic{};
   Type real = Type::Float64;  ///< Of grid values.
   bool strict = false;
+  bool keeps_subnormals = false;    ///< On a processor too, as a GPU always does.
   bool shortens_last_step = false;  ///< Whether a run lands exactly on `until`.
   std::vector<Parameter> parameters;
   std::vector<Component> components;

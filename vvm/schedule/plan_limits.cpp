@@ -116,6 +116,7 @@ std::optional<std::string> why_illegal(const Program& program, const Schedule& s
                                 : fmt::format("its groups are {}", fmt::join(schedule.groups, ", ")));
   }
   if (auto reason = plan.on_gpu() ? why_illegal_on_gpu(plan) : std::nullopt) return reason;
+  if (!plan.on_gpu() && plan.resident > 0) return "resident cannot apply: it is a knob of --backend cuda";
   const PlanLimits limits = limits_of(schedule);
   for (const auto& knob : plan.loop_knobs) {
     if (limits.loops.contains(loop_of_knob(knob.first))) continue;
@@ -134,12 +135,12 @@ std::optional<std::string> why_illegal(const Program& program, const Schedule& s
                        barrier_in(schedule.routine(BlockId::Step))
                            .value_or("a reduction over the whole grid lies between the step's stages"));
   }
-  if (plan.on_gpu()) return why_marches_illegal(program, schedule, plan, shared_bytes);
   if (plan.cutting.cut > 0 && limits.longest_uncuttable > plan.cutting.cut) {
     return fmt::format(
         "cut must be at least {}: a row loop with a 'while' in it keeps its values in registers",
         limits.longest_uncuttable);
   }
+  if (plan.on_gpu()) return why_marches_illegal(program, schedule, plan, shared_bytes);
   if (plan.shuffle && (plan.layout == Layout::Aos || plan.layout == Layout::Folded))
     return "shuffle cannot apply: it needs the entries of a row side by side, as in soa and aosoa";
   if (plan.stream && !has_plain_rows(program, plan)) {

@@ -147,7 +147,7 @@ class Scheduler {
     if (step.ensemble) note_needed_boxes(demanded_boxes(step.block), *step.ensemble);
     if (plan.in_place) schedule_.spared = spared_arrays(schedule_);
     lower_to_tables(program_, plan.layout, schedule_);
-    if (!plan.on_gpu()) arrange_vector_loops(schedule_, plan);
+    arrange_vector_loops(schedule_, plan);
     verify(program_, schedule_);
     return std::move(schedule_);
   }

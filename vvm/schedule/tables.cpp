@@ -65,7 +65,7 @@ class Lowering {
     runtime::Description description{
         .axes = program_.axes,
         .real_bytes = byte_size(program_.real),
-        .flush_subnormals = !program_.strict,
+        .flush_subnormals = !program_.keeps_subnormals,
         .layout = static_cast<runtime::Layout>(layout),
         .interleaved = {interleaving(program_, layout, Pool::Real),
                         interleaving(program_, layout, Pool::Int)},

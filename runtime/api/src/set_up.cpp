@@ -183,6 +183,7 @@ void create_on_backend(mysolver_solver& solver, const mysolver_settings& given, 
     solver.column_major = given.column_major != 0;
     solver.settings = tuned_settings(on_gpu);
     solver.settings.network = solver.network.get();
+    solver.settings.keeps_callers_gpu = 1;
     solver.settings.threads = given.threads != 0 ? given.threads : usual_threads(solver.ranks_on_node);
     if (given.threads < 0 || given.threads > 4096) refuse("the count of threads is out of range");
     work_out_defaults(solver, read_assignments(given, solver.settings));

@@ -25,8 +25,9 @@ using runtime::WindowShape;
 /// `Dispatch` calls generated functions by number.
 template <class Dispatch>
 constexpr Module module_of(const Module& counts) {
-  return {counts.sites,          counts.slices,      counts.looks_up_arrays, run_scalar_tasks<Dispatch>,
-          apply_rules<Dispatch>, transfer<Dispatch>, copy_slices<Dispatch>,  look_for_non_finite<Dispatch>};
+  return {
+      counts.sites,          counts.slices,      counts.looks_up_arrays, run_scalar_tasks_and_wraps<Dispatch>,
+      apply_rules<Dispatch>, transfer<Dispatch>, copy_slices<Dispatch>,  look_for_non_finite<Dispatch>};
 }
 
 }  // namespace paraiso::device

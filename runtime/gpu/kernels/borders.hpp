@@ -37,6 +37,18 @@ __device__ inline void copy_entries(const Transfer& job) {
   });
 }
 
+/// It acts even once the solver has halted. That changes only ghosts, which are then filled again.
+template <class T>
+__device__ void wrap(const Wraps& wraps, const WrapJob& job) {
+  for_own_entries(job.extents[0], job.extents[1], job.extents[2], [&](Index i, Index j, Index k) {
+    const Index offset = offset_by(wraps.strides[job.pool], i, j, k);
+    for (int array = 0; array < wraps.origins.count; ++array) {
+      T* entries = reinterpret_cast<T*>(wraps.origins.items[array]) + offset;
+      if ((job.arrays >> array & 1) != 0) entries[job.to] = entries[job.from];
+    }
+  });
+}
+
 template <class Dispatch>
 __global__ void transfer(const Solver* solver, const __grid_constant__ Transfers jobs) {
   if (solver->halted == 0) copy_entries(jobs.items[blockIdx.y]);

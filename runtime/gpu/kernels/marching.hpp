@@ -29,10 +29,34 @@ struct Ports {
   char* origins[kCount];
 };
 
+/// Hides how a number came about, so that it is kept, and nothing that follows from it is.
+__device__ __forceinline__ void hide([[maybe_unused]] int& number) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+r"(number));
+#endif
+}
+
+/// Which of a thread's columns lie within each of some boxes. It is found once for a tile.
+template <int kCount>
+class Marks {
+ public:
+  __device__ __forceinline__ void set(int place, bool is_within) {
+    words_[place / kBits] |= is_within ? 1 << place % kBits : 0;
+    hide(words_[place / kBits]);
+  }
+  [[nodiscard]] __device__ __forceinline__ bool has(int place) const {
+    return (words_[place / kBits] & 1 << place % kBits) != 0;
+  }
+
+ private:
+  static constexpr int kBits = 31;
+  int words_[kCount / kBits + 1] = {};
+};
+
 template <class Block>
 class Tile {
  public:
-  __device__ __forceinline__ Tile(const Launch& launch, Index block) : launch_(launch) {
+  __device__ __forceinline__ Tile(const Launch& launch, int block, int first_plane) : launch_(launch) {
     const int thread = static_cast<int>(threadIdx.x);
     x_ = thread % Block::kThreadsX;
     y_ = thread / Block::kThreadsX % Block::kThreadsY * Block::kColumnsY;
@@ -42,23 +66,40 @@ class Tile {
     int number = 0;
     while (block >= launch.pieces[number].end_block) ++number;
     const Piece& piece = launch.pieces[number];
-    const Index tile =
-        (block - (number == 0 ? 0 : launch.pieces[number - 1].end_block)) * Block::kTiles + slot;
-    const Index row = tile / piece.tiles.x;
-    const Index layer = row / piece.tiles.y;
-    const Cell from = {static_cast<int>(tile - row * piece.tiles.x) * piece.tile.x,
-                       static_cast<int>(row - layer * piece.tiles.y) * piece.tile.y,
-                       static_cast<int>(layer) * piece.tile.z};
+    const int tile = (block - (number == 0 ? 0 : launch.pieces[number - 1].end_block)) * Block::kTiles + slot;
+    const int row = tile / piece.tiles.x;
+    const int layer = row / piece.tiles.y;
+    const Cell from = {(tile - row * piece.tiles.x) * piece.tile.x,
+                       (row - layer * piece.tiles.y) * piece.tile.y, layer * piece.tile.z};
     begin = {piece.begin.x + from.x, piece.begin.y + from.y, piece.begin.z + from.z};
     size_ = {math::min(piece.tile.x, piece.size.x - from.x), math::min(piece.tile.y, piece.size.y - from.y),
              math::min(piece.tile.z, piece.size.z - from.z)};
     // The tiles of a block meet at its barriers, so all take as many turns, even one past the last.
     const Cell& longest = Block::kTiles == 1 ? size_ : piece.tile;
     planes = Block::kAxis == 2 ? longest.z : longest.y;
-    if (layer >= piece.tiles.z) size_.x = INT32_MIN / 2;
+    const bool is_past_last = layer >= piece.tiles.z;
+    if (is_past_last) size_.x = INT32_MIN / 2;
     for (int pool = 0; pool < 2; ++pool) {
-      const Index* strides = launch.strides[pool];
-      corner_[pool] = piece.corner[pool] + from.x * strides[0] + from.y * strides[1] + from.z * strides[2];
+      const int* strides = launch.strides[pool];
+      here_[pool] = piece.corner[pool] + (from.x + x_) * strides[0] + (from.y + y_) * strides[1] +
+                    (is_past_last ? 0 : from.z) * strides[2] + first_plane * strides[Block::kAxis];
+    }
+  }
+
+  __device__ __forceinline__ void advance() {
+    PARAISO_UNROLL(2)
+    for (int pool = 0; pool < 2; ++pool) {
+      here_[pool] += launch_.strides[pool][Block::kAxis];
+      hide(here_[pool]);
+    }
+  }
+
+  /// Later loads are made again, and not kept from earlier ones, which would spill.
+  __device__ __forceinline__ void forget_loads() {
+    PARAISO_UNROLL(2)
+    for (int& here : here_) {
+      here += static_cast<int>(launch_.zero);
+      hide(here);
     }
   }
 
@@ -69,18 +110,32 @@ class Tile {
     return {x, first.y + plane, 0};
   }
 
-  [[nodiscard]] __device__ __forceinline__ bool covers(Cell at, Cell low, Cell high) const {
-    return at.x >= low.x && at.x < size_.x + high.x && at.y >= low.y && at.y < size_.y + high.y &&
-           (Block::kAxis != 2 || (at.z >= low.z && at.z < size_.z + high.z));
+  /// From `place` on, marks the columns that lie within these margins across the tile.
+  template <int kCount>
+  __device__ __forceinline__ void mark(Marks<kCount>& marks, int place, Cell first, Cell low,
+                                       Cell high) const {
+    PARAISO_UNROLL(Block::kColumns)
+    for (int column = 0; column < Block::kColumns; ++column) {
+      const Cell at = cell(column, 0, first);
+      marks.set(place + column, at.x >= low.x && at.x < size_.x + high.x &&
+                                    (Block::kAxis != 2 || (at.y >= low.y && at.y < size_.y + high.y)));
+    }
   }
 
+  /// The same along the march.
+  [[nodiscard]] __device__ __forceinline__ bool covers(int plane, int low, int high) const {
+    return plane >= low && plane < (Block::kAxis == 2 ? size_.z : size_.y) + high;
+  }
+
+  /// `offset` is from the column's place in this turn.
   template <class Kind>
-  [[nodiscard]] __device__ __forceinline__ typename Kind::Entry* entry(char* origin, Cell at,
+  [[nodiscard]] __device__ __forceinline__ typename Kind::Entry* entry(char* origin, int column,
                                                                        Cell offset) const {
-    const Index* strides = launch_.strides[Kind::kPool];
-    const Index own = corner_[Kind::kPool] + at.x * Kind::kAlongX + at.y * strides[1] + at.z * strides[2];
-    return reinterpret_cast<typename Kind::Entry*>(origin) + own +
-           (offset.x * Kind::kAlongX + offset.y * strides[1] + offset.z * strides[2]);
+    const int* strides = launch_.strides[Kind::kPool];
+    const int row =
+        here_[Kind::kPool] + (column / Block::kColumnsX + offset.y) * strides[1] + offset.z * strides[2];
+    return reinterpret_cast<typename Kind::Entry*>(origin) + row +
+           (column % Block::kColumnsX * Block::kThreadsX + offset.x) * Kind::kAlongX;
   }
 
   Cell begin;
@@ -92,7 +147,7 @@ class Tile {
   int x_;
   int y_;
   Cell size_;
-  Index corner_[2];
+  int here_[2];  ///< Its first column in this turn, in arrays of reals and of ints.
 };
 
 /// The last few planes of a value. Each thread has its own columns in registers, back to kLongestLag turns

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/exec/clock_tasks.hpp"
-#include "runtime/gpu/kernels/entries.hpp"
+#include "runtime/gpu/kernels/borders.hpp"
 
 namespace paraiso::device {
 
@@ -33,20 +33,31 @@ __device__ inline void Solver::fail(Index step, int site, Index i, Index j, Inde
 }
 
 template <class Dispatch>
-__global__ void __launch_bounds__(1)
-    run_scalar_tasks(Solver* solver, const __grid_constant__ ScalarTasks scalar_tasks) {
-  Solver& s = *solver;
+PARAISO_APART __device__ void run_scalar_tasks(Solver& s, const ScalarTasks& scalar_tasks) {
   for (int each = 0; each < s.slice_count; ++each) s.slices[each].is_due = false;
   for (int each = 0; each < scalar_tasks.count && s.halted == 0; ++each) {
     const ScalarTask task = scalar_tasks.items[each];
     switch (task.kind) {
       case ScalarTask::Kind::Generated: Dispatch::run_scalar_task(task.number, s, task.pointer); break;
       case ScalarTask::Kind::Clock:
-        run_clock_task(s, static_cast<runtime::ClockTask>(task.number), task.argument);
+        run_clock_task(s, static_cast<runtime::ClockTask>(task.number), static_cast<int>(task.argument));
         break;
       case ScalarTask::Kind::MoveArray: s.whole_arrays[task.number] = task.pointer;
     }
   }
+}
+
+/// Neither reads what the other writes, so they share a launch. The first row of blocks is the scalar tasks'.
+template <class Dispatch>
+__global__ void __launch_bounds__(kBorderThreads, 4)
+    run_scalar_tasks_and_wraps(Solver* solver, const __grid_constant__ ScalarTasks scalar_tasks,
+                               const __grid_constant__ Wraps wraps) {
+  if (blockIdx.y > 0) {
+    const WrapJob& job = wraps.jobs.items[blockIdx.y - 1];
+    return job.pool == 0 ? wrap<Real>(wraps, job) : wrap<Int>(wraps, job);
+  }
+  if (blockIdx.x == 0 && threadIdx.x == 0 && scalar_tasks.count > 0)
+    run_scalar_tasks<Dispatch>(*solver, scalar_tasks);
 }
 
 }  // namespace paraiso::device

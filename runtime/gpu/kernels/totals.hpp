@@ -1,9 +1,9 @@
-// Reductions whose value does not depend on the order of threads. Each thread accumulates alone, a warp
-// merges its threads by shuffles, and its first adds the result to a Total in device memory, which starts as
+// Reductions whose value does not depend on the order of threads. Each thread accumulates alone, a block
+// merges its threads, and its first adds the result to a Total in device memory, which starts as
 // zeros.
 #pragma once
 
-#include "runtime/gpu/kernels/entries.hpp"
+#include "runtime/gpu/kernels/marching.hpp"
 #include "runtime/math/exact_sum.hpp"
 #include "runtime/math/wide.hpp"
 
@@ -13,6 +13,28 @@ constexpr unsigned kWholeWarp = 0xffffffff;
 constexpr int kWarp = 32;
 
 __device__ inline int lane() { return static_cast<int>(threadIdx.x) % kWarp; }
+
+/// What `merge_block` needs of shared memory.
+constexpr int with_room_to_merge(int shared_bytes) {
+  constexpr int kBytes = kWarp * 3 * sizeof(double);
+  return shared_bytes > kBytes ? shared_bytes : kBytes;
+}
+
+/// Merges the `part` of each of a block's threads, in its warp and then between warps, and is true for the
+/// one that ends with all. `merge_warp` does the first. Shared memory must hold nothing else by now.
+template <class Part, class MergeWarp>
+__device__ bool merge_block(Part& part, const MergeWarp& merge_warp) {
+  merge_warp();
+  if (blockDim.x == kWarp) return lane() == 0;
+  auto* parts = reinterpret_cast<Part*>(block_memory);
+  __syncthreads();
+  if (lane() == 0) parts[threadIdx.x / kWarp] = part;
+  __syncthreads();
+  if (threadIdx.x >= kWarp) return false;
+  part = threadIdx.x < blockDim.x / kWarp ? parts[threadIdx.x] : Part{};
+  merge_warp();
+  return lane() == 0;
+}
 
 /// The least or greatest entry, or NaN if any is NaN.
 template <class T, bool kGreatest>
@@ -49,9 +71,11 @@ class Extreme {
   }
 
   __device__ void finish() {
-    for (int distance = kWarp / 2; distance > 0; distance /= 2)
-      key_ = math::max(key_, __shfl_down_sync(kWholeWarp, key_, distance));
-    if (lane() == 0) atomicMax(&total_.key, key_);
+    const auto merge_warp = [this] {
+      for (int distance = kWarp / 2; distance > 0; distance /= 2)
+        key_ = math::max(key_, __shfl_down_sync(kWholeWarp, key_, distance));
+    };
+    if (merge_block(key_, merge_warp)) atomicMax(&total_.key, key_);
   }
 
  private:
@@ -79,27 +103,36 @@ class Sum<Real> {
   __device__ void add(double rest) {
     // Within these bounds no partial sum overflows, and no error is subnormal.
     const double size = math::abs(rest);
-    if (size < 0x1p900 && size >= 0x1p-900) rest = add_to(third_, add_to(second_, add_to(first_, rest)));
+    if (size < 0x1p900 && size >= 0x1p-900)
+      rest = add_to(sums_.third, add_to(sums_.second, add_to(sums_.first, rest)));
     if (math::detail::to_bits(rest) << 1 != 0) spill(total_, rest);
   }
 
   __device__ void finish() {
+    if (!merge_block(sums_, [this] { merge_warp(); })) return;
+    if (sums_.first != 0) spill(total_, sums_.first);
+    if (sums_.second != 0) spill(total_, sums_.second);
+    if (sums_.third != 0) spill(total_, sums_.third);
+  }
+
+ private:
+  struct Sums {
+    double first, second, third;
+  };
+
+  __device__ void merge_warp() {
+    PARAISO_UNROLL(1)
     for (int distance = kWarp / 2; distance > 0; distance /= 2) {
-      const double first = __shfl_down_sync(kWholeWarp, first_, distance);
-      const double second = __shfl_down_sync(kWholeWarp, second_, distance);
-      const double third = __shfl_down_sync(kWholeWarp, third_, distance);
+      const double first = __shfl_down_sync(kWholeWarp, sums_.first, distance);
+      const double second = __shfl_down_sync(kWholeWarp, sums_.second, distance);
+      const double third = __shfl_down_sync(kWholeWarp, sums_.third, distance);
       if (lane() >= distance) continue;
       add(first);
       add(second);
       add(third);
     }
-    if (lane() != 0) return;
-    if (first_ != 0) spill(total_, first_);
-    if (second_ != 0) spill(total_, second_);
-    if (third_ != 0) spill(total_, third_);
   }
 
- private:
   __device__ static double add_to(double& level, double term) {
     const math::detail::Wide<double> sum = math::detail::wide_sum(level, term);
     level = sum.high;
@@ -117,9 +150,7 @@ class Sum<Real> {
   }
 
   Total& total_;
-  double first_ = 0;
-  double second_ = 0;
-  double third_ = 0;
+  Sums sums_{};
 };
 
 template <>
@@ -137,9 +168,11 @@ class Sum<Int> {
   __device__ void add(Int entry) { sum_ += static_cast<Word>(Index{entry}); }
 
   __device__ void finish() {
-    for (int distance = kWarp / 2; distance > 0; distance /= 2)
-      sum_ += __shfl_down_sync(kWholeWarp, sum_, distance);
-    if (lane() == 0) atomicAdd(&total_.sum, sum_);
+    const auto merge_warp = [this] {
+      for (int distance = kWarp / 2; distance > 0; distance /= 2)
+        sum_ += __shfl_down_sync(kWholeWarp, sum_, distance);
+    };
+    if (merge_block(sum_, merge_warp) && sum_ != 0) atomicAdd(&total_.sum, sum_);
   }
 
  private:

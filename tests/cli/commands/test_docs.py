@@ -11,7 +11,7 @@ from libraries import QUICK_BUILD_TYPE
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # These build Paraiso or need a GPU. test_install.py and test_gpu_libraries.py cover the last two.
-ELSEWHERE = ("./scripts/", "cmake -S . ", "benchmarks/gpu")
+ELSEWHERE = ("./scripts/", "cmake -S . ", "scripts/gpu-pack")
 # Makes an example for a cluster or a GPU fit a test. Unless STAND_IN is empty, it also takes the place of `blast`.
 SMALLER = f"""#!{sys.executable}
 import os, sys

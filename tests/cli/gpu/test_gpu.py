@@ -46,6 +46,60 @@ def test_heat_moves_less_than_a_read_and_a_write_per_step(paraiso):
     assert 0 < bytes_per_cell_and_step(paraiso, "heat", 128) < 16
 
 
+def per_step(paraiso, *words, steps=8):
+    before, after = (
+        counts(paraiso, *words, "--set=log={steps: 999}", f"--steps={count}") for count in (steps, 2 * steps)
+    )
+    return {name: (after[name] - before[name]) / steps for name in after}
+
+
+def test_a_step_of_blast_takes_four_launches(paraiso):
+    # A batch of steps takes a few more, but fewer than its waits.
+    counted = per_step(paraiso, "blast", "--cells=12x10x9", steps=40)
+    assert counted["launches"] - counted["waits"] <= 4 <= counted["launches"]
+
+
+def test_steps_are_replayed_as_graphs_with_the_same_bits(paraiso):
+    words = ["life", "--cells=20x12", "--steps=500", "--set=log={steps: 500}"]
+    paraiso("run", *words, "--backend=reference", "--save=wanted")
+    counted = counts(paraiso, *words, "--with=time_block=1", "--save=got")
+    assert 32 * counted["graphs"] > 0.7 * counted["launches"]
+    assert (paraiso.folder / "got/alive.npy").read_bytes() == (paraiso.folder / "wanted/alive.npy").read_bytes()
+
+
+def test_a_sum_takes_a_few_atomics_for_each_resident_block(paraiso):
+    recipe = paraiso.recipe("grid: {cells: [400000]}\nfields: {u: real}\ninitial: u = random()\nstep: u /= grid_sum(u)")
+    # The emulator holds 8 such blocks. Each has three partial sums, of up to four words.
+    assert 0 < per_step(paraiso, recipe, "--with=block=256", steps=1)["atomics"] <= 8 * 3 * 4
+
+
+def test_a_gpu_keeps_subnormals_and_a_processor_does_when_told(paraiso):
+    recipe = paraiso.recipe("grid: {cells: [9]}\nfields: {u: real}\ninitial: u = 2.0^-1020\nstep: u /= 1024")
+
+    def end(*words):
+        return paraiso.json("run", recipe, "--steps=1", "--set=diagnostics={top: grid_max(u)}", *words)["diagnostics"][
+            "top"
+        ]
+
+    keeping = [end(f"--backend={backend}", "--set=subnormals=keep") for backend in ("reference", "openmp")]
+    assert [end(EMULATED), *keeping] == [2.0**-1030] * 3 and end("--backend=openmp") == 0
+
+
+def test_arrays_beyond_the_reach_of_an_offset_take_several_launches(paraiso):
+    words = ["heat", "--cells=20x18x30", "--steps=5"]
+    paraiso("run", *words, "--backend=reference", "--save=wanted")
+    words += ["--with=time_block=2", "--save=got"]
+    whole = counts(paraiso, *words)["launches"]
+    assert counts(paraiso, *words, PARAISO_CXXFLAGS="-DPARAISO_LONGEST_OFFSET=3000")["launches"] > 2 * whole
+    assert (paraiso.folder / "got/u.npy").read_bytes() == (paraiso.folder / "wanted/u.npy").read_bytes()
+
+
+def test_the_estimated_plan_fits_the_gpus_memory(paraiso):
+    # A copy of the larger grid takes 33 of the H100's 80 GB, and a time block needs a third one.
+    plans = [paraiso("show", "heat", f"--cells={n}x{n}x{n}", "--stage=plan", "--gpu=h100").stdout for n in (900, 1600)]
+    assert ["time_block" in plan.splitlines()[0] for plan in plans] == [True, False]
+
+
 def test_a_run_restarts_on_the_other_back_end(paraiso):
     recipe = paraiso.recipe(NOISY)
     paraiso("run", recipe, "--out=whole")
@@ -114,7 +168,7 @@ def test_an_estimate_needs_no_toolkit(paraiso):
     ("backend", "environment", "words"),
     [
         pytest.param("cuda", {}, "no NVIDIA driver", marks=pytest.mark.skipif(HAS_DRIVER, reason="there is one")),
-        ("cuda", paper_gpu(0), "finds no GPU"),
+        ("cuda", paper_gpu(0), "finds no GPU: cuInit gave CUDA_ERROR_NO_DEVICE, number 100"),
         ("cuda", paper_gpu(6), "sm_60, and solvers need sm_75"),
         ("cuda", {**paper_gpu(9), "PARAISO_NVCC": "/nonexistent"}, "Install the CUDA toolkit"),
         ("cuda-emulated", {"PARAISO_EMULATOR_GPUS": "0"}, "there is no NVIDIA GPU"),
@@ -148,7 +202,9 @@ def test_run_follows_a_gpu_that_has_won(cold):
         ("--with=block=64x32", "at most 1024"),
         ("--with=block=32x2 --with=unroll=1x1x1 --with=time_block=2", "cells of halo"),
         ("--with=block=32x32 --with=unroll=8x8x1 --with=time_block=2", "shared memory"),
-        ("--gpu=h100 --with=cut=100", "cut cannot apply on a GPU"),
+        ("--gpu=h100 --with=chain=10", "chain cannot apply on a GPU"),
+        ("--with=block=32x16 --with=resident=4", "resident times"),
+        ("--with=resident=2", "resident cannot apply"),
         ("--gpu=h100 --with=order=morton", "order cannot apply"),
         ("--gpu=h100 --backend=openmp", "--gpu cannot apply"),
         ("--gpu=voodoo", "h100, a100, rtx4090"),

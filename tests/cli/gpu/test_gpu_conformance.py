@@ -12,7 +12,7 @@ def saved(folder):
 @each(RUNNABLE)
 def test_on_the_emulator(paraiso, case):
     status = int(case.parent.name == "failing")
-    paraiso("test", case, "--backend=reference", "--save=wanted", status=status)
+    paraiso("test", case, "--backend=reference", "--set=subnormals=keep", "--save=wanted", status=status)
     for plan in plans(case):
         for order in "01":
             knobs = plan if order == "0" else plan[:2]
@@ -33,7 +33,7 @@ SHIPPED = {"blast": "22x15x13", "heat": "40x29x31", "kelvin_helmholtz": "70x30",
 
 @pytest.mark.parametrize("recipe", SHIPPED if FULL else ["blast"])
 def test_shipped_recipes_with_their_deepest_passes(paraiso, recipe):
-    words = ["run", recipe, "--cells", SHIPPED[recipe], "--steps=7"]
+    words = ["run", recipe, "--cells", SHIPPED[recipe], "--steps=7", "--set=subnormals=keep"]
     paraiso(*words, "--backend=reference", "--save=wanted")
     deep = "stages=2" if recipe in ("blast", "kelvin_helmholtz") else "time_block=3"
     paraiso(*words, "--backend=cuda-emulated", "--with", deep, "--save=got")

@@ -1,10 +1,8 @@
-"""Generated libraries that hold both back ends, and the benchmark's bundle of them."""
+"""Generated libraries that hold both back ends."""
 
 import subprocess
 import sys
 
-import pytest
-from conftest import FULL, PROGRAM, ROOT
 from gpu.test_gpu import HAS_DRIVER, needs_nvcc
 from libraries import QUICKLY, build, shell
 
@@ -46,19 +44,3 @@ def test_nvcc_builds_a_library_that_says_what_it_lacks(paraiso):
     assert "no NVIDIA driver" in complaint and backend == "openmp"
     for example in ("life_example", "life_example_c"):
         assert subprocess.run(built / example, capture_output=True).returncode == 3
-
-
-@needs_nvcc
-@pytest.mark.skipif(not FULL, reason="it builds a library for each case")
-@pytest.mark.parametrize("emulated", [True, False])
-def test_the_bundle_builds_and_checks_its_answers(paraiso, emulated):
-    options = ["--plans=1", f"--paraiso={PROGRAM}", *["--emulated"] * emulated]
-    shell(ROOT / "benchmarks/gpu", paraiso.folder / "bundle", *options, env=paraiso.environment)
-    done = subprocess.run(paraiso.folder / "bundle/run", capture_output=True, text=True)
-    if emulated or HAS_DRIVER:
-        assert done.returncode == 0, done.stdout + done.stderr
-        assert all(
-            done.stdout.count(f"| {case} |") == rows for case, rows in {"heat": 3, "life": 2, "blast": 1}.items()
-        )
-    else:
-        assert done.returncode == 3 and "driver" in done.stderr

@@ -8,6 +8,13 @@ namespace {
 __global__ void fill(int* values) { values[blockIdx.x * blockDim.x + threadIdx.x] = 1; }
 __global__ void count_plainly(int* values) { values[0] += 1; }
 __global__ void count_atomically(int* values) { atomicAdd(values, 1); }
+__global__ void meet_in_part(int* /*values*/) {
+  if (threadIdx.x < 16) __syncthreads();
+}
+__global__ void meet_apart(int* /*values*/) {
+  if (threadIdx.x < 16) __syncthreads();
+  if (threadIdx.x >= 16) __syncthreads();
+}
 __global__ void idle(int* /*values*/) {}
 
 }  // namespace
@@ -25,7 +32,11 @@ extern "C" [[gnu::visibility("default")]] const char* commit(const char* name) {
   cudaEventCreate(&filled);
 
   void* arguments[] = {&values};
-  cudaLaunchKernel(fill, 2, 32, arguments, 0, first);
+  if (hazard == "other device") cudaSetDevice(1);
+  const auto opener = hazard == "early exit" ? meet_in_part : hazard == "two barriers" ? meet_apart : fill;
+  const cudaError_t opening = cudaLaunchKernel(opener, 2, 32, arguments, 0, first);
+  cudaSetDevice(0);
+  if (opening != cudaSuccess) return cudaGetErrorString(opening);
   cudaEventRecord(filled, first);
   if (hazard != "missing wait") cudaStreamWaitEvent(second, filled, 0);
   cudaLaunchKernel(hazard == "plain sum"      ? count_plainly
@@ -39,4 +50,18 @@ extern "C" [[gnu::visibility("default")]] const char* commit(const char* name) {
   if (error == cudaSuccess) error = cudaStreamSynchronize(first);
   if (hazard == "host access") return *static_cast<volatile int*>(values) == 0 ? "zero" : "";
   return error == cudaSuccess ? "" : cudaGetErrorString(error);
+}
+
+/// Makes a library's solver on the second GPU and steps it from the first. Gives the GPU that is then
+/// current.
+extern "C" [[gnu::visibility("default")]] int gpu_after_a_step(paraiso_settings settings) {
+  paraiso_solver* solver = nullptr;
+  int current = -1;
+  settings.keeps_callers_gpu = 1;
+  cudaSetDevice(1);
+  if (paraiso_create(&settings, &solver) != PARAISO_OK) return -1;
+  cudaSetDevice(0);
+  if (paraiso_step(solver, 3, 1e9, 0, 1e9) == PARAISO_OK) cudaGetDevice(&current);
+  paraiso_destroy(solver);
+  return current;
 }

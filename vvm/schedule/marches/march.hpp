@@ -20,6 +20,7 @@ struct BlockShape {
   Offset columns;    ///< That each thread has.
   int tiles = 1;     ///< In one block.
   int unrolled = 1;  ///< Planes in each turn of the loop.
+  int resident = 0;  ///< As the knob has it.
 
   [[nodiscard]] int width(int across) const { return threads[across] * columns[across]; }
   [[nodiscard]] int column_count() const { return columns[0] * columns[1]; }
@@ -60,6 +61,7 @@ struct Layer {
   Offset first;  ///< Its position in the first column, and how far it runs ahead along the march.
   std::map<int, Load> loads;  ///< By instruction.
   std::vector<Sink> sinks;
+  bool continues = false;      ///< It is a piece of the same loop as the layer before.
   bool waits_to_read = false;  ///< The block's barriers.
   bool waits_to_share = false;
 };

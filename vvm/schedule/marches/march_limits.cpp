@@ -34,8 +34,7 @@ std::optional<std::string> why_illegal(const March& march, int shared_bytes) {
 }  // namespace
 
 std::optional<std::string> why_illegal_on_gpu(const Plan& plan) {
-  for (const auto& [knob, is_set] : {std::pair("cut", plan.cutting.cut > 0),
-                                     {"chain", plan.cutting.chain > 0},
+  for (const auto& [knob, is_set] : {std::pair("chain", plan.cutting.chain > 0),
                                      {"strip", plan.cutting.strip != Cutting{}.strip},
                                      {"jam", plan.jam},
                                      {"shuffle", plan.shuffle},
@@ -49,6 +48,8 @@ std::optional<std::string> why_illegal_on_gpu(const Plan& plan) {
   if (plan.lookahead > 0) return "lookahead cannot apply on a GPU; prefetch=true loads a plane ahead";
   if (plan.order != TileOrder::Rows) return "order cannot apply on a GPU, which takes its tiles all at once";
   const std::int64_t threads = plan.block[0] * plan.block[1] * plan.block[2];
+  if (plan.resident > 1 && threads * plan.resident > kMostBlockThreads)
+    return fmt::format("resident times the block's threads can be at most {}", kMostBlockThreads);
   if (threads <= kMostBlockThreads && threads % kWarpThreads == 0) return std::nullopt;
   return fmt::format("block has {} threads, but must have a multiple of {}, and at most {}", threads,
                      kWarpThreads, kMostBlockThreads);

@@ -39,30 +39,14 @@ class Tracer {
 
   void add(const Kernel& kernel, int step) {
     if (march_.first_kernel == nullptr) march_.first_kernel = &kernel;
-    std::map<std::pair<int, int>, int> windows;
-    for (const RowLoop& row_loop : kernel.row_loops) {
-      Layer layer{.row_loop = &row_loop, .step = step};
-      for (int position = 0; position < std::ssize(row_loop.body); ++position) {
-        const Instruction& load = row_loop.body[position];
-        if (load.from.storage == Storage::Array)
-          layer.loads[position] = load_of(contents_[load.from.index], load.offset);
-        if (load.from.storage == Storage::Window)
-          layer.loads[position] = {.queue = windows.at({load.from.index, load.from.row}),
-                                   .offset = load.offset};
+    Kept kept;
+    for (const VectorLoop& loop : kernel.vector_loops) {
+      const bool is_last = &loop == &kernel.vector_loops.back();
+      if (loop.pieces.empty()) add(kernel.row_loops[loop.members[0]], step, is_last, kept);
+      for (const RowLoop& piece : loop.pieces) {
+        add(piece, step, is_last, kept);
+        march_.layers.back().continues = &piece != loop.pieces.data();
       }
-      for (const auto& [value, to, offset, waits] : row_loop.outputs) {
-        if (to.storage == Storage::Reduction || to.storage == Storage::Check) {
-          layer.sinks.push_back({value, to.storage, to.index});
-          continue;
-        }
-        const NodeId node = value.instruction >= 0 ? row_loop.body[value.instruction].node : value.uniform;
-        const int queue = add_queue(
-            layer, value, to.storage == Storage::Array ? types_[to.index] : stored_type(graph_[node].type));
-        if (to.storage == Storage::Window) windows[{to.index, to.row}] = queue;
-        if (to.storage == Storage::Array) contents_[to.index] = {.queue = queue};
-      }
-      covers_tile_.push_back(&row_loop == &kernel.row_loops.back());
-      march_.layers.push_back(std::move(layer));
     }
     for (int axis = 0; axis < axes_; ++axis)
       ends_[axis] = std::max(ends_[axis], std::min(kernel.extra[axis], 1));
@@ -125,6 +109,34 @@ class Tracer {
     ArrayId input = kNoArray;
     bool is_copy = false;
   };
+
+  /// The plane queue of each value in a window, or that one piece of a loop carries to another.
+  using Kept = std::map<std::tuple<Storage, int, int>, int>;
+
+  void add(const RowLoop& row_loop, int step, bool covers_tile, Kept& kept) {
+    Layer layer{.row_loop = &row_loop, .step = step};
+    for (int position = 0; position < std::ssize(row_loop.body); ++position) {
+      const Instruction& load = row_loop.body[position];
+      const auto [storage, index, row] = load.from;
+      if (storage == Storage::Array) layer.loads[position] = load_of(contents_[index], load.offset);
+      if (storage == Storage::Window || storage == Storage::Carried)
+        layer.loads[position] = {.queue = kept.at({storage, index, row}), .offset = load.offset};
+    }
+    for (const auto& [value, to, offset, waits] : row_loop.outputs) {
+      if (to.storage == Storage::Reduction || to.storage == Storage::Check) {
+        layer.sinks.push_back({value, to.storage, to.index});
+        continue;
+      }
+      const NodeId node = value.instruction >= 0 ? row_loop.body[value.instruction].node : value.uniform;
+      const bool is_stored = to.storage == Storage::Array;
+      const int queue =
+          add_queue(layer, value, is_stored ? types_[to.index] : stored_type(graph_[node].type));
+      if (is_stored) contents_[to.index] = {.queue = queue};
+      if (!is_stored) kept[{to.storage, to.index, to.row}] = queue;
+    }
+    covers_tile_.push_back(covers_tile);
+    march_.layers.push_back(std::move(layer));
+  }
 
   int add_queue(Layer& layer, const Operand& value, Type type) {
     layer.sinks.push_back({value, Storage::Window, static_cast<int>(march_.queues.size())});
@@ -245,7 +257,8 @@ Marches marches_of(const Program& program, const Schedule& schedule, const Routi
   const bool in_step = routine.info->in_step;
   const Plan knobs = in_step ? plan : Plan{.fusion = Placement::Inline};
   const BlockShape small = small_shape(program.axes);
-  const BlockShape shape = in_step ? shape_of(plan.block, plan.unroll, program.axes) : small;
+  BlockShape shape = in_step ? shape_of(plan.block, plan.unroll, program.axes) : small;
+  if (in_step) shape.resident = static_cast<int>(plan.resident);
   Marches marches;
   for (const Pass& pass : passes_of(schedule, routine, plan)) {
     if (pass.routine != &routine) continue;
