@@ -132,6 +132,8 @@ int supervise(const std::vector<std::string>& command) {
   return stopper != 0 && status > kLastOwnStatus ? 128 + stopper : status;
 }
 
+void end_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
 void obey_supervisor() {
   std::thread([] {
     std::array<char, 1> letter{};

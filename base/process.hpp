@@ -38,6 +38,8 @@ void catch_interrupts();
 /// but all hand their input to the first rank. So SIGUSR1 goes on as a line, and so do SIGINT, SIGHUP and
 /// SIGTERM, as SIGTERM. A second SIGINT ends the launcher.
 [[nodiscard]] int supervise(const std::vector<std::string>& command);
+/// A rank whose launcher has died would otherwise go on writing for a second or so.
+void end_with_parent();
 /// From now on, such a line on the standard input raises its signal.
 void obey_supervisor();
 /// The ranks can then all end with 0, of which no launcher complains.

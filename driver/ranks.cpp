@@ -49,6 +49,7 @@ std::vector<std::string> own_words(std::vector<std::string> words) {
   std::signal(SIGXFSZ, SIG_IGN);  // a limit on the size of files is then reported as a full disk is
   if (words.empty() || words[0] != kSupervised) return words;
   is_supervised = true;
+  base::end_with_parent();
   if (leads()) base::obey_supervisor();
   return {words.begin() + 1, words.end()};
 }

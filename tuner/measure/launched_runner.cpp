@@ -1,9 +1,6 @@
 #include "tuner/measure/launched_runner.hpp"
 
-#include <sys/prctl.h>
-
 #include <algorithm>
-#include <csignal>
 #include <iostream>
 
 #include "tuner/store/trials_file.hpp"
@@ -82,7 +79,7 @@ Measurement LaunchedRunner::measure(const vvm::Plan& plan, base::Deadline deadli
 }
 
 void serve_trials(const Workload& workload, runner::Communicator& comm, double memory_share) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  base::end_with_parent();
   const auto read_line = [] {
     std::string line;
     std::getline(std::cin, line);

@@ -7,6 +7,7 @@ import random
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import h5py
 import pytest
@@ -122,6 +123,18 @@ def test_twenty_kills_at_random_moments_lose_nothing(paraiso, out):
     paraiso("run", "recipe.yaml", "--restart", "--steps", steps)
     paraiso("run", "recipe.yaml", "--out=whole", "--steps", steps)
     assert results(out) == results(paraiso.folder / "whole")
+
+
+def test_ranks_write_nothing_once_their_launcher_is_dead(paraiso, out):
+    with paraiso.start("run", "recipe.yaml", "--steps=1000000", "--ranks=2") as process:
+        wait_for(lambda: newest_step(out) > 0, process)
+        rank = (out / ".paraiso.lock").read_text().split()[1]
+        launcher = Path(f"/proc/{rank}/stat").read_text().split()[3]
+        os.kill(int(launcher), signal.SIGKILL)
+        process.communicate()
+    last = newest_step(out)
+    time.sleep(1)
+    assert newest_step(out) <= last + 5  # one may have been on its way
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
