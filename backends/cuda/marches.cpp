@@ -46,8 +46,9 @@ class MarchEmitter {
     out_.line(".shared_bytes = {},", links_.totals.empty() ? bytes : "with_room_to_merge(" + bytes + ")");
     out_.line(".limits = {{{}, {{{}}}, {}, {}}}, .reads = {}, .writes = {},", shape.axis,
               triple(march_.capacity), shape.tiles, march_.lead_in, reads, writes);
-    out_.line(".conclusion = {}, .kernels = {}, .steps = {}, .rim = {{{}}}, .fused = {},", links_.conclusion,
-              march_.kernels, march_.steps, triple(march_.rim), links_.fused);
+    out_.line(".conclusion = {}, .kernels = {}, .steps = {}, .rim = {{{}}},", links_.conclusion,
+              march_.kernels, march_.steps, triple(march_.rim));
+    out_.line(".reads_deep_ghosts = {}, .fused = {},", march_.reads_deep_ghosts, links_.fused);
   }
 
  private:

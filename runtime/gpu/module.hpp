@@ -125,6 +125,7 @@ struct MarchInfo {
   int kernels;     ///< In each of its steps.
   int steps;
   int rim[3];
+  bool reads_deep_ghosts;  ///< On one rank, it then leaves no rim.
   const MarchInfo* fused;  ///< That starts with the same kernel.
 };
 

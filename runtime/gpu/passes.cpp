@@ -24,6 +24,10 @@ GpuPass::GpuPass(const runtime::Action& action, const Decomposition& grid, Stora
   if (const MarchInfo* fused = kernels_[0]->march->fused;
       fused != nullptr && fused->steps == action.stretch.steps &&
       fused->kernels * fused->steps == std::ssize(kernels_)) {
+    if (leaves_no_rim(*fused, grid)) {
+      take_whole_box(*fused, action.stretch);
+      return;
+    }
     std::copy_n(fused->rim, 3, rim.begin());
     interior_ = inside(border_boxes(subdomain, {}, action.region, runtime::Zone::All), interior_of(rim));
     rim_ = outside(border_boxes(subdomain, margins, action.region, runtime::Zone::All), interior_of(rim));
@@ -39,6 +43,27 @@ GpuPass::GpuPass(const runtime::Action& action, const Decomposition& grid, Stora
   }
   queue.resident_blocks(fused_ != nullptr ? *fused_ : *kernels_[0]->march);
   if (fused_ != nullptr) spares_ = storage.spares_for(fused_->writes);
+}
+
+void GpuPass::take_whole_box(const MarchInfo& fused, const runtime::Stretch& stretch) {
+  fused_ = &fused;
+  interior_ = {{{}, {grid_.cells(0), grid_.cells(1), grid_.cells(2)}}};
+  std::vector<char> has_ghosts(grid_.description().arrays.size());
+  for (const RimTask& each : rim_tasks_) {
+    if (each.task == nullptr) {
+      rename_forward(has_ghosts, routine_.renaming);
+      continue;
+    }
+    for (const int array : accesses_of(*each.task).writes)
+      has_ghosts[array] = each.task->kernel == nullptr ? 1 : 0;
+  }
+  for (int array = 0; array < std::ssize(has_ghosts); ++array) {
+    if (has_ghosts[array] != 0 && is_live_after(grid_.description(), stretch, array))
+      wrapped_after_.push_back(array);
+  }
+  std::erase_if(rim_tasks_, [](const RimTask& each) { return each.task != nullptr; });
+  queue_.resident_blocks(fused);
+  spares_ = storage_.spares_for(fused.writes);
 }
 
 /// Along an axis with no rim, it has no end.
@@ -89,6 +114,11 @@ void GpuPass::start(char* uniforms, const runtime::Exchange* /*travelling*/) {
 }
 
 void GpuPass::finish(char* uniforms) {
+  if (fused_ != nullptr && leaves_no_rim(*fused_, grid_)) {
+    const int* rim = fused_->rim;
+    for (const int array : fused_->reads)
+      queue_.add_wraps(array, {{-rim[0], -rim[1], -rim[2]}, {rim[0], rim[1], rim[2]}});
+  }
   if (fused_ != nullptr) march(*fused_, outside(interior_, early_), uniforms);
   for (const RimTask& each : rim_tasks_) {
     const char* own = uniforms + each.step * grid_.uniform_stride();
@@ -105,6 +135,7 @@ void GpuPass::finish(char* uniforms) {
     queue_.add_border_work({.kind = Task::Kind::Copy, .from = array, .to = spares_[each]}, rim_, nullptr);
     std::swap(storage_.origins[array], storage_.origins[spares_[each]]);
   }
+  for (const int array : wrapped_after_) queue_.add_wraps(array, grid_.description().margins);
 }
 
 void GpuPass::conclude(char* uniforms) {

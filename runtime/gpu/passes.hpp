@@ -25,6 +25,8 @@ class GpuPass final : public runtime::Pass {
     Boxes boxes;
   };
 
+  /// Of the tasks, only the renamings between steps are then left.
+  void take_whole_box(const MarchInfo& fused, const runtime::Stretch& stretch);
   [[nodiscard]] Region interior_of(const Thickness& rim) const;
   void work_back(const Margins& least, Thickness rim);
   void march(const MarchInfo& info, const Boxes& boxes, const char* uniforms);
@@ -41,6 +43,7 @@ class GpuPass final : public runtime::Pass {
   Boxes interior_;
   Boxes rim_;  ///< With the ghosts.
   std::vector<RimTask> rim_tasks_;
+  std::vector<int> wrapped_after_;  ///< Without a rim, the arrays whose fills later work relies on.
   Region early_{};  ///< What the fused march, or a lone kernel, can do before the halos are in.
 };
 

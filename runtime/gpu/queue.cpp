@@ -171,7 +171,7 @@ void Queue::add_fill(const FillInfo& fill, const Boxes& boxes, const char* unifo
         (box.begin[fill.axis] > 0 && box.end[fill.axis] <= settings_.cells[fill.axis]))
       continue;
     if (wave == nullptr) {
-      add_wrap(fill, box);
+      add_wrap(fill.arrays[0], fill.axis, box);
       continue;
     }
     std::vector<View> views;
@@ -188,8 +188,7 @@ void Queue::add_ghosts(int array, const WrapSet::Copy& copy) {
 }
 
 /// A rank that does not hold a ghost's source does not need the ghost.
-void Queue::add_wrap(const FillInfo& fill, const Region& box) {
-  const int axis = fill.axis;
+void Queue::add_wrap(int array, int axis, const Region& box) {
   const Index cells = settings_.cells[axis];
   for (Index ghost = box.begin[axis]; ghost < box.end[axis];) {
     if (ghost >= 0 && ghost < cells) {
@@ -202,7 +201,16 @@ void Queue::add_wrap(const FillInfo& fill, const Region& box) {
     copy.ghosts.begin[axis] = ghost;
     ghost = copy.ghosts.end[axis] = std::min(box.end[axis], ghost + cells - source);
     if (storage_.holds(axis, source) && storage_.holds(axis, math::wrapped(ghost - 1, cells)))
-      add_ghosts(fill.arrays[0], copy);
+      add_ghosts(array, copy);
+  }
+}
+
+void Queue::add_wraps(int array, const Margins& ghosts) {
+  Region box{{}, {settings_.cells[0], settings_.cells[1], settings_.cells[2]}};
+  for (int axis = 0; axis < 3; ++axis) {
+    box.begin[axis] += ghosts.low[axis];
+    box.end[axis] += ghosts.high[axis];
+    add_wrap(array, axis, box);
   }
 }
 

@@ -17,6 +17,8 @@ class Queue {
   void add_scalar_task(const ScalarTask& scalar_task);
   /// A fill or a copy.
   void add_border_work(const Task& task, const Boxes& boxes, const char* uniforms);
+  /// Along all axes of a periodic box.
+  void add_wraps(int array, const Margins& ghosts);
   /// `arrays` are the march's reads and then its writes.
   void add_march(const MarchInfo& march, const std::vector<int>& arrays, const Boxes& boxes,
                  const char* uniforms);
@@ -52,7 +54,7 @@ class Queue {
   Wave& wave_at(std::size_t place);
   Wave& wave_for(const List<int>& read, int written);
   void add_fill(const FillInfo& fill, const Boxes& boxes, const char* uniforms);
-  void add_wrap(const FillInfo& fill, const Region& box);
+  void add_wrap(int array, int axis, const Region& box);
   void add_ghosts(int array, const WrapSet::Copy& copy);
   void launch_wraps(const WrapSet& wraps);
   void launch_rules(const Wave& wave);

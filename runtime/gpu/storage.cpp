@@ -2,14 +2,27 @@
 
 #include <utility>
 
+#include "runtime/plan/tasks.hpp"
+
 namespace paraiso::device {
 namespace {
 
 constexpr Index kRowAlignment = 32;
 
+Index deepest_ghosts(const Decomposition& grid, int axis) {
+  Index depth = 0;
+  for_each_routine(grid.description().step_routine(), [&](const RoutineInfo& routine, int /*loops*/) {
+    for (const Task& task : routine.tasks) {
+      const MarchInfo* fused = task.kernel == nullptr ? nullptr : task.kernel->march->fused;
+      if (fused != nullptr && leaves_no_rim(*fused, grid)) depth = std::max<Index>(depth, fused->rim[axis]);
+    }
+  });
+  return depth;
+}
+
 Placing placing_for(const Decomposition& grid, int axis) {
   const Margins& margins = grid.description().margins;
-  const Index guard = std::max(-margins.low[axis], margins.high[axis]);
+  const Index guard = std::max<Index>({-margins.low[axis], margins.high[axis], deepest_ghosts(grid, axis)});
   const runtime::Interval all{-guard, grid.subdomain().split().cells[axis] + guard};
   runtime::Intervals runs;
   for (const runtime::Interval& held : grid.held()[axis])

@@ -5,6 +5,10 @@
 
 namespace paraiso::device {
 
+inline bool leaves_no_rim(const MarchInfo& fused, const Decomposition& grid) {
+  return fused.reads_deep_ghosts && grid.settings().network == nullptr;
+}
+
 /// Each origin is that of the array's first held entry.
 class Storage : public runtime::ArrayList {
  public:

@@ -53,6 +53,10 @@ constexpr double kHaloMisses = 0.5;
 constexpr double kSecondCacheCost = 0.3;  // of a byte from memory
 constexpr double kLaunchSeconds = 4e-6;
 constexpr double kSectorBytes = 32;
+/// What memory could have streamed in the time.
+constexpr double kFillBytesPerRow = 900;
+/// The cost of a pass's fills if they are as deep as a rim, over that of plain ones.
+constexpr double kDeepWraps = 2.5;
 /// Of the steps that have a fallback. It keeps the model from blocks in which the step in full would crawl.
 constexpr double kShareInFull = 0.02;
 
@@ -278,6 +282,12 @@ class MarchModel {
   const Usage usage_;
 };
 
+/// Ghosts along x take nearly all the time, since each row's lie in sectors of their own.
+double fill_seconds(const Workload& workload, std::size_t arrays) {
+  const vvm::Extents& cells = workload.problem.cells;
+  return kFillBytesPerRow * static_cast<double>(arrays * cells[1] * cells[2]) / workload.target.gpu.bandwidth;
+}
+
 void add_routine(const Workload& workload, const vvm::Plan& plan, const vvm::Routine& routine,
                  const vvm::Marches& marches, const toolchain::Usages& usages, Estimate& result) {
   const vvm::Extents& cells = workload.problem.cells;
@@ -289,27 +299,31 @@ void add_routine(const Workload& workload, const vvm::Plan& plan, const vvm::Rou
   for (auto plain = marches.plain.begin(); plain != marches.plain.end();) {
     const auto fused = std::ranges::find(marches.fused, plain->first_kernel, &vvm::March::first_kernel);
     vvm::Extents interior = cells;
-    for (int axis = 0; fused != marches.fused.end() && axis < vvm::kMaxAxes; ++axis)
+    const bool has_rim =
+        fused != marches.fused.end() && !(fused->reads_deep_ghosts && std::ranges::max(plan.split) <= 1);
+    for (int axis = 0; has_rim && axis < vvm::kMaxAxes; ++axis)
       interior[axis] -= 2 * std::int64_t{fused->rim[axis]};
     // Each kernel follows one launch for uniform work and wraps, and about one for each axis with walls.
     const auto walled = std::count(workload.program.periodic.begin(),
                                    workload.program.periodic.begin() + workload.program.axes, false);
     const double scalar_tasks = kLaunchSeconds * static_cast<double>(1 + walled);
     if (fused == marches.fused.end() || std::ranges::min(interior) < 1) {
-      result.kernels.push_back(model(*plain++).on(cells));
-      result.kernels.back().seconds_per_cell += scalar_tasks;
+      result.kernels.push_back(model(*plain).on(cells));
+      result.kernels.back().seconds_per_cell += scalar_tasks + fill_seconds(workload, plain++->writes.size());
       continue;
     }
     KernelEstimate& pass = result.kernels.emplace_back(model(*fused).on(interior));
     pass.seconds_per_cell /= fused->steps;
+    const double fills = scalar_tasks + fill_seconds(workload, fused->reads.size());
+    pass.seconds_per_cell += fills * (has_rim ? fused->kernels : kDeepWraps / fused->steps);
     for (const auto end = plain + fused->kernels; plain != end; ++plain) {
+      if (!has_rim) continue;
       for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
         // Earlier kernels take a rim that is thicker by what the later ones read.
         vvm::Extents slab = cells;
         slab[axis] = std::min(cells[axis], 3 * std::int64_t{fused->rim[axis]});
         if (slab[axis] > 0) pass.seconds_per_cell += model(*plain).on(slab).seconds_per_cell;
       }
-      if (fused->rim != vvm::Offset{}) pass.seconds_per_cell += kLaunchSeconds;
     }
   }
 }

@@ -16,8 +16,8 @@ constexpr int kLoopThatSpills = 1000;
 /// The last is the one that holds the widest halo.
 std::vector<std::string> blocks_for(int axes) {
   if (axes < 3) return {"64x1x1", "128x1x1", "256x1x1", "512x1x1"};
-  return {"32x4x1", "16x8x1",  "64x2x1", "32x6x1",  "16x16x1", "32x8x1",
-          "64x4x1", "32x12x1", "64x8x1", "32x16x1", "32x32x1"};
+  return {"32x4x1",  "16x8x1",  "64x2x1",  "32x6x1",  "16x16x1", "32x8x1",  "64x4x1",
+          "20x16x1", "24x16x1", "32x12x1", "28x16x1", "64x8x1",  "32x16x1", "32x32x1"};
 }
 
 std::vector<std::string> unrolls_for(int axes) {

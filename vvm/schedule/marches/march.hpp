@@ -84,6 +84,8 @@ struct March {
   int kernels = 1;  ///< In each step.
   int steps = 1;
   Offset rim;  ///< The cells at each end that a fused march leaves out.
+  /// In a periodic box on one rank it can take those too, if its arrays are first wrapped as deep as the rim.
+  bool reads_deep_ghosts = false;
 
   [[nodiscard]] bool is_fused() const { return kernels * steps > 1; }
 };

@@ -215,8 +215,22 @@ class Tracer {
   Offset ends_;                    ///< 1 along each axis at whose ends anything special happens.
 };
 
-March fused_march(Tracer tracer, const Schedule& schedule, const Pass& pass, const BlockShape& shape,
-                  const Plan& plan) {
+/// Whether the pass gives a ghost, computed like any cell, the bits of the cell that it stands for.
+bool repeats_beyond_grid(const Program& program, const Pass& pass) {
+  if (std::ranges::count(program.periodic, true) < program.axes || pass.routine->info->may_fail) return false;
+  const auto knows_position = [&](const Instruction& each) {
+    const Op op = pass.routine->block.graph[each.node].op;
+    return op == Op::Coordinate || op == Op::Index;
+  };
+  return std::ranges::none_of(pass.kernels, [&](const Kernel* kernel) {
+    return std::ranges::any_of(kernel->row_loops, [&](const RowLoop& loop) {
+      return std::ranges::any_of(loop.body, knows_position);
+    });
+  });
+}
+
+March fused_march(Tracer tracer, const Program& program, const Schedule& schedule, const Pass& pass,
+                  const BlockShape& shape, const Plan& plan) {
   for (std::size_t next = 0; const auto& [task, step] : pass.stretch.items()) {
     if (task == nullptr) {
       tracer.rename(pass.routine->info->renaming);
@@ -234,6 +248,7 @@ March fused_march(Tracer tracer, const Schedule& schedule, const Pass& pass, con
   }
   tracer.keep(live);
   March march = tracer.march(shape, plan, true);
+  march.reads_deep_ghosts = repeats_beyond_grid(program, pass);
   march.kernels = static_cast<int>(pass.kernels.size());
   march.steps = pass.stretch.steps;
   return march;
@@ -259,13 +274,17 @@ Marches marches_of(const Program& program, const Schedule& schedule, const Routi
   const BlockShape small = small_shape(program.axes);
   BlockShape shape = in_step ? shape_of(plan.block, plan.unroll, program.axes) : small;
   if (in_step) shape.resident = static_cast<int>(plan.resident);
+  const bool is_in_full = &routine == schedule.routine(BlockId::Step).in_full.data();
   Marches marches;
   for (const Pass& pass : passes_of(schedule, routine, plan)) {
     if (pass.routine != &routine) continue;
     const bool is_fused = pass.kernels.size() * pass.stretch.steps > 1;
-    if (is_fused) marches.fused.push_back(fused_march(tracer, schedule, pass, shape, plan));
+    if (is_fused) marches.fused.push_back(fused_march(tracer, program, schedule, pass, shape, plan));
     for (const Kernel* kernel : pass.kernels) {
       March march = plain_march(tracer, *kernel, is_fused ? small : shape, knobs);
+      // It seldom runs, so it must not keep the step from larger blocks.
+      if (is_in_full && march.shared_bytes > kMostSharedBytes)
+        march = plain_march(tracer, *kernel, small, knobs);
       marches.plain.push_back(is_fused && is_mostly_halo(march) ? plain_march(tracer, *kernel, shape, knobs)
                                                                 : std::move(march));
     }
