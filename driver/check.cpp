@@ -37,6 +37,7 @@ Json fields_of(const vvm::Program& program) {
                                                 : "bool";
     for (const int length : std::span(field.shape).first(field.shape.size() - (field.is_complex ? 1 : 0)))
       text += fmt::format("[{}]", length);
+    if (first.is_profile()) text += ", along " + vvm::axis_names(axes_of(program, first));
     fields[field.name] =
         fmt::format("{}{}{}", text, first.uniform ? ", uniform" : "", first.fixed ? ", fixed" : "");
   }

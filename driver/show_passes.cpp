@@ -78,6 +78,9 @@ class PassPrinter {
     switch (action.kind) {
       case Action::Kind::Evaluate: return "uniform work";
       case Action::Kind::Repeat: return "repeat " + names_.at(action.stretch.first_task().repeat->body);
+      case Action::Kind::Collect:
+        return fmt::format("collect a profile of array {}", action.stretch.first_task().collect->array);
+      case Action::Kind::Lines: return action.stretch.first_task().lines->work.axis < 0 ? "slide" : "scan";
       case Action::Kind::Exchange: return exchange_text(action);
       case Action::Kind::Pass: return pass_text(action);
       case Action::Kind::Refill:

@@ -99,6 +99,7 @@ std::vector<std::string> find_unread(const Names& names, const std::set<const De
       warnings.check_code(file, declaration.definition.body, false);
     if (file.recipe) warnings.check_code(file, file.recipe->initial, true);
     warnings.check_code(file, file.equations, true);
+    warnings.check_code(file, file.before_step, true);
     warnings.check_code(file, file.step, true);
     warnings.check_code(file, file.after_step, true);
     warnings.check_code(file, file.check, false);

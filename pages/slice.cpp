@@ -3,7 +3,9 @@
 #include <boost/archive/iterators/transform_width.hpp>
 #include <cstring>
 
+#include "pages/projection.hpp"
 #include "pages/view_state.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::pages {
 namespace {
@@ -14,12 +16,6 @@ constexpr std::int64_t kLongestProfile = 2048;
 struct Sample {
   std::int64_t place;
   double value;
-};
-
-struct Sampling {
-  std::array<int, 2> axes;
-  std::array<std::int64_t, 2> strides;
-  std::array<std::int64_t, 2> counts;
 };
 
 std::vector<Sample> own_samples(const runner::Solver& solver, int component, const runner::Region& plane,
@@ -39,6 +35,29 @@ std::vector<Sample> own_samples(const runner::Solver& solver, int component, con
                          values[column * sampling.strides[0] - line.begin[across]].as_double(type)});
   }
   return samples;
+}
+
+/// Adds where things lie on a grid that is not plain. Pixels outside the grid get a negative share.
+void lay_out(const runner::Solver& solver, const runner::Region& plane, const Sampling& sampling, Json& frame,
+             std::vector<float>& shares) {
+  const vvm::Program& program = solver.program();
+  const auto centre = [&](int axis, std::int64_t cell) {
+    return coordinates(program, solver.problem(), axis, false, cell, cell + 1)[0];
+  };
+  if (program.axes == 1) {
+    for (std::int64_t sample = 0; sample < sampling.counts[0]; ++sample)
+      frame["coordinates"].push_back(centre(0, sample * sampling.strides[0]));
+    return;
+  }
+  const Projection picture = project(program, solver.problem(), plane.begin, sampling, kLongestSide);
+  const std::vector<float> sampled = std::exchange(shares, {});
+  for (const std::int64_t sample : picture.samples) shares.push_back(sample < 0 ? -1 : sampled[sample]);
+  const int normal = 3 - sampling.axes[0] - sampling.axes[1];
+  frame.update({{"width", picture.counts[0]},
+                {"height", picture.counts[1]},
+                {"labels", picture.labels},
+                {"extent", picture.extent},
+                {"at", centre(normal, plane.begin[normal])}});
 }
 
 std::string base64(const std::vector<float>& values) {
@@ -80,12 +99,14 @@ Json slice_json(const runner::Solver& solver, int component, int axis, std::int6
     shares.push_back(!std::isfinite(value) ? NAN
                      : low == high         ? 0
                                    : static_cast<float>((value / 2 - low / 2) / (high / 2 - low / 2)));
-  return {{"width", sampling.counts[0]},
-          {"height", sampling.counts[1]},
-          {"strides", sampling.strides},
-          {"low", low},
-          {"high", high},
-          {"values", base64(shares)}};
+  Json frame = {{"width", sampling.counts[0]},
+                {"height", sampling.counts[1]},
+                {"strides", sampling.strides},
+                {"low", low},
+                {"high", high}};
+  if (!solver.program().geometry.is_plain()) lay_out(solver, plane, sampling, frame, shares);
+  frame["values"] = base64(shares);
+  return frame;
 }
 
 }  // namespace paraiso::pages

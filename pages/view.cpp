@@ -41,7 +41,7 @@ void View::list_values(const std::vector<vvm::Field>& fields) {
       const auto is_same = [&](const Shown& other) {
         return other.label == value.label || other.component == value.component;
       };
-      if (!solver_.program().components[value.component].uniform && std::ranges::none_of(values_, is_same))
+      if (solver_.program().components[value.component].has_array() && std::ranges::none_of(values_, is_same))
         values_.push_back(value);
     }
   }

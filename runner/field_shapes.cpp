@@ -7,23 +7,19 @@
 
 namespace paraiso::runner {
 
-int grid_axes(const vvm::Program& program, const vvm::Field& field) {
-  return first_of(program, field).uniform ? 0 : program.axes;
+vvm::Extents grid_part(const vvm::Program& program, const vvm::Problem& problem, const vvm::Field& field) {
+  vvm::Component widest = first_of(program, field);
+  for (const int component : field.components)
+    widest.extra = greatest(widest.extra, program.components[component].extra);
+  return entries(problem.cells, widest);
 }
 
 Shape file_shape(const vvm::Program& program, const vvm::Problem& problem, const vvm::Field& field) {
-  vvm::Offset extra;
-  for (const int component : field.components) extra = greatest(extra, program.components[component].extra);
-  const vvm::Extents size = entries(problem.cells, extra);
-  Shape shape(size.begin(), size.begin() + grid_axes(program, field));
+  Shape shape;
+  for (const int axis : axes_of(program, first_of(program, field)))
+    shape.push_back(grid_part(program, problem, field)[axis]);
   shape.insert(shape.end(), field.shape.begin(), field.shape.end() - (field.is_complex ? 1 : 0));
   return shape;
-}
-
-vvm::Extents grid_part(const Shape& shape, int axes) {
-  vvm::Extents size = {1, 1, 1};
-  std::copy_n(shape.begin(), axes, size.begin());
-  return size;
 }
 
 std::string label_of(const vvm::Field& field, std::size_t slot) {

@@ -71,11 +71,15 @@ StartingValues read_source(const vvm::Program& program, const vvm::Problem& prob
                            const vvm::FieldSource& source, const Region& held) {
   const vvm::Field& field = program.fields[source.field];
   const Shape wanted = file_shape(program, problem, field);
-  const int axes = grid_axes(program, field);
-  Array array = data::read_array(source.file, {{held.begin.begin(), held.begin.begin() + axes},
-                                               {held.end.begin(), held.end.begin() + axes},
-                                               {wanted.begin() + (wanted.empty() ? 0 : 1), wanted.end()},
-                                               as_table(wanted)[0]});
+  Shape begin;
+  Shape end;
+  for (const int axis : axes_of(program, first_of(program, field))) {
+    begin.push_back(held.begin[axis]);
+    end.push_back(held.end[axis]);
+  }
+  Array array = data::read_array(
+      source.file,
+      {begin, end, {wanted.begin() + (wanted.empty() ? 0 : 1), wanted.end()}, as_table(wanted)[0]});
   const Shape fitting = array.is_table ? as_table(wanted) : wanted;
   if (array.shape != fitting) {
     throw InputError(fmt::format("{} has the shape ({}), but the field '{}' needs ({}){}",
@@ -152,7 +156,7 @@ void set_field(Solver& solver, const StartingValues& given) {
 
 std::vector<StartingValues> read_starting_values(const Solver& solver) {
   const auto& components = solver.program().components;
-  const auto on_grid = std::ranges::find(components, false, &vvm::Component::uniform);
+  const auto on_grid = std::ranges::find_if(components, &vvm::Component::has_array);
   return read_starting_values(
       solver.program(), solver.problem(),
       on_grid == components.end() ? Region{} : solver.own(static_cast<int>(on_grid - components.begin())),
@@ -164,10 +168,10 @@ std::vector<StartingValues> read_starting_values(const vvm::Program& program, co
   std::vector<StartingValues> all;
   for (const vvm::FieldSource& source : problem.sources) {
     const vvm::Field& field = program.fields[source.field];
-    const int axes = grid_axes(program, field);
-    const Region whole{{}, grid_part(file_shape(program, problem, field), axes)};
-    const Region held =
-        Region{axes == 0 ? vvm::Extents{} : cells.begin, vvm::entries(cells.end, {{1, 1, 1}})}.within(whole);
+    const Region whole{{}, grid_part(program, problem, field)};
+    const Region held = first_of(program, field).has_array()
+                            ? Region{cells.begin, vvm::entries(cells.end, vvm::Offset{1, 1, 1})}.within(whole)
+                            : whole;
     if (comm.size() == 1 || data::is_read_in_parts(source.file)) {
       all.push_back(read_source(program, problem, source, held));
     } else {

@@ -45,13 +45,13 @@ using Shape = std::vector<std::int64_t>;
   return program.components[field.components[0]];
 }
 
-/// How many of a field's subscripts run over the grid.
-[[nodiscard]] int grid_axes(const vvm::Program& program, const vvm::Field& field);
+/// Staggered components differ in extent, and each axis takes the largest. One that the field lacks has 1.
+[[nodiscard]] vvm::Extents grid_part(const vvm::Program& program, const vvm::Problem& problem,
+                                     const vvm::Field& field);
 
-/// [x, y, z, component...]. Staggered components differ in extent, and each axis takes the largest.
+/// [x, y, z, component...], without the axes that it lacks.
 [[nodiscard]] Shape file_shape(const vvm::Program& program, const vvm::Problem& problem,
                                const vvm::Field& field);
-[[nodiscard]] vvm::Extents grid_part(const Shape& shape, int axes);
 
 /// Of one of its components: `rho`, `stress[0][1]`, `psi.re`.
 [[nodiscard]] std::string label_of(const vvm::Field& field, std::size_t slot);

@@ -8,6 +8,7 @@
 #include "runner/checks.hpp"
 #include "runtime/exec/failure_texts.hpp"
 #include "vvm/graph/digest.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -64,14 +65,17 @@ std::optional<std::string> find_non_finite(const Solver& solver) {
 }
 
 std::string place_of(const Solver& solver, const vvm::Extents& cell, const vvm::Offset& staggered) {
-  const vvm::Problem& problem = solver.problem();
-  return runtime::place_text(solver.program().axes, cell.data(), staggered.along.data(), problem.cells.data(),
-                             problem.low.data(), problem.high.data());
+  const vvm::Program& program = solver.program();
+  std::vector<double> position;
+  for (int axis = 0; axis < program.axes; ++axis)
+    position.push_back(
+        coordinates(program, solver.problem(), axis, staggered[axis] != 0, cell[axis], cell[axis] + 1)[0]);
+  return runtime::place_text(program.axes, cell.data(), position);
 }
 
 std::uint64_t checksum_of_component(const Solver& solver, int component, std::uint64_t salt) {
   const vvm::Component& declared = solver.program().components[component];
-  if (declared.derived || declared.counter || (declared.uniform && !solver.comm().leads())) return 0;
+  if (declared.derived || declared.counter || (!declared.has_array() && !solver.comm().leads())) return 0;
   const Region whole{{}, solver.entries(component)};
   std::atomic<std::uint64_t> sum = 0;
   solver.share_portions(component, whole, [&](const Region& portion, const std::vector<Scalar>& values) {

@@ -8,8 +8,7 @@
 namespace paraiso::runner {
 
 vvm::Extents Solver::entries(int component) const {
-  const vvm::Component& declared = program_.components[component];
-  return declared.uniform ? vvm::Extents{1, 1, 1} : vvm::entries(problem_.cells, declared.extra);
+  return vvm::entries(problem_.cells, program_.components[component]);
 }
 
 std::vector<Region> Region::portions() const {

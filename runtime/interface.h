@@ -114,7 +114,8 @@ PARAISO_EXPORT paraiso_status paraiso_set_parameter(paraiso_solver* solver, int 
 PARAISO_EXPORT paraiso_status paraiso_set_table(paraiso_solver* solver, int number, const int64_t* shape,
                                                 const double* values);
 
-/* The entries that this rank owns. A uniform component has the one entry (0, 0, 0), on every rank. */
+/* The entries that this rank owns. Every rank has all of a uniform component or a profile, which have
+ * the one entry 0 along each axis that they lack. */
 PARAISO_EXPORT paraiso_status paraiso_own_box(const paraiso_solver* solver, int component, paraiso_box* box);
 
 /* `values` has x fastest, and the box lies within the rank's own. If any rank sets a box, all must set one,

@@ -30,6 +30,13 @@ std::string attributes(const Program& program, Components components, const Node
     case Op::DomainHigh: return fmt::format(" {}", axis);
     case Op::Coordinate:
     case Op::Index: return fmt::format(" {}{}", axis, node.payload != 0 ? " at faces" : "");
+    case Op::SumAlong:
+    case Op::MinAlong:
+    case Op::MaxAlong: return " " + to_text(Collection::of(node).along);
+    case Op::Histogram: return fmt::format(" of {} bins", Collection::of(node).count);
+    case Op::Slide: return fmt::format(" {}", axis);
+    case Op::Layers:
+    case Op::Scan:
     case Op::Mirror: return fmt::format(" {}_{}", axis, side);
     case Op::Inner: return fmt::format(" {} {}_{}", node.payload, axis, side);
     default: return node.kind() == OpKind::Bound ? fmt::format(" {}", axis) : "";
@@ -124,6 +131,18 @@ std::string routine_text(const Program& program, const Routine& routine) {
     } else if (const auto* repeat = std::get_if<Repeat>(&task)) {
       body += fmt::format("  repeat {}\n", repeat->body[0].name);
       loops += routine_text(program, repeat->body[0]);
+    } else if (const auto* tabulate = std::get_if<Tabulate>(&task)) {
+      body += fmt::format("  tabulate {} values along {}{}\n", tabulate->outputs.size(),
+                          to_text(static_cast<AxisSet>(tabulate->axes & first_axes(program.axes))),
+                          tabulate->is_timeless ? ", once" : "");
+    } else if (const auto* collect = std::get_if<Collect>(&task)) {
+      body += fmt::format("  {} of array {}\n",
+                          describe(program, routine.components, routine.block.graph[collect->node]),
+                          fmt::join(collect->arrays, " and "));
+    } else if (const auto* lines = std::get_if<Lines>(&task)) {
+      const Node& node = routine.block.graph[lines->node];
+      body += fmt::format("  {} along {} -> array {}\n", info(node.op).name, kAxisNames[node.axis],
+                          fmt::join(lines->results, ", "));
     }
   }
   for (const Routine& whole : routine.in_full) {
@@ -140,6 +159,12 @@ std::string routine_text(const Program& program, const Routine& routine) {
 std::string to_text(const Offset& offset, int axes) {
   if (offset == Offset{}) return "";
   return fmt::format("@({})", fmt::join(offset.along.begin(), offset.along.begin() + axes, ","));
+}
+
+std::string to_text(AxisSet axes) {
+  std::string text;
+  for (int axis = 0; axis < kMaxAxes; ++axis) text += has_axis(axes, axis) ? kAxisNames[axis] : "";
+  return text;
 }
 
 std::string describe(const Program& program, Components components, const Node& node) {

@@ -22,5 +22,7 @@ namespace paraiso::vvm {
 
 /// `@(1,0,0)`, or nothing for no offset.
 [[nodiscard]] std::string to_text(const Offset& offset, int axes);
+/// Such as `xz`.
+[[nodiscard]] std::string to_text(AxisSet axes);
 
 }  // namespace paraiso::vvm

@@ -38,7 +38,7 @@ void emit_heading(CodeWriter& out, const vvm::Program& program, const vvm::Sched
   out.line("//");
   out.line("// Arrays, as each routine finds and leaves them:");
   for (int array = 0; const vvm::Component& component : program.components) {
-    if (!component.uniform) out.line("// {:4}  {}", array, escaped(component.name));
+    if (component.has_array()) out.line("// {:4}  {}", array, escaped(component.name));
     ++array;
   }
   if (schedule.arrays.size() > program.components.size())
@@ -80,10 +80,20 @@ void emit_kernel_info(CodeWriter& out, const runtime::KernelInfo& info, const st
 void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule) {
   const runtime::Description& info = *schedule.description;
   std::vector<std::string> components;
-  for (const auto& [uniform, is_real, extra] : info.components)
-    components.push_back(fmt::format("/* {} */ {{.uniform = {}, .is_real = {}, .extra = {{{}}}}}",
-                                     escaped(program.components[components.size()].name), uniform, is_real,
-                                     fmt::join(extra, ", ")));
+  for (const auto& [uniform, is_real, extra, profile] : info.components)
+    components.push_back(
+        fmt::format("/* {} */ {{.uniform = {}, .is_real = {}, .extra = {{{}}}, .profile = {}}}",
+                    escaped(program.components[components.size()].name), uniform, is_real,
+                    fmt::join(extra, ", "), profile));
+  constexpr std::array kProfileKinds = {"Plain", "Layers", "Bins"};
+  std::vector<std::string> profiles;
+  for (const runtime::ProfileInfo& each : info.profiles)
+    profiles.push_back(fmt::format(
+        "{{.kind = ProfileInfo::Kind::{}, .pool = {}, .axes = {}, .extra = {{{}}}, .has_slots = {}, .count = "
+        "{}, "
+        ".wall_axis = {}, .is_at_high_wall = {}}}",
+        kProfileKinds[static_cast<int>(each.kind)], pool_name(each.pool), each.axes,
+        fmt::join(each.extra, ", "), each.has_slots, each.count, each.wall_axis, each.is_at_high_wall));
   std::vector<std::string> lookup_tables;
   for (const auto& [pool, rank] : info.tables)
     lookup_tables.push_back(fmt::format("/* {} */ {{.pool = {}, .rank = {}}}",
@@ -100,7 +110,8 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
 
   const std::array tables = {
       out.table("ComponentInfo", "kComponents", components), out.table("TableInfo", "kTables", lookup_tables),
-      out.table("ArrayInfo", "kArrays", arrays), out.table("RoutineInfo", "kRoutines", routines)};
+      out.table("ArrayInfo", "kArrays", arrays), out.table("ProfileInfo", "kProfiles", profiles),
+      out.table("RoutineInfo", "kRoutines", routines)};
   constexpr std::array kLayouts = {"Soa", "Aos", "Aosoa", "Folded"};
   const auto definition = out.definition("const Description kDescription =");
   out.line(".axes = {}, .real_bytes = {}, .flush_subnormals = {},", info.axes, info.real_bytes,
@@ -108,11 +119,12 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
   out.line(".layout = Layout::{}, .interleaved = {{{}}}, .fold = {}, .margins = {},",
            kLayouts[static_cast<int>(info.layout)], fmt::join(info.interleaved, ", "),
            info.layout == runtime::Layout::Folded ? "kLanes" : "1", margins(info.margins));
-  out.line(".periodic = {{{}}},", fmt::join(info.periodic, ", "));
+  out.line(".periodic = {{{}}}, .slides = {{{}}},", fmt::join(info.periodic, ", "),
+           fmt::join(info.slides, ", "));
   out.line(".parameter_count = {}, .phase_count = {}, .loop_count = {}, .uniform_field_count = {},",
            info.parameter_count, info.phase_count, info.loop_count, info.uniform_field_count);
-  out.line(".components = {}, .tables = {}, .arrays = {}, .routines = {},", tables[0], tables[1], tables[2],
-           tables[3]);
+  out.line(".components = {}, .tables = {}, .arrays = {}, .profiles = {}, .routines = {},", tables[0],
+           tables[1], tables[2], tables[3], tables[4]);
   out.line(".initial_block = {},", info.initial_block);
   out.line(".step_block = {}, .time_step_block = {}, .time_step_stands_apart = {},", info.step_block,
            info.time_step_block, info.time_step_stands_apart);

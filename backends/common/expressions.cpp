@@ -95,9 +95,23 @@ std::string source_of(const vvm::Graph& graph, const vvm::Instruction& lookup) {
   const vvm::Node& source = graph[lookup.operands[0].uniform];
   const std::string_view type = scalar_type(stored_type(source.type));
   if (source.op == vvm::Op::Slice) return uniform_value(graph, lookup.operands[0].uniform);
+  if (collects(source.op))
+    return fmt::format("collected<{}, {}>(s, {})", type, int{vvm::Collection::of(source).periodic},
+                       lookup.collected);
   if (source.op == vvm::Op::Table) return fmt::format("table<{}>(s, {})", type, source.payload);
   return fmt::format("whole_array<{}, {}>(s, {}, {})", type, source.payload, lookup.source,
                      fmt::join(source.extra.along, ", "));
+}
+
+std::string profile_call(std::string_view function, const vvm::Location& profile, Type type,
+                         std::string_view entry) {
+  return fmt::format("{}<{}, {}, {}>(s, {}, {}, {})", function, scalar_type(stored_type(type)),
+                     int{profile.axes}, profile.has_slots, profile.index,
+                     profile.has_slots ? "u.step_count" : "0", entry);
+}
+
+std::string entry_at(const vvm::Offset& offset) {
+  return fmt::format("{}, {}, {}", plus("i", offset[0]), plus("j", offset[1]), plus("k", offset[2]));
 }
 
 std::string scalar_operation(const vvm::Graph& graph, const vvm::Instruction& instruction,

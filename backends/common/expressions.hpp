@@ -40,6 +40,11 @@ constexpr std::array<std::string_view, vvm::kMaxAxes> kLoopIndices = {"i", "j", 
 /// The runtime::Source that a Lookup or a Slice reads.
 [[nodiscard]] std::string source_of(const vvm::Graph& graph, const vvm::Instruction& lookup);
 
+/// A call of `profile_entry` or the like, for the entry whose three indices are given.
+[[nodiscard]] std::string profile_call(std::string_view function, const vvm::Location& profile,
+                                       vvm::Type type, std::string_view entry);
+/// Such as `i + 1, j, k`.
+[[nodiscard]] std::string entry_at(const vvm::Offset& offset);
 /// An instruction of scalars that is an operation on its operands alone, a Lookup included.
 [[nodiscard]] std::string scalar_operation(const vvm::Graph& graph, const vvm::Instruction& instruction,
                                            std::span<const std::string> operands);

@@ -41,15 +41,13 @@ void emit_function(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fi
                    std::string_view qualifier) {
   const vvm::Node& bound = graph[fill.bound];
   const int axis = bound.axis;
-  const auto function =
-      out.block("{}void {}(const Solver& s, const void* uniforms, const View* views, const Region& region)",
-                qualifier, name);
-  out.line("const auto& u = *static_cast<const Uniforms*>(uniforms);");
+  open_box_work(out, qualifier, name);
   emit_rule(out, graph, fill, 0);
   emit_rule(out, graph, fill, 1);
   const bool wall = bound.op == Op::Wall;
   out.line("fill_{}<{}>({}, region, {}, low, high);", wall ? "walls" : "ghosts", axis,
            array_view(bound.type, 0), plus(fmt::format("s.cells[{}]", axis), wall ? 0 : bound.extra[axis]));
+  out.close();
 }
 
 }  // namespace

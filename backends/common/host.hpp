@@ -57,6 +57,24 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
   return routine.info->tasks.size() == 0 && !routine.info->changes_fields && !routine.info->in_step;
 }
 
+/// For a function that writes fields at the end of a routine.
+void emit_return_if_guessed_wrong(CodeWriter& out, const vvm::Routine& routine);
+/// Opens a function that acts on a region, as boundary rules do.
+void open_box_work(CodeWriter& out, std::string_view qualifier, const std::string& name);
+
+/// Where a task's code goes, and what it is called.
+struct TaskPlace {
+  CodeWriter& out;
+  const vvm::Routine& routine;
+  Dialect& dialect;
+  std::string scope;
+  std::string name;
+};
+
+/// Each defines the task's `info`, with its function.
+void emit_task(const TaskPlace& place, const vvm::Tabulate& tabulate, const runtime::TabulateInfo& info);
+void emit_task(const TaskPlace& place, const vvm::Lines& lines, const runtime::LinesInfo& info);
+
 /// Defines a runtime::FillInfo, and returns its name.
 std::string emit_fill(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, Dialect& dialect,
                       const std::string& scope);

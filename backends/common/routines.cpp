@@ -90,11 +90,7 @@ class RoutineEmitter {
   void emit_hand_over() {
     for (std::int64_t position = 0; const vvm::Value& result : routine_.block.results)
       emit_store("results", position++, result);
-    if (!routine_.in_full.empty()) {
-      out_.line("// After a wrong guess, the fields stay as they were.");
-      out_.line("if (s.results[{}].integer != 0 || s.first_failure != runtime::kNoFailure) return;",
-                routine_.block.results.size() - 1);
-    }
+    emit_return_if_guessed_wrong(out_, routine_);
     for (const vvm::Write& write : routine_.block.writes) {
       if (routine_.components[write.component].uniform)
         emit_store("uniform_fields", routine_.first_component + write.component, write.value);
@@ -130,6 +126,33 @@ class RoutineEmitter {
     add_row("Copy", fmt::format(".from = {}, .to = {}", copy.from, copy.to));
   }
 
+  [[nodiscard]] const runtime::Task& next_task() const {
+    return routine_.info->tasks[static_cast<int>(rows_.size())];
+  }
+
+  void add(const vvm::Tabulate& tabulate) {
+    const std::string name = fmt::format("tabulate{}", rows_.size());
+    emit_task({out_, routine_, dialect_, scope_, name}, tabulate, *next_task().tabulate);
+    add_row("Evaluate", ".tabulate = &" + name);
+  }
+
+  void add(const vvm::Lines& lines) {
+    const std::string name = fmt::format("lines{}", rows_.size());
+    emit_task({out_, routine_, dialect_, scope_, name}, lines, *next_task().lines);
+    add_row("Lines", ".lines = &" + name);
+  }
+
+  void add(const vvm::Collect& /*collect*/) {
+    constexpr std::array kKinds = {"Sum", "Least", "Greatest", "Histogram"};
+    const runtime::CollectInfo& info = *next_task().collect;
+    const std::string name = fmt::format("collect{}", rows_.size());
+    out_.line(
+        "constexpr CollectInfo {} = {{.kind = CollectInfo::Kind::{}, .array = {}, .weights = {}, .profile = "
+        "{}}};",
+        name, kKinds[static_cast<int>(info.kind)], info.array, info.weights, info.profile);
+    add_row("Collect", ".collect = &" + name);
+  }
+
   void add(const vvm::EnterLoop& entry) {
     const vvm::Routine& body = entry.repeat.body[0];
     add_evaluation("enter_" + body.name, [&] {
@@ -142,7 +165,7 @@ class RoutineEmitter {
 
   void add(const vvm::Repeat& repeat) {
     const vvm::Routine& body = repeat.body[0];
-    const runtime::RepeatInfo& info = *routine_.info->tasks[static_cast<int>(rows_.size())].repeat;
+    const runtime::RepeatInfo& info = *next_task().repeat;
     RoutineEmitter(out_, program_, body, dialect_, scope_).emit();
     const std::string arrays = out_.table("int", body.name + "_arrays", info.arrays);
     const std::string carried = out_.table("int", body.name + "_carried", info.carried);
@@ -165,6 +188,13 @@ class RoutineEmitter {
 }  // namespace
 
 std::string routine_namespace(const vvm::Routine& routine) { return routine.name + "_routine"; }
+
+void emit_return_if_guessed_wrong(CodeWriter& out, const vvm::Routine& routine) {
+  if (routine.in_full.empty()) return;
+  out.line("// After a wrong guess, the fields stay as they were.");
+  out.line("if (s.results[{}].integer != 0 || s.first_failure != runtime::kNoFailure) return;",
+           routine.block.results.size() - 1);
+}
 
 void emit_uniforms(CodeWriter& out, const vvm::Graph& graph) {
   const auto uniforms = out.definition("struct Uniforms");

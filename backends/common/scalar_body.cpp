@@ -17,8 +17,7 @@ void emit_close(CodeWriter& out, const vvm::Graph& graph, const vvm::Body& body,
   out.close();
   const vvm::Operand condition = body[body[position].operands[0].instruction].operands[0];
   const vvm::Instruction& start = body[condition.instruction];
-  const std::string cell = fmt::format(", {}, {}, {}", plus("i", start.offset[0]), plus("j", start.offset[1]),
-                                       plus("k", start.offset[2]));
+  const std::string cell = ", " + entry_at(start.offset);
   out.line("if ({}) s.fail(u.step_count, {}{});", scalar_name(graph, body, condition),
            graph[body[position].node].payload, graph[start.node].uniform ? "" : cell);
 }
@@ -67,6 +66,9 @@ void emit_scalar_body(CodeWriter& out, const vvm::Graph& graph, const vvm::Body&
       emit_close(out, graph, body, position);
     } else if (instruction.role != Role::Plain) {
       emit_branch_part(out, graph, body, position);
+    } else if (instruction.from.storage == vvm::Storage::Profile) {
+      out.line("const {} {} = *{};", type, name,
+               profile_call("profile_entry", instruction.from, node.type, entry_at(instruction.offset)));
     } else if (node.op == vvm::Op::Slice) {
       out.line("{0} = {1}.slice(s, &{0}, {2}, {3});", name, source_of(graph, instruction), node.payload,
                fmt::join(std::span(in).subspan(1), ", "));

@@ -137,8 +137,10 @@ std::string emit_cuda(const vvm::Program& program, const vvm::Plan& plan) {
     const auto slices =
         operations.count(vvm::Op::Slice) * (1 + schedule.routine(vvm::BlockId::Step).in_full.size());
     out.line(
-        "const Module kModule = module_of<Dispatch>({{.sites = {}, .slices = {}, .looks_up_arrays = {}}});",
-        program.sites.size(), slices, operations.contains(vvm::Op::Source));
+        "const Module kModule = module_of<Dispatch, {}>({{.sites = {}, .slices = {}, .looks_up_arrays = "
+        "{}}});",
+        std::ranges::any_of(operations, vvm::collects), program.sites.size(), slices,
+        operations.contains(vvm::Op::Source));
   }
   return out.text();
 }

@@ -79,6 +79,9 @@ VectorBody::Spread VectorBody::spread_of(const vvm::Operand& operand) const {
 VectorBody::Spread VectorBody::find_spread(const vvm::Instruction& instruction) const {
   const vvm::Node& node = graph_[instruction.node];
   if (node.uniform) return Spread::Same;
+  if (instruction.from.storage == Storage::Profile)
+    return (instruction.from.axes & vvm::first_axes(context_.is_folded() ? 2 : 1)) == 0 ? Spread::Same
+                                                                                        : Spread::Any;
   if (instruction.from.storage != Storage::None || instruction.role != Role::Plain) return Spread::Any;
   if (node.kind() == vvm::OpKind::Leaf && context_.is_folded())
     return node.axis == 2 ? Spread::Same : Spread::Any;
@@ -233,6 +236,20 @@ std::string VectorBody::position_of(const vvm::Node& node, const vvm::Offset& of
                    : fmt::format("splat({}[0])", table);
 }
 
+std::string VectorBody::profile_load(const vvm::Instruction& load, int vector) {
+  const Type type = stored_type(graph_[load.node].type);
+  const auto call = [&](std::string_view function, const std::string& x) {
+    const auto along = [&](int axis) {
+      return vvm::has_axis(load.from.axes, axis) ? plus(kLoopIndices[axis], load.offset[axis]) : "0";
+    };
+    return profile_call(function, load.from, type, fmt::format("{}, {}, {}", x, along(1), along(2)));
+  };
+  if (find_spread(load) == Spread::Same) return fmt::format("splat(*{})", call("profile_entry", "0"));
+  if (context_.is_folded()) return call("folded_profile", folded_x(vector + load.offset[0]));
+  const std::string row = fmt::format("Row<const {}>{{{}}}", scalar_type(type), call("profile_entry", "x0"));
+  return fmt::format("{}.load({})", hoisted(stem_of(graph_, load.node), row), entry(vector, load.offset[0]));
+}
+
 /// One load if all lanes have the same indices, a plain one if they count along x, and else a gather.
 std::string VectorBody::lookup(const vvm::Instruction& instruction, int vector) {
   const std::span indices = std::span(instruction.operands).subspan(1);
@@ -264,6 +281,8 @@ std::string VectorBody::value_of(const vvm::Instruction& instruction, int vector
     return context_.has_strips() ? fmt::format("carried[{}].load<{}>()", from.index, vector_type(node.type))
                                  : fmt::format("carried{}", from.index);
   }
+  if (from.storage == Storage::Profile)
+    return converted(profile_load(instruction, vector), stored_type(node.type), node.type);
   if (from.storage != Storage::None) {
     return converted(access(from, instruction.offset, instruction.node, vvm::Access::Read, vector) + ")",
                      stored_type(node.type), node.type);

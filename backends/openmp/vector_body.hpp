@@ -89,6 +89,7 @@ class VectorBody {
   std::string folded_position_of(const vvm::Node& node, const vvm::Offset& offset, int vector);
   std::string window_row(int window, const vvm::Offset& offset);
   std::string position_of(const vvm::Node& node, const vvm::Offset& offset, int vector);
+  std::string profile_load(const vvm::Instruction& load, int vector);
   std::string lookup(const vvm::Instruction& instruction, int vector);
   std::string needed_lanes(const vvm::Instruction& open, int vector);
   std::string next_value(int position, int vector);

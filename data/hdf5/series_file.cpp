@@ -35,6 +35,8 @@ struct Chunks {
     rows = (array.shape[0] - 1) / ((whole - 1) / kLargestChunk + 1) + 1;
     in_frame = (array.shape[0] - 1) / rows + 1;
     bytes = whole / array.shape[0] * rows;
+    merged_shape.assign(array.shape.begin() + array.merged, array.shape.end());
+    merged_shape.insert(merged_shape.begin(), bytes / stored_bytes(array.type) / entries_in(merged_shape));
   }
 
   [[nodiscard]] std::array<std::int64_t, 2> corner(std::int64_t chunk) const {
@@ -44,7 +46,14 @@ struct Chunks {
   std::int64_t rows;
   std::int64_t in_frame;
   std::int64_t bytes;
+  hdf5::Shape merged_shape;  ///< Of one.
 };
+
+std::int64_t room_for(std::int64_t bytes) { return (bytes + 7) / 8 * 8; }
+
+std::int64_t bytes_of(const SeriesFile::Constant& constant) {
+  return entries_in(constant.shape) * stored_bytes(constant.type);
+}
 
 hdf5::Shape after_frames(std::int64_t frames, hdf5::Shape shape) {
   shape.insert(shape.begin(), frames);
@@ -112,8 +121,14 @@ class Tree {
 
 }  // namespace
 
-SeriesFile::SeriesFile(std::vector<Array> arrays, const std::string& owner)
-    : arrays_(std::move(arrays)), identity_(owner), indices_(arrays_.size(), Levels(1)) {
+SeriesFile::SeriesFile(std::vector<Array> arrays, const std::string& owner, std::vector<Constant> constants)
+    : arrays_(std::move(arrays)),
+      constants_(std::move(constants)),
+      identity_(owner),
+      indices_(arrays_.size(), Levels(1)),
+      merged_indices_(indices_) {
+  for (const Constant& constant : constants_)
+    identity_ += fmt::format("\n{} {}", constant.path, fmt::join(constant.shape, " "));
   for (const Array& array : arrays_) {
     const Chunks chunks(array);
     offsets_.push_back(offsets_.back() + chunks.in_frame * chunks.bytes);
@@ -126,6 +141,11 @@ void SeriesFile::create(std::shared_ptr<base::OpenFile> file) {
   frames_.values.clear();
   size_ = end_ = 0;
   append(superblock_ = hdf5::superblock());
+  for (const Constant& constant : constants_) {
+    Address next = allocate(bytes_of(constant));
+    constant.write(
+        [&](std::string_view bytes) { file_->write(std::exchange(next, next + std::ssize(bytes)), bytes); });
+  }
 }
 
 bool SeriesFile::reopen(std::shared_ptr<base::OpenFile> file) {
@@ -162,7 +182,7 @@ std::int64_t SeriesFile::seal_of(std::string_view headers) const {
 Address SeriesFile::allocate(std::int64_t bytes) {
   const std::lock_guard lock(allocating_);
   const Address start = end_;
-  end_ += (bytes + 7) / 8 * 8;
+  end_ += room_for(bytes);
   if (end_ + kAhead / 2 > size_) file_->resize(size_ = end_ + kAhead);
   return start;
 }
@@ -184,9 +204,10 @@ Address SeriesFile::write_numbers(const Numbers& numbers, Room& room) {
 }
 
 /// A B-tree, of which only the nodes above the new chunks are written anew.
-Address SeriesFile::write_index(std::size_t array) {
+Address SeriesFile::write_index(std::size_t array, bool is_merged) {
   const Chunks chunks(arrays_[array]);
-  Levels& levels = indices_[array];
+  Levels& levels = (is_merged ? merged_indices_ : indices_)[array];
+  const std::size_t rank = is_merged ? chunks.merged_shape.size() : arrays_[array].shape.size() + 1;
   std::int64_t first_new = std::ssize(levels[0]);
   const std::int64_t all = frames() * chunks.in_frame;
   for (std::int64_t chunk = first_new; chunk < all; ++chunk) {
@@ -203,13 +224,32 @@ Address SeriesFile::write_index(std::size_t array) {
     for (std::int64_t first = first_new * kChildren; first < std::ssize(children); first += kChildren) {
       const std::int64_t count = std::min(kChildren, std::ssize(children) - first);
       std::vector<std::array<std::int64_t, 2>> corners;
-      for (std::int64_t child = first; child <= first + count; ++child)
-        corners.push_back(chunks.corner(std::min(child * span, all)));
-      nodes.push_back(append(hdf5::index_node(level, arrays_[array].shape.size() + 1, chunks.bytes, corners,
-                                              children.subspan(first, count))));
+      for (std::int64_t child = first; child <= first + count; ++child) {
+        const std::int64_t chunk = std::min(child * span, all);
+        corners.push_back(is_merged ? std::array{chunk * chunks.merged_shape[0], std::int64_t{0}}
+                                    : chunks.corner(chunk));
+      }
+      nodes.push_back(
+          append(hdf5::index_node(level, rank, chunks.bytes, corners, children.subspan(first, count))));
     }
   }
   return levels.back()[0];
+}
+
+hdf5::Messages SeriesFile::write_merged(std::size_t array) {
+  const Chunks chunks(arrays_[array]);
+  hdf5::Shape shape = chunks.merged_shape;
+  shape[0] *= chunks.in_frame * frames();
+  return hdf5::chunked_dataset(arrays_[array].type, shape, chunks.merged_shape, write_index(array, true));
+}
+
+hdf5::Messages SeriesFile::write_starts(std::size_t array) {
+  const Chunks chunks(arrays_[array]);
+  Numbers starts{vvm::Type::Int64};
+  for (std::int64_t frame = 0; frame < frames(); ++frame)
+    starts.values.push_back({frame * chunks.in_frame * chunks.merged_shape[0]});
+  return hdf5::contiguous_dataset(starts.type, {frames()},
+                                  write_numbers(starts, rooms_[arrays_[array].starts]));
 }
 
 void SeriesFile::commit(const Description& description) {
@@ -221,11 +261,19 @@ void SeriesFile::commit(const Description& description) {
     hdf5::Shape chunk = after_frames(1, array.shape);
     chunk[1] = Chunks(array).rows;
     tree.add(array.path, hdf5::chunked_dataset(array.type, after_frames(frames(), array.shape), chunk,
-                                               write_index(each)));
-    if (array.alias.empty()) continue;
+                                               write_index(each, false)));
+    if (array.merged > 0) {
+      tree.add(array.alias, write_merged(each));
+      tree.add(array.starts, write_starts(each));
+    }
+    if (array.alias.empty() || array.merged > 0) continue;
     frames() > 1
         ? tree.link(array.alias, array.path)
         : tree.add(array.alias, hdf5::contiguous_dataset(array.type, array.shape, indices_[each][0][0]));
+  }
+  for (Address next = room_for(std::ssize(superblock_)); const Constant& constant : constants_) {
+    tree.add(constant.path, hdf5::contiguous_dataset(constant.type, constant.shape, next));
+    next += room_for(bytes_of(constant));
   }
   for (const auto& [path, numbers] : description.numbers)
     tree.add(path, hdf5::contiguous_dataset(numbers.type, {frames()}, write_numbers(numbers, rooms_[path])));

@@ -5,6 +5,7 @@
 // open goes on seeing it as it was.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 
@@ -24,6 +25,19 @@ class SeriesFile {
     vvm::Type type = vvm::Type::Float64;
     hdf5::Shape shape;
     std::string alias;  ///< A second path, if any. While there is only one frame, it lacks that subscript.
+    /// If positive, the alias has one subscript in place of the frame's and so many more, as a mesh's data
+    /// do.
+    int merged = 0;
+    std::string starts;  ///< With that, the path of where each frame starts in the alias.
+  };
+
+  /// It is the same in all frames, and is written once.
+  struct Constant {
+    using Sink = std::function<void(std::string_view bytes)>;
+    std::string path;
+    vvm::Type type = vvm::Type::Float64;
+    hdf5::Shape shape;
+    std::function<void(const Sink&)> write;  ///< In order, in any number of parts.
   };
 
   /// One for each frame, of 8 bytes.
@@ -39,7 +53,7 @@ class SeriesFile {
   };
 
   /// `owner` tells this series from others of its shape.
-  SeriesFile(std::vector<Array> arrays, const std::string& owner);
+  SeriesFile(std::vector<Array> arrays, const std::string& owner, std::vector<Constant> constants = {});
 
   /// Begins in an empty file.
   void create(std::shared_ptr<base::OpenFile> file);
@@ -70,10 +84,13 @@ class SeriesFile {
   Address allocate(std::int64_t bytes);
   Address append(std::string_view bytes);
   Address write_numbers(const Numbers& numbers, Room& room);
-  Address write_index(std::size_t array);
+  Address write_index(std::size_t array, bool is_merged);
+  [[nodiscard]] hdf5::Messages write_merged(std::size_t array);
+  [[nodiscard]] hdf5::Messages write_starts(std::size_t array);
   [[nodiscard]] std::int64_t seal_of(std::string_view headers) const;
 
   std::vector<Array> arrays_;
+  std::vector<Constant> constants_;  ///< They follow the superblock.
   std::string identity_;
   std::vector<Address> offsets_ = {0};
   std::shared_ptr<base::OpenFile> file_;
@@ -82,6 +99,7 @@ class SeriesFile {
   Room frames_room_;
   std::map<std::string, Room> rooms_;
   std::vector<Levels> indices_;
+  std::vector<Levels> merged_indices_;
   hdf5::Messages texts_;
 
   std::mutex allocating_;

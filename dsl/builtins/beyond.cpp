@@ -42,7 +42,7 @@ class NextToWall {
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): building would invalidate a reference
   std::optional<vvm::Value> rewrite(const vvm::Node node, vvm::Value value, int depth) {
-    if (node.scope != 0 || node.op == Op::Result) return std::nullopt;
+    if (node.scope != 0 || node.op == Op::Result || node.kind() == vvm::OpKind::Whole) return std::nullopt;
     if (node.kind() == vvm::OpKind::Leaf) return value;
     vvm::Offset offset = value.offset;
     const auto operand = [&](int slot) {
@@ -77,13 +77,11 @@ class NextToWall {
 
 Wall given_wall(const Scope& scope, const Value& axis, const Value& side) {
   if (scope.world.rule) throw Fault({}, "a boundary rule cannot ask what lies beyond a wall");
-  const std::int64_t along = known_integer(scope, axis, "an axis");
+  const int along = given_axis(scope, axis);
   const std::int64_t outward = known_integer(scope, side, "a side");
-  if (along < 0 || along >= vvm::kMaxAxes)
-    throw Fault({}, fmt::format("an axis is 0, 1 or 2, but this is {}", along));
   if (outward != -1 && outward != 1)
     throw Fault({}, fmt::format("a side is -1 or 1, but this is {}", outward));
-  return walls_of(static_cast<int>(along))[outward == 1 ? 1 : 0];
+  return walls_of(along)[outward == 1 ? 1 : 0];
 }
 
 Value beyond(Scope& scope, Values arguments) {
@@ -96,16 +94,22 @@ Value beyond(Scope& scope, Values arguments) {
   });
 }
 
-Value imposes(Scope& scope, Values arguments) {
-  return scope.arithmetic().boolean(
-      scope.expansion.imposing[given_wall(scope, arguments[0], arguments[1]).number()]);
+/// A function of an axis and a side, which tells what the rule there has been seen to do.
+Builtin asks_of_wall(std::string_view name, std::array<bool, kWallCount> Expansion::*flags) {
+  const auto run = [flags](Scope& scope, Values arguments) {
+    return scope.arithmetic().boolean(
+        (scope.expansion.*flags)[given_wall(scope, arguments[0], arguments[1]).number()]);
+  };
+  return {name, run, Arity{2, 2}, Builtin::Needs::Run};
 }
 
 }  // namespace
 
 std::vector<Builtin> beyond_builtins() {
   return {{"beyond", beyond, Arity{3, 3}, Builtin::Needs::Run},
-          {"imposes", imposes, Arity{2, 2}, Builtin::Needs::Run}};
+          asks_of_wall("imposes", &Expansion::imposing),
+          asks_of_wall("is_axis", &Expansion::on_axis),
+          asks_of_wall("is_joined", &Expansion::joined)};
 }
 
 bool only_copies(const vvm::Graph& graph, vvm::Value rule, vvm::Value inside) {

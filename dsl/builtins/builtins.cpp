@@ -8,6 +8,8 @@
 #include <numbers>
 #include <utility>
 
+#include "dsl/evaluate/evaluate.hpp"
+#include "dsl/evaluate/fields.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {
@@ -59,6 +61,40 @@ Value length(Scope& scope, Values arguments) {
   if (!arguments[0].is_list() && !arguments[0].is_record())
     throw Fault({}, "'len' takes a list or a record, but is given " + describe(arguments[0]));
   return scope.arithmetic().integer(std::ssize(arguments[0].items()));
+}
+
+int nesting_of(const Value& value) {
+  int most = 0;
+  for (const Value& item : value.is_leaf() ? Values() : value.items())
+    most = std::max(most, nesting_of(item));
+  return most + (value.is_list() ? 1 : 0);
+}
+
+Value nesting(Scope& scope, Values arguments) {
+  scope.expansion.budget.spend(arguments[0].size());
+  return scope.arithmetic().integer(nesting_of(arguments[0]));
+}
+
+/// The members of a record that are `vector` fields at cells go through one function. The others go through a
+/// second, or are left out.
+Value map_vectors(Scope& scope, Values arguments) {
+  const Expansion& expansion = scope.expansion;
+  const Value& record = arguments[0];
+  if (!record.is_record()) throw Fault({}, "'map_vectors' takes a record, but is given " + describe(record));
+  std::vector<std::string> names;
+  std::vector<Value> items;
+  for (std::size_t k = 0; k < record.items().size(); ++k) {
+    const std::string& name = record.names()[k];
+    const Field* field = expansion.field_numbers.contains(name) ? &field_named(expansion, name) : nullptr;
+    const auto is = [&](std::string_view type) { return field && field->declaration->value.is_name(type); };
+    if (is("tensor") || is("symmetric"))
+      throw Fault({}, fmt::format("the tensor {} cannot be carried on a curved grid", quote(name)));
+    const bool is_vector = is("vector") && expansion.components[field->layout.components[0]].place == kCells;
+    if (!is_vector && arguments.size() == 2) continue;
+    names.push_back(name);
+    items.push_back(call(scope, arguments[is_vector ? 1 : 2], {record.items()[k]}, {}));
+  }
+  return Value::record(std::move(names), std::move(items));
 }
 
 Value shift_by_list(Scope& scope, Values arguments) {
@@ -140,6 +176,8 @@ std::vector<Builtin> algebra_builtins() {
       {"kronecker", [](Scope&, Values) { return Value(Kronecker{}); }},
       {"levi_civita", levi_civita},
       {"len", length, kOne},
+      {"nesting", nesting, kOne},
+      {"map_vectors", map_vectors, Arity{2, 3}, Builtin::Needs::Run},
       {"is_same", is_same, Arity{2, 2}},
       {"plus", plus, Arity{2, 2}},
       {"int", conversion(Sort::Int), kOne},
@@ -165,8 +203,9 @@ std::vector<Builtin> algebra_builtins() {
 const std::map<std::string_view, Builtin>& table() {
   static const auto kTable = [] {
     std::map<std::string_view, Builtin> by_name;
-    for (const auto& group : {algebra_builtins(), grid_builtins(), time_builtins(), rule_builtins(),
-                              complex_builtins(), random_builtins(), lookup_builtins(), beyond_builtins()}) {
+    for (const auto& group :
+         {algebra_builtins(), grid_builtins(), reduction_builtins(), line_builtins(), time_builtins(),
+          rule_builtins(), complex_builtins(), random_builtins(), lookup_builtins(), beyond_builtins()}) {
       for (const Builtin& builtin : group) by_name.emplace(builtin.name, builtin);
     }
     return by_name;
@@ -198,6 +237,13 @@ Value run_builtin(Scope& scope, const Builtin& builtin, Values arguments) {
   if (builtin.needs == Builtin::Needs::Run && scope.world.phase == Phase::Setup)
     throw needs_a_run(builtin.name);
   return builtin.run(scope, arguments);
+}
+
+int given_axis(const Scope& scope, const Value& value) {
+  const std::int64_t axis = known_integer(scope, value, "an axis");
+  if (axis < 0 || axis >= vvm::kMaxAxes)
+    throw Fault({}, fmt::format("an axis is 0, 1 or 2, but this is {}", axis));
+  return static_cast<int>(axis);
 }
 
 int known_dimension(const Scope& scope) { return known(scope.expansion.grid.dimension, "dimension"); }

@@ -42,17 +42,34 @@ struct Builtin {
 [[nodiscard]] Fault needs_a_run(std::string_view name);
 
 [[nodiscard]] Number cell_index(Expansion& expansion, int axis);
-/// The position in half cells from the low end, wrapped on a periodic axis.
-[[nodiscard]] Number half_cells(Expansion& expansion, int axis);
+/// The position in half cells from the low end. With `wraps`, it is wrapped on a periodic axis.
+[[nodiscard]] Number half_cells(Expansion& expansion, int axis, bool wraps = true);
 [[nodiscard]] Number cell_count(Expansion& expansion, int axis);
 [[nodiscard]] Number domain_end(Expansion& expansion, const Wall& wall);
-[[nodiscard]] Number spacing(Expansion& expansion, int axis);
-
+/// The length of the axis over its cells.
+[[nodiscard]] Number even_spacing(Expansion& expansion, int axis);
+[[nodiscard]] bool is_stretched(const Expansion& expansion, int axis);
+/// The coordinate so many half cells from the low end.
+[[nodiscard]] Number coordinate_at(Expansion& expansion, int axis, const Number& half_cells);
+/// `x`, `y` or `z`, and `dx[axis]`.
+[[nodiscard]] Number coordinate(Scope& scope, int axis);
+[[nodiscard]] Number spacing(Scope& scope, int axis);
+/// `volume`, `area`, `width` or `cartesian`: the metric's, if there is one.
+[[nodiscard]] Value measure(Scope& scope, const std::string& name);
+/// Throws unless it is a compile-time 0, 1 or 2.
+[[nodiscard]] int given_axis(const Scope& scope, const Value& value);
+/// A profile that reads a table at each entry, at `place`, and lacks these axes.
+[[nodiscard]] Number read_profile(Expansion& expansion, vvm::Value table, Sort sort, Place place,
+                                  vvm::AxisSet lacked);
 /// The mean of the entries of `value` that are nearest to `place`. A function of position needs no help.
 [[nodiscard]] Number averaged_to(Scope& scope, Number value, Place place);
 
-/// `x`, `dx`, `cells` and their kin, and the reductions over the grid.
+/// `x`, `dx`, `cells` and their kin.
 [[nodiscard]] std::vector<Builtin> grid_builtins();
+/// `grid_sum` and its kin, and `histogram`.
+[[nodiscard]] std::vector<Builtin> reduction_builtins();
+/// `scan`, `running_sum` and `slide`.
+[[nodiscard]] std::vector<Builtin> line_builtins();
 
 /// `t`, `dt`, `state`, `rate` and their kin.
 [[nodiscard]] std::vector<Builtin> time_builtins();
@@ -89,7 +106,7 @@ void take_step(Expansion& expansion, World& world);
 /// `value` with each scalar repeated to fill the field, or record of fields, that the rule serves.
 [[nodiscard]] Value shaped_like_mirror(Scope& scope, const Value& value);
 
-/// `beyond` and `imposes`.
+/// `beyond`, and what a recipe may ask about the rule of a wall.
 [[nodiscard]] std::vector<Builtin> beyond_builtins();
 
 /// Whether a rule's value is everywhere `mirror` or `inner(0)` of `inside`, or the negative of one.

@@ -2,6 +2,7 @@
 #include <limits>
 #include <utility>
 
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/loops/guards.hpp"
 #include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
@@ -17,17 +18,6 @@ bool rule_wraps(const Scope& scope, int axis) {
   const Rule* rule = scope.world.rule;
   return rule != nullptr && scope.expansion.has_divergence_free && axis < rule->wall.axis &&
          scope.expansion.grid.periodic[axis];
-}
-
-Number coordinate(Scope& scope, int axis) {
-  Expansion& expansion = scope.expansion;
-  Arithmetic& arithmetic = expansion.arithmetic;
-  if (axis >= expansion.grid.axes) return arithmetic.real(0);
-  if (!rule_wraps(scope, axis))
-    return arithmetic.number(expansion.graph.coordinate(axis, false, expansion.grid.real), Kind::Grid);
-  const Number half = arithmetic.times(spacing(expansion, axis), arithmetic.real(0.5));
-  return arithmetic.apply(
-      Op::Add, {domain_end(expansion, {axis}), arithmetic.times(half_cells(expansion, axis), half)});
 }
 
 Number index_along(Scope& scope, int axis) {
@@ -56,12 +46,22 @@ Value outflow_sides(Expansion& expansion, int axis) {
   return Value::list(std::move(sides));
 }
 
-Value volume(Scope& scope, Values) {
-  Number product = spacing(scope.expansion, 0);
-  for (int axis = 1; axis < scope.expansion.grid.axes; ++axis) {
-    product = scope.arithmetic().times(product, spacing(scope.expansion, axis));
+/// The product of the spacings along all the grid's axes but one.
+Number product_of_spacings(Scope& scope, int but_for) {
+  std::optional<Number> product;
+  for (int axis = 0; axis < scope.expansion.grid.axes; ++axis) {
+    if (axis != but_for)
+      product = product ? scope.arithmetic().times(*product, spacing(scope, axis)) : spacing(scope, axis);
   }
-  return product;
+  return product.value_or(scope.arithmetic().real(1));
+}
+
+Value varies(Scope& scope, Values arguments) {
+  vvm::AxisSet axes = 0;
+  for_each_number(arguments[0], "", [&](const Number& number, const std::string&) {
+    axes |= scope.arithmetic().axes_of(number);
+  });
+  return scope.arithmetic().boolean(vvm::has_axis(axes, given_axis(scope, arguments[1])));
 }
 
 Builtin::Run per_axis(std::function<Value(Scope&, int)> item) {
@@ -74,47 +74,6 @@ Builtin::Run per_axis(std::function<Value(Scope&, int)> item) {
 
 Builtin::Run per_axis(std::function<Value(Expansion&, int)> item) {
   return per_axis([item = std::move(item)](Scope& scope, int axis) { return item(scope.expansion, axis); });
-}
-
-/// A uniform counts once per cell, and keeps its 64 bits.
-vvm::Value reduce_uniform(Expansion& expansion, Op op, vvm::Value value) {
-  vvm::Graph& graph = expansion.graph;
-  const vvm::Type type = is_real(graph[value].type) ? vvm::Type::Float64 : vvm::Type::Int64;
-  vvm::Value count = graph.integer(1);
-  for (int axis = 0; op == Op::GridSum && axis < expansion.grid.axes; ++axis) {
-    count = graph.apply(Op::Mul, {count, graph.geometry(Op::Cells, axis)});
-  }
-  const vvm::Value total = graph.apply(Op::Mul, {graph.convert(value, type), graph.convert(count, type)});
-  return graph.apply(Op::Add, {total, graph.constant(type, {})});  // -0 becomes +0
-}
-
-Number reduce(Scope& scope, Op op, const Number& operand) {
-  Expansion& expansion = scope.expansion;
-  if (operand.kind != Kind::Grid) {
-    return scope.arithmetic().number(reduce_uniform(expansion, op, operand.node), Kind::Uniform);
-  }
-  if (scope.world.rule && operand.place)
-    throw Fault({}, "a boundary rule cannot reduce a field over the grid");
-  const vvm::Offset extra = expansion.grid.extra(operand.place.value_or(kCells));
-  check_reach(expansion, operand, extra);
-  note_spread(expansion, operand, "reduce");
-  const vvm::Value node =
-      operand.sort == Sort::Bool ? expansion.graph.convert(operand.node, vvm::Type::Int32) : operand.node;
-  return scope.arithmetic().number(expansion.graph.reduce(op, node, extra), Kind::Uniform);
-}
-
-Builtin::Run reduction(Op op) {
-  return [op](Scope& scope, Values arguments) {
-    const auto each = op == Op::GridSum ? each_part : each_leaf;
-    return each(scope, arguments[0], [&](const Number& leaf) { return reduce(scope, op, leaf); });
-  };
-}
-
-Builtin::Run truth_reduction(Op op) {
-  return [extreme = reduction(op)](Scope& scope, Values arguments) {
-    require_bools(scope, arguments[0]);
-    return binary(scope, "!=", extreme(scope, arguments), scope.arithmetic().integer(0));
-  };
 }
 
 Value averaged(Scope& scope, Values arguments) {
@@ -133,12 +92,13 @@ Number cell_index(Expansion& expansion, int axis) {
 }
 
 // Twice a position p in cells, whole or half, is floor(p) + floor(p + 1/2).
-Number half_cells(Expansion& expansion, int axis) {
+Number half_cells(Expansion& expansion, int axis, bool wraps) {
   Arithmetic& arithmetic = expansion.arithmetic;
   const Number index = cell_index(expansion, axis);
   const Number half = arithmetic.apply(Op::Sub, {arithmetic.shift(index, axis, 1), index});
-  const Number cell =
-      expansion.grid.periodic[axis] ? arithmetic.apply(Op::Mod, {index, cell_count(expansion, axis)}) : index;
+  const Number cell = wraps && expansion.grid.periodic[axis]
+                          ? arithmetic.apply(Op::Mod, {index, cell_count(expansion, axis)})
+                          : index;
   return arithmetic.apply(Op::Add, {arithmetic.apply(Op::Add, {cell, cell}), half});
 }
 
@@ -153,18 +113,52 @@ Number domain_end(Expansion& expansion, const Wall& wall) {
   return expansion.arithmetic.number(expansion.graph.geometry(op, wall.axis), Kind::Uniform);
 }
 
-Number spacing(Expansion& expansion, int axis) {
+Number coordinate(Scope& scope, int axis) {
+  Expansion& expansion = scope.expansion;
   Arithmetic& arithmetic = expansion.arithmetic;
-  if (axis >= expansion.grid.axes) return arithmetic.real(std::numeric_limits<double>::infinity());
+  if (axis >= expansion.grid.axes) return arithmetic.real(0);
+  if (rule_wraps(scope, axis)) return coordinate_at(expansion, axis, half_cells(expansion, axis));
+  std::optional<Number>& known = expansion.coordinates[axis];
+  if (!known && is_stretched(expansion, axis))
+    known = coordinate_at(expansion, axis, half_cells(expansion, axis, false));
+  const Number position =
+      known ? *known
+            : arithmetic.number(expansion.graph.coordinate(axis, false, expansion.grid.real), Kind::Grid);
+  if (!vvm::has_axis(scope.world.clipped, axis)) return position;
   const auto [low, high] = walls_of(axis);
-  const Number length = arithmetic.apply(Op::Sub, {domain_end(expansion, high), domain_end(expansion, low)});
-  return arithmetic.apply(Op::Div, {length, cell_count(expansion, axis)});
+  return arithmetic.apply(Op::Min, {arithmetic.apply(Op::Max, {position, domain_end(expansion, low)}),
+                                    domain_end(expansion, high)});
+}
+
+Number spacing(Scope& scope, int axis) {
+  Arithmetic& arithmetic = scope.arithmetic();
+  if (axis >= scope.expansion.grid.axes) return arithmetic.real(std::numeric_limits<double>::infinity());
+  if (!is_stretched(scope.expansion, axis) && !vvm::has_axis(scope.world.clipped, axis))
+    return even_spacing(scope.expansion, axis);
+  World unwrapped = scope.world;
+  unwrapped.rule = nullptr;
+  Scope plain{scope.expansion, unwrapped, scope.file};
+  const Number position = coordinate(plain, axis);
+  return arithmetic.apply(Op::Sub,
+                          {arithmetic.shift(position, axis, 1), arithmetic.shift(position, axis, -1)});
+}
+
+Value measure(Scope& scope, const std::string& name) {
+  const Names& names = scope.expansion.names;
+  if (const Document* metric = names.metric()) return value_of(scope, *names.own(*metric, name), {});
+  if (name == "volume") return product_of_spacings(scope, -1);
+  std::vector<Value> items;
+  for (int axis = 0; axis < (name == "cartesian" ? vvm::kMaxAxes : scope.expansion.grid.dimension); ++axis)
+    items.emplace_back(name == "cartesian" ? coordinate(scope, axis)
+                       : name == "area"    ? product_of_spacings(scope, axis)
+                                           : spacing(scope, axis));
+  return Value::list(std::move(items));
 }
 
 Number averaged_to(Scope& scope, Number value, Place place) {
   Arithmetic& arithmetic = scope.arithmetic();
   for (int axis = 0; value.place && axis < scope.expansion.grid.axes; ++axis) {
-    if (((*value.place ^ place) >> axis & 1) == 0) continue;
+    if (!vvm::has_axis((*value.place ^ place) & ~value.lacks.place, axis)) continue;
     const Number low = shift(scope, value, axis, arithmetic.real(-0.5)).number();
     const Number high = shift(scope, value, axis, arithmetic.real(0.5)).number();
     value = arithmetic.apply(Op::Div, {arithmetic.apply(Op::Add, {low, high}), arithmetic.integer(2)});
@@ -173,7 +167,6 @@ Number averaged_to(Scope& scope, Number value, Place place) {
 }
 
 std::vector<Builtin> grid_builtins() {
-  constexpr Arity kUnary = {1, 1};
   std::vector<Builtin> builtins = {
       {"position", per_axis(coordinate)},
       {"index", per_axis(index_along)},
@@ -182,17 +175,14 @@ std::vector<Builtin> grid_builtins() {
       {"domain", per_axis(domain)},
       {"is_periodic", per_axis(is_periodic_axis)},
       {"is_outflow", per_axis(outflow_sides)},
-      {"volume", volume},
-      {"grid_sum", reduction(Op::GridSum), kUnary},
-      {"grid_min", reduction(Op::GridMin), kUnary},
-      {"grid_max", reduction(Op::GridMax), kUnary},
-      {"grid_any", truth_reduction(Op::GridMax), kUnary},
-      {"grid_all", truth_reduction(Op::GridMin), kUnary},
+      {"varies", varies, Arity{2, 2}},
   };
   for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
     builtins.push_back(
         {vvm::kAxisNames[axis], [axis](Scope& scope, Values) { return coordinate(scope, axis); }});
   }
+  for (const char* name : {"volume", "area", "width", "cartesian"})
+    builtins.push_back({name, [name](Scope& scope, Values) { return measure(scope, name); }});
   for (Builtin& builtin : builtins) builtin.needs = Builtin::Needs::Run;
   builtins.push_back({"averaged", averaged, Arity{2, 2}});
   return builtins;

@@ -1,4 +1,4 @@
-// `random` and `random_normal`.
+// `random` and its kin.
 #include <numbers>
 
 #include "dsl/builtins/builtins.hpp"
@@ -7,12 +7,6 @@ namespace paraiso::dsl {
 namespace {
 
 using vvm::Op;
-
-/// In half cells, so that a face has other numbers than the cell beside it.
-vvm::Value position_along(Expansion& expansion, int axis) {
-  return axis < expansion.grid.axes ? half_cells(expansion, axis).node
-                                    : expansion.graph.integer(0, vvm::Type::Int32);
-}
 
 vvm::Value new_key(Expansion& expansion) {
   vvm::Graph& graph = expansion.graph;
@@ -28,31 +22,42 @@ vvm::Value new_key(Expansion& expansion) {
   return key;
 }
 
-Number draw(Expansion& expansion) {
+/// With Kind::Uniform, one for the whole grid.
+Number draw(Expansion& expansion, Kind kind) {
   ++expansion.control.effects.draws;
+  vvm::Graph& graph = expansion.graph;
   const vvm::Value key = new_key(expansion);
-  const std::array position = {position_along(expansion, 0), position_along(expansion, 1),
-                               position_along(expansion, 2)};
-  return expansion.arithmetic.number(expansion.graph.random(expansion.grid.real, key, position), Kind::Grid);
+  std::array<vvm::Value, vvm::kMaxAxes> position;
+  // In half cells, so that a face has other numbers than the cell beside it.
+  for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
+    position[axis] = kind == Kind::Grid && axis < expansion.grid.axes ? half_cells(expansion, axis).node
+                                                                      : graph.integer(0, vvm::Type::Int32);
+  const vvm::Value number = graph.random(expansion.grid.real, key, position);
+  return expansion.arithmetic.number(graph.convert(number, expansion.arithmetic.type(Sort::Real, kind)),
+                                     kind);
 }
 
 /// Box and Muller (1958).
-Value draw_normal(Scope& scope, Values) {
-  Arithmetic& arithmetic = scope.arithmetic();
+Number draw_normal(Expansion& expansion, Kind kind) {
+  Arithmetic& arithmetic = expansion.arithmetic;
   const Number log =
-      arithmetic.apply(Op::Log, {arithmetic.apply(Op::Sub, {arithmetic.real(1), draw(scope.expansion)})});
+      arithmetic.apply(Op::Log, {arithmetic.apply(Op::Sub, {arithmetic.real(1), draw(expansion, kind)})});
   const Number radius = arithmetic.apply(Op::Sqrt, {arithmetic.times(arithmetic.real(-2), log)});
-  const Number angle = arithmetic.times(arithmetic.real(2 * std::numbers::pi), draw(scope.expansion));
+  const Number angle = arithmetic.times(arithmetic.real(2 * std::numbers::pi), draw(expansion, kind));
   return arithmetic.times(radius, arithmetic.apply(Op::Cos, {angle}));
+}
+
+Builtin drawing(std::string_view name, Number (*how)(Expansion&, Kind), Kind kind) {
+  return {name, [=](Scope& scope, Values) { return how(scope.expansion, kind); }, Arity{},
+          Builtin::Needs::Run};
 }
 
 }  // namespace
 
 std::vector<Builtin> random_builtins() {
-  return {
-      {"random", [](Scope& scope, Values) { return draw(scope.expansion); }, Arity{}, Builtin::Needs::Run},
-      {"random_normal", draw_normal, Arity{}, Builtin::Needs::Run},
-  };
+  return {drawing("random", draw, Kind::Grid), drawing("random_normal", draw_normal, Kind::Grid),
+          drawing("shared_random", draw, Kind::Uniform),
+          drawing("shared_random_normal", draw_normal, Kind::Uniform)};
 }
 
 }  // namespace paraiso::dsl

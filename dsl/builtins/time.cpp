@@ -228,6 +228,10 @@ void require_time_step(const Names& names) {
 void take_step(Expansion& expansion, World& world) {
   const Document* with_equations = file_with_equations(expansion.names);
   expansion.rate_called = false;
+  for (const Document& file : expansion.names.files()) {
+    Scope scope{expansion, world, file, Scope::Body::Step};
+    execute(scope, file.before_step);
+  }
   world.start = std::make_shared<World>(world);
   const bool integrated = with_equations && integrate(expansion, world, equations_span(*with_equations));
   for (const auto part : {&Document::step, &Document::after_step}) {

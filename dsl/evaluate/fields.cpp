@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <bit>
 #include <utility>
 
 #include "dsl/program/parts.hpp"
@@ -62,7 +63,8 @@ const Field& field_named(const Expansion& expansion, const std::string& name) {
 Number component_number(const Expansion& expansion, int component, vvm::Value node) {
   const Component& declared = expansion.components[component];
   if (declared.uniform) return {node, declared.sort, Kind::Uniform};
-  return {node, declared.sort, Kind::Grid, declared.place};
+  return {
+      node, declared.sort, Kind::Grid, declared.place, {}, Lacking::all_along(vvm::kAllAxes ^ declared.axes)};
 }
 
 Value gather(Expansion& expansion, const Field& field, const ComponentReader& read) {
@@ -85,7 +87,7 @@ Value record_of_fields(const Expansion& expansion, const FieldFilter& filter,
 Value read_field(Scope& scope, const Field& field) {
   Expansion& expansion = scope.expansion;
   if (field.declaration->counter) return read_counter(expansion, field);
-  if (field.declaration->uniform) {
+  if (field.uniform) {
     return gather(expansion, field,
                   [&](int k) { return component_number(expansion, k, scope.world.components[k]); });
   }
@@ -130,14 +132,25 @@ Number fitted(Expansion& expansion, int component, const Number& value) {
     throw Fault({}, "the field " + quote(declared.name) + " is uniform, but is given a grid value",
                 "reduce it, as with grid_sum or grid_max");
   }
-  if (value.place && value.place != declared.place) {
+  if (const vvm::AxisSet surplus = expansion.arithmetic.axes_of(value) & ~declared.axes; surplus != 0) {
+    const std::string axis(vvm::kAxisNames[std::countr_zero(surplus)]);
+    throw Fault({},
+                fmt::format("the field {} lacks the axis {}, but is given a value that varies along it",
+                            quote(declared.name), axis),
+                fmt::format("reduce it, as with grid_mean(..., {}), or add {} to the field's 'axes'",
+                            "XYZ"[std::countr_zero(surplus)], axis));
+  }
+  if (((value.place.value_or(kCells) ^ declared.place) & ~value.free_axes() & declared.axes) != 0) {
     throw Fault({},
                 fmt::format("the field {} is {}, but is given a value from another place, {}",
                             quote(declared.name), describe(declared.place), describe(*value.place)),
                 "shift the value by a half, or change the field's 'at'");
   }
   check_reach(expansion, value, declared.extra);
-  return expansion.arithmetic.placed(value, declared.place);
+  Number fitting = value;
+  fitting.lacks.place |= vvm::kAllAxes ^ declared.axes;
+  if (fitting.place) *fitting.place &= declared.axes;
+  return expansion.arithmetic.placed(fitting, declared.place, vvm::kAllAxes ^ declared.axes);
 }
 
 void refuse_wider(const Component& component, const Number& value) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "dsl/evaluate/evaluate.hpp"
+#include "dsl/loops/guards.hpp"
 #include "dsl/values/operators.hpp"
 
 namespace paraiso::dsl {
@@ -195,6 +196,15 @@ void collect_items(Scope& scope, const Expr& comprehension, std::size_t clause, 
     const Index index{comprehension.words[clause].text, clause_range(scope, comprehension, clause)};
     return for_each_value(scope, {&index, 1},
                           [&] { collect_items(scope, comprehension, clause + 1, items); });
+  }
+  for (const Expr& condition : std::span(comprehension.operands).subspan(clause + 1)) {
+    const Number test = evaluate_condition(scope, condition);
+    if (test.kind != Kind::CompileTime) {
+      throw Fault(condition.span,
+                  "the 'if' of a list must be known at compile time, but this is " + describe(test),
+                  "to choose at run time, write [a if c else b for ...]");
+    }
+    if (scope.arithmetic().known_integer(test) == 0) return;
   }
   if (std::ssize(items) == kMaxListSize)
     throw Fault({}, fmt::format("this has more than {} items", kMaxListSize));

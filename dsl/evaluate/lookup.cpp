@@ -5,6 +5,7 @@
 
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
+#include "dsl/program/parts.hpp"
 #include "dsl/program/setup.hpp"
 #include "dsl/values/operators.hpp"
 
@@ -59,7 +60,10 @@ Value defined_value(Scope& user, const Declaration& declaration) {
   const Statement& statement = declaration.definition;
   if (statement.form == Statement::Form::Def) return Value(Function{&statement, declaration.file});
   located(statement.span, [&] { assign(scope, statement); });
-  return scope.locals.at(declaration.name.text);
+  const Value& value = scope.locals.at(declaration.name.text);
+  const bool is_ruled = user.expansion.ruled_definitions.contains(&declaration) && !user.world.rule &&
+                        user.world.phase != Phase::Setup;
+  return is_ruled ? bounded_definition(scope, declaration, value) : value;
 }
 
 Value index_value(Scope& scope, const Index& index) {

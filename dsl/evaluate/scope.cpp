@@ -12,7 +12,8 @@ World starting_world(Expansion& expansion, Phase phase) {
   World world{.phase = phase, .time = expansion.graph.clock(vvm::Op::Time)};
   for (const Component& component : expansion.components) {
     const int number = static_cast<int>(world.components.size());
-    world.components.push_back(expansion.graph.field(number, component.type, component.uniform));
+    world.components.push_back(
+        expansion.graph.field(number, component.type, component.uniform, component.axes));
   }
   return world;
 }

@@ -28,6 +28,7 @@ struct Field {
   const Declaration* declaration = nullptr;
   vvm::Field layout;
   bool symmetric = false;
+  bool uniform = false;  ///< So is a profile if the grid has none of its axes.
 
   [[nodiscard]] const std::string& name() const { return layout.name; }
   [[nodiscard]] bool is_state() const { return !declaration->fixed && !declaration->counter; }
@@ -42,6 +43,7 @@ struct Component : vvm::Component {
   Place place = kCells;
   Place odd = 0;  ///< The axes whose reflection negates it.
   int field = 0;
+  bool divergence_free = false;
 };
 
 /// Values by declaration. An empty one is being evaluated.
@@ -72,11 +74,17 @@ struct Expansion {
 
   std::vector<Field> fields;
   std::map<std::string, int> field_numbers;
-  std::vector<Component> components;
+  std::deque<Component> components;  ///< A definition with a boundary rule has some too, while it is bounded.
+  std::set<const Declaration*> ruled_definitions;
+  /// On a stretched axis, once it has been worked out.
+  std::array<std::optional<Number>, vvm::kMaxAxes> coordinates;
   std::array<const BoundaryEntry*, kWallCount> rules{};
   bool rules_mix_fields = false;  ///< Whether one field's ghosts may depend on another field.
   /// Whether a wall's rule gives any component more than its nearest entries inside, or their negatives.
   std::array<bool, kWallCount> imposing{};
+  /// Whether a wall's rule uses `axis`, or `opposite`.
+  std::array<bool, kWallCount> on_axis{};
+  std::array<bool, kWallCount> joined{};
   bool has_divergence_free = false;
   /// By component and wall: a rule whose value is too wide for it, which matters only if it is read.
   std::map<std::pair<int, int>, Word> misfits;
@@ -124,6 +132,7 @@ struct World {
   vvm::Value time;
   bool predictor = false;
   const Rule* rule = nullptr;
+  vvm::AxisSet clipped = 0;               ///< Along these, coordinates stop at the walls.
   std::optional<Number> first_time_step;  ///< What `dt` is in the `time_step` of a later module.
   std::shared_ptr<World> start;           ///< What a step or a stage goes on from. Null outside them.
   std::shared_ptr<Known> known = std::make_shared<Known>();

@@ -200,9 +200,11 @@ Value run_or_recall(Scope& caller, const Function& function, const std::vector<V
 }
 
 Fault wrong_count(std::string_view name, Arity arity, std::size_t given) {
-  const std::string range = arity.most == arity.least ? ""
-                            : arity.most == kAnyCount ? " or more"
-                                                      : fmt::format(" or {}", arity.most);
+  const std::string range =
+      arity.most == arity.least ? ""
+      : arity.most == kAnyCount
+          ? " or more"
+          : fmt::format(" {} {}", arity.most == arity.least + 1 ? "or" : "to", arity.most);
   return {{},
           fmt::format("{} takes {}{} argument{}, but is given {}", quote(name), arity.least, range,
                       arity.most == 1 ? "" : "s", given)};

@@ -37,6 +37,7 @@ struct OpenLoop {
   Reach reach;          ///< Of what it assigns to fields.
   /// A false compile-time `assert`. It may be about a value that turns out to be a variable.
   std::optional<Fault> doubt;
+  bool is_scan = false;
 };
 
 /// A value that need not be expanded again.

@@ -67,6 +67,9 @@ void note_spread(Expansion& expansion, const Number& number, std::string_view ve
   if (number.reach.partial) ++control.effects.partial_spreads;
   for (std::size_t level = 0; level < control.loops.size(); ++level) {
     if ((expansion.graph[number.node].scope >> level & 1) == 0) continue;
+    if (control.loops[level].is_scan)
+      throw Fault(
+          {}, fmt::format("the function of a scan must be pointwise, so it cannot {} what it carries", verb));
     if (control.loops[level].per_cell) {
       throw Fault({}, fmt::format("a loop with a grid condition cannot {} what it assigns", verb),
                   "each cell loops alone; for whole-grid work, make the condition uniform, as with grid_any");

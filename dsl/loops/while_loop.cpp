@@ -67,15 +67,6 @@ void run_body(Scope& scope, const Statement& statement) {
   std::erase_if(scope.locals, [&](const auto& local) { return !outer.contains(local.first); });
 }
 
-/// One of the two, with the lists, records and complex leaves that either has.
-Value in_common_shape(Arithmetic& arithmetic, const Value& first, const Value& second, std::size_t which) {
-  return zip(std::array{first, second}, [&](Values pair) {
-    if (pair[0] == pair[1] || (pair[0].as<Number>() && pair[1].as<Number>())) return pair[which];
-    const std::array parts = {as_complex(arithmetic, pair[0]), as_complex(arithmetic, pair[1])};
-    return Value(parts[which]);
-  });
-}
-
 class LoopExpander {
  public:
   LoopExpander(Scope& scope, const Statement& statement, const Number& first_test)
@@ -319,6 +310,14 @@ void run_now(Scope& scope, const Statement& statement) {
 }
 
 }  // namespace
+
+Value in_common_shape(Arithmetic& arithmetic, const Value& first, const Value& second, std::size_t which) {
+  return zip(std::array{first, second}, [&](Values pair) {
+    if (pair[0] == pair[1] || (pair[0].as<Number>() && pair[1].as<Number>())) return pair[which];
+    const std::array parts = {as_complex(arithmetic, pair[0]), as_complex(arithmetic, pair[1])};
+    return Value(parts[which]);
+  });
+}
 
 void expand_while(Scope& scope, const Statement& statement) {
   const OnlyMentionedLocals narrowed(scope, statement);

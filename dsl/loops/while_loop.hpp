@@ -11,6 +11,10 @@ namespace paraiso::dsl {
 /// widest type, kind and place that it reaches.
 void expand_while(Scope& scope, const Statement& statement);
 
+/// One of the two, with the lists, records and complex leaves that either has.
+[[nodiscard]] Value in_common_shape(Arithmetic& arithmetic, const Value& first, const Value& second,
+                                    std::size_t which);
+
 /// All three have one sort, kind and place.
 struct LoopVariable {
   Number variable;

@@ -149,6 +149,7 @@ void expand_blocks(Expansion& expansion, const Overrides& overrides, Recipe& rec
   vvm::Program& program = recipe.program;
   World world = starting_world(expansion, Phase::Observe);
   Scope observer{expansion, world, expansion.names.recipe()};
+  expand_geometry(observer, recipe);
   // Settling comes first, so that a fault in a rule is not blamed on the first statement that reads a field.
   program.block(BlockId::Settle) = writing_block(expansion, world);
   find_evolving_fields(expansion);

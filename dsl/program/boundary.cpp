@@ -58,8 +58,8 @@ using RuleValues = std::map<int, RuleValue>;
 
 /// Whether a rule for all fields is one of the built-in ones, with plain numbers, and so treats each alone.
 bool treats_each_alone(const Names& names, const Expr& rule) {
-  constexpr std::string_view kRules[] = {"mirror", "outflow",   "reflect", "antireflect",
-                                         "inner",  "dirichlet", "neumann", "periodic"};
+  constexpr std::string_view kRules[] = {"mirror",    "outflow", "reflect",  "antireflect", "inner",
+                                         "dirichlet", "neumann", "periodic", "robin",       "axis"};
   const bool is_call = rule.form == Expr::Form::Call;
   const Expr& name = is_call ? rule.operands[0] : rule;
   return name.form == Expr::Form::Name && std::ranges::count(kRules, name.name()) > 0 &&
@@ -104,9 +104,7 @@ class ChainBuilder {
  private:
   [[nodiscard]] vvm::Border border(int k, int axis) const { return {axis, expansion_.components[k].extra}; }
   [[nodiscard]] bool reaches_wall(int k, int axis) const { return expansion_.components[k].extra[axis] != 0; }
-  [[nodiscard]] bool is_divergence_free(int k) const {
-    return expansion_.fields[expansion_.components[k].field].declaration->divergence_free;
-  }
+  [[nodiscard]] bool is_divergence_free(int k) const { return expansion_.components[k].divergence_free; }
   [[nodiscard]] bool is_ruled_on_wall(int k, int axis) const {
     return reaches_wall(k, axis) && !is_divergence_free(k);
   }
@@ -150,11 +148,11 @@ class ChainBuilder {
     const BoundaryEntry* entry = expansion_.rules[wall.number()];
     RuleValues values;
     const Expr* whole = entry && entry->whole ? &*entry->whole : nullptr;
-    if (whole && expansion_.rules_mix_fields)
+    if (whole && expansion_.rules_mix_fields && fields_.data() == expansion_.fields.data())
       apply_rule({wall, on_wall, &chain_, nullptr, held}, std::exchange(whole, nullptr), values);
     for (const Field& field : fields_) {
       const Expr* expr = whole && !field.declaration->fixed ? whole : rule_in_map(entry, field);
-      if (field.declaration->uniform || (expr == nullptr && !field.declaration->fixed)) continue;
+      if (field.uniform || (expr == nullptr && !field.declaration->fixed)) continue;
       apply_rule({wall, on_wall, &chain_, &field, held}, expr, values);
     }
     return values;
@@ -225,6 +223,10 @@ class ChainBuilder {
     const RuleValues lows = evaluate_rules(low, false);
     const RuleValues highs = evaluate_rules(high, false);
     for (const int k : on_grid_) {
+      if (!expansion_.components[k].has_axis(axis)) {
+        extend(k, repeated_beyond_walls(expansion_.graph, chain_[k].node, border(k, axis)));
+        continue;
+      }
       const std::optional<vvm::Value> low_rule = ghost_rule(k, low, lows);
       const std::optional<vvm::Value> high_rule = ghost_rule(k, high, highs);
       if (!low_rule && !high_rule) continue;
@@ -242,6 +244,11 @@ class ChainBuilder {
 };
 
 Fault unruled_read(const Expansion& expansion, int component, const Wall& wall) {
+  if (component == kSlid) {
+    return {{},
+            fmt::format("this reads the result of 'slide' across {}, where it has no values", wall.name()),
+            "shift first and then slide, or assign the result to a field"};
+  }
   const Component& declared = expansion.components[component];
   const std::string read = fmt::format("this reads {} across {}", quote(declared.name), wall.name());
   const auto misfit = expansion.misfits.find({component, wall.number()});
@@ -269,6 +276,8 @@ void choose_rules(Expansion& expansion) {
     for (const BoundaryEntry* entry : {low, high}) {
       if (entry && entry->whole && !treats_each_alone(expansion.names, *entry->whole))
         expansion.rules_mix_fields = true;
+      const auto is_diode = [](const BoundaryEntry::FieldRule& each) { return each.rule.is_name("diode"); };
+      if (entry && std::ranges::any_of(entry->fields, is_diode)) expansion.rules_mix_fields = true;
     }
     if (is_periodic(low) == is_periodic(high)) continue;
     const Word& key = (is_periodic(low) ? high : low)->key;
@@ -277,7 +286,7 @@ void choose_rules(Expansion& expansion) {
   }
 }
 
-void check_ruled_fields(const Expansion& expansion) {
+void check_ruled_fields(Expansion& expansion) {
   std::vector<std::string> names = field_names(expansion);
   names.emplace_back("default");
   for (const BoundaryEntry* entry : expansion.rules) {
@@ -285,7 +294,12 @@ void check_ruled_fields(const Expansion& expansion) {
     for (const auto& [name, rule] : entry->fields) {
       if (rule.is_name("periodic")) throw Fault(rule.span, "an axis is periodic for all fields or for none");
       if (name.text != "default" && !expansion.field_numbers.contains(name.text)) {
-        throw Fault(name.span, "there is no field " + quote(name.text), did_you_mean(name.text, names));
+        const Declaration* found = expansion.names.find(expansion.names.recipe(), name);
+        if (found == nullptr || found->form != Declaration::Form::Definition ||
+            found->definition.form == Statement::Form::Def)
+          throw Fault(name.span, "there is no field " + quote(name.text), did_you_mean(name.text, names));
+        expansion.ruled_definitions.insert(found);
+        continue;
       }
       if (name.text != "default" && field_named(expansion, name.text).declaration->uniform) {
         throw Fault(name.span, "the field " + quote(name.text) + " is uniform, so it takes no boundary rule");
@@ -303,6 +317,19 @@ const Number& bounded_component(Expansion& expansion, const World& world, int co
     known.merge(ChainBuilder(expansion, world, fields).build());
   }
   return known.at(component);
+}
+
+vvm::Value repeated_beyond_walls(vvm::Graph& graph, vvm::Value value, const vvm::Border& border) {
+  const vvm::Value low = graph.inner(value, border, vvm::Side::Low, 0);
+  return graph.ghost(value, low, graph.inner(value, border, vvm::Side::High, 0), border);
+}
+
+bool has_rule(const Expansion& expansion, const Field& field, const Wall& wall) {
+  return rule_in_map(expansion.rules[wall.number()], field) != nullptr;
+}
+
+std::map<int, Number> bounded_field(Expansion& expansion, const World& world, const Field& field) {
+  return ChainBuilder(expansion, world, {&field, 1}).build();
 }
 
 void check_reach(const Expansion& expansion, const Number& value, const vvm::Offset& extra) {

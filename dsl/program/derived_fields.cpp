@@ -49,9 +49,13 @@ void DerivedFields::add_value(const Value& value, const Word& name, std::vector<
   }
   const Sort sort = std::ranges::max(named.numbers, {}, &Number::sort).sort;
   const Kind kind = std::max(std::ranges::max(named.numbers, {}, &Number::kind).kind, Kind::Uniform);
+  vvm::AxisSet dropped = kind == Kind::Grid ? vvm::kAllAxes : 0;
+  for (const Number& number : named.numbers)
+    dropped &= number.kind == Kind::Grid ? number.lacks.entries : vvm::kAllAxes;
   for (Number& number : named.numbers) {
     const auto place = kind == Kind::Grid ? std::optional(number.place.value_or(kCells)) : std::nullopt;
-    number = arithmetic.widened(number, sort, {.kind = kind, .place = place});
+    number = arithmetic.widened(number, sort,
+                                {.kind = kind, .place = place, .lacks = Lacking::all_along(dropped)});
     check_reach(observer_.expansion, number, observer_.expansion.grid.extra(place.value_or(kCells)));
   }
   found.push_back(std::move(named));
@@ -74,10 +78,11 @@ std::vector<DerivedFields::Named> DerivedFields::find(const std::vector<Word>& n
   return found;
 }
 
-vvm::Field DerivedFields::store(vvm::Field layout, const std::vector<Number>& numbers, bool is_centred) {
+vvm::Field DerivedFields::store(vvm::Field layout, const std::vector<Number>& numbers,
+                                std::string_view suffix) {
   Expansion& expansion = observer_.expansion;
   const auto [first, is_new] =
-      first_components_.try_emplace({layout.name, is_centred}, program_.components.size());
+      first_components_.try_emplace(layout.name + std::string(suffix), program_.components.size());
   if (is_new && std::ssize(program_.components) + std::ssize(numbers) > 2 * kMaxComponents)
     throw Fault({}, fmt::format("with {}, fields and outputs have more than {} components",
                                 quote(layout.name), 2 * kMaxComponents));
@@ -86,14 +91,17 @@ vvm::Field DerivedFields::store(vvm::Field layout, const std::vector<Number>& nu
     const int component = first->second + static_cast<int>(layout.components.size());
     const Place place = number.place.value_or(kCells);
     const vvm::Offset extra = expansion.grid.extra(place);
+    const vvm::AxisSet kept = expansion.grid.all_axes() & ~number.lacks.entries;
     if (is_new) {
-      program_.components.push_back({.name = layout.name + (is_centred ? " at centres" : ""),
-                                     .type = expansion.graph[number.node].type,
-                                     .uniform = number.kind != Kind::Grid,
-                                     .fixed = true,
-                                     .extra = extra,
-                                     .staggered = offset_of(place),
-                                     .derived = true});
+      program_.components.push_back(
+          {.name = first->first,
+           .type = expansion.graph[number.node].type,
+           .uniform = number.kind != Kind::Grid,
+           .fixed = true,
+           .extra = extra,
+           .staggered = offset_of(place),
+           .derived = true,
+           .axes = number.kind != Kind::Grid || kept == expansion.grid.all_axes() ? vvm::kAllAxes : kept});
     }
     writes_[component] = {component, expansion.graph.inside(number.node, extra), extra};
     layout.components.push_back(component);
@@ -101,8 +109,16 @@ vvm::Field DerivedFields::store(vvm::Field layout, const std::vector<Number>& nu
   return layout;
 }
 
+DerivedFields::Named DerivedFields::Named::over_grid(const GridShape& grid) const {
+  if ((numbers[0].lacks.entries & grid.all_axes()) == 0) return *this;
+  Named spread{layout, numbers, span, " over the grid"};
+  spread.layout.components.clear();
+  for (Number& number : spread.numbers) number.lacks = {};
+  return spread;
+}
+
 vvm::Field DerivedFields::as_it_is(const Named& value) {
-  return value.layout.components.empty() ? store(value.layout, value.numbers, false) : value.layout;
+  return value.layout.components.empty() ? store(value.layout, value.numbers, value.suffix) : value.layout;
 }
 
 vvm::Field DerivedFields::centred(const Named& value) {
@@ -118,7 +134,7 @@ vvm::Field DerivedFields::centred(const Named& value) {
       number = arithmetic.times(sum, arithmetic.real(0.5));
     }
   }
-  return store(value.layout, numbers, true);
+  return store(value.layout, numbers, value.suffix + " at centres");
 }
 
 vvm::Block DerivedFields::finish_block() {

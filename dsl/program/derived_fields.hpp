@@ -12,9 +12,12 @@ class DerivedFields {
     vvm::Field layout;  ///< Without components, unless it is one of the recipe's fields.
     std::vector<Number> numbers;
     Span span;
+    std::string suffix;  ///< Of its components' names.
 
     [[nodiscard]] bool is_uniform() const { return numbers[0].kind != Kind::Grid; }
     [[nodiscard]] bool is_all_at(Place place) const;
+    /// A profile is repeated along the axes that it lacks.
+    [[nodiscard]] Named over_grid(const GridShape& grid) const;
   };
 
   DerivedFields(Scope& observer, vvm::Program& program) : observer_(observer), program_(program) {}
@@ -31,11 +34,11 @@ class DerivedFields {
  private:
   void add_value(const Value& value, const Word& name, std::vector<Named>& found);
   [[nodiscard]] Named of_field(const Field& field, const Span& span);
-  vvm::Field store(vvm::Field layout, const std::vector<Number>& numbers, bool is_centred);
+  vvm::Field store(vvm::Field layout, const std::vector<Number>& numbers, std::string_view suffix);
 
   Scope& observer_;
   vvm::Program& program_;
-  std::map<std::pair<std::string, bool>, int> first_components_;
+  std::map<std::string, int> first_components_;
   std::map<int, vvm::Write> writes_;
 };
 

@@ -97,18 +97,28 @@ Place toggles(std::span<const int> subscripts) {
   return axes;
 }
 
+/// Those of the grid's axes that the field has.
+vvm::AxisSet axes_of_field(Scope& scope, const Declaration& field) {
+  if (field.axes && (field.axes->form != Expr::Form::List || field.axes->operands.empty()))
+    throw Fault(field.axes->span, "'axes' is a list of one axis or more, such as [z]",
+                "a field with none is 'uniform: true'");
+  const Place listed = field.uniform ? 0 : field.axes ? listed_axes(scope, *field.axes) : vvm::kAllAxes;
+  return listed & scope.expansion.grid.all_axes();
+}
+
 Component make_component(const Expansion& expansion, const Declaration& field, const BaseType& base,
-                         const Staggering& staggered, std::span<const int> subscripts) {
+                         const Staggering& staggered, vvm::AxisSet axes, std::span<const int> subscripts) {
   const std::span<const int> directions = subscripts.last(base.rank);
   const Place toggled = staggered.toggled ? toggles(base.rank > 0 ? directions : subscripts) : 0;
-  const Place place = (staggered.start ^ toggled) & ((1U << expansion.grid.axes) - 1);
+  const Place place = (staggered.start ^ toggled) & axes;
   return {{.name = field.label + (subscripts.empty() ? "" : fmt::format("[{}]", fmt::join(subscripts, "]["))),
-           .type = expansion.arithmetic.type(base.sort, field.uniform ? Kind::Uniform : Kind::Grid),
-           .uniform = field.uniform,
+           .type = expansion.arithmetic.type(base.sort, axes == 0 ? Kind::Uniform : Kind::Grid),
+           .uniform = axes == 0,
            .fixed = field.fixed,
            .extra = expansion.grid.extra(place),
            .staggered = offset_of(place),
-           .counter = field.counter},
+           .counter = field.counter,
+           .axes = axes == 0 || axes == expansion.grid.all_axes() ? vvm::kAllAxes : axes},
           base.sort,
           place,
           toggles(directions)};
@@ -133,7 +143,8 @@ Field lay_out(Expansion& expansion, const Declaration& declaration) {
     throw Fault(declaration.value.span, fmt::format("a field has at most {} subscripts", kMaxRank));
   const Staggering staggered = staggering(scope, declaration.at, type);
 
-  Field field{&declaration, {declaration.label, type.shape}, type.base.symmetric};
+  const vvm::AxisSet axes = axes_of_field(scope, declaration);
+  Field field{&declaration, {declaration.label, type.shape}, type.base.symmetric, axes == 0};
   std::vector<int>& entries = field.layout.components;
   std::vector<int> subscripts(type.shape.size());
   const auto parts =
@@ -151,7 +162,7 @@ Field lay_out(Expansion& expansion, const Declaration& declaration) {
     for (const std::string& part : parts) {
       entries.push_back(static_cast<int>(expansion.components.size()));
       expansion.components.push_back(
-          make_component(expansion, declaration, type.base, staggered, subscripts));
+          make_component(expansion, declaration, type.base, staggered, axes, subscripts));
       expansion.components.back().name += part;
     }
   } while (advance(subscripts, type.shape));
@@ -168,7 +179,10 @@ void lay_out_fields(Expansion& expansion) {
     const Field& field = expansion.fields.emplace_back(lay_out(expansion, *declaration));
     expansion.field_numbers[field.name()] = number;
     expansion.has_divergence_free = expansion.has_divergence_free || declaration->divergence_free;
-    for (const int k : field.layout.components) expansion.components[k].field = number;
+    for (const int k : field.layout.components) {
+      expansion.components[k].field = number;
+      expansion.components[k].divergence_free = declaration->divergence_free;
+    }
   }
 }
 

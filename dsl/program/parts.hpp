@@ -16,12 +16,23 @@ void lay_out_fields(Expansion& expansion);
 
 /// Finds the entry of `boundary` that wins at each wall, and which axes are periodic.
 void choose_rules(Expansion& expansion);
-/// Throws if a map of rules names something that is no grid field.
-void check_ruled_fields(const Expansion& expansion);
+/// Throws if a map of rules names something that is neither a grid field nor a value from `define`, which it
+/// notes.
+void check_ruled_fields(Expansion& expansion);
 
 /// A component with its rules applied, from the world's values and time.
 [[nodiscard]] const Number& bounded_component(Expansion& expansion, const World& world, int component);
 
+/// The same for all components of a field that is none of the expansion's.
+[[nodiscard]] std::map<int, Number> bounded_field(Expansion& expansion, const World& world,
+                                                  const Field& field);
+/// Whether a map gives the field a rule at that wall.
+[[nodiscard]] bool has_rule(const Expansion& expansion, const Field& field, const Wall& wall);
+/// The value of one of the `ruled_definitions`, with its rules applied.
+[[nodiscard]] Value bounded_definition(Scope& scope, const Declaration& definition, const Value& value);
+/// With its last entries along one axis as its ghosts.
+[[nodiscard]] vvm::Value repeated_beyond_walls(vvm::Graph& graph, vvm::Value value,
+                                               const vvm::Border& border);
 /// Throws if `value`, wanted at all entries of a grid with `extra`, reads across a wall that has no rule.
 void check_reach(const Expansion& expansion, const Number& value, const vvm::Offset& extra);
 
@@ -71,6 +82,8 @@ void show_at_failure(Scope& scope, const std::vector<Expr>& shown, const Number&
 
 void expand_note(Scope& scope, const Statement& statement);
 
+/// Fills in the program's Geometry. Throws if a spacing does not rise from one end of its axis to the other.
+void expand_geometry(Scope& observer, Recipe& recipe);
 /// Fills in the recipe's recording, and the blocks and components that it needs.
 void expand_recording(Scope& observer, Recipe& recipe);
 

@@ -8,6 +8,7 @@
 #include "dsl/program/derived_fields.hpp"
 #include "dsl/program/parts.hpp"
 #include "dsl/program/setup.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -30,20 +31,22 @@ vvm::Cadence read_cadence(Expansion& expansion, const CadenceKeys& keys) {
 }
 
 /// In cells from the low end. Throws if it is outside the grid.
-double position_of(const vvm::Problem& problem, int axis, double coordinate) {
+double position_of(const Recipe& recipe, int axis, double coordinate) {
+  const vvm::Problem& problem = recipe.problem;
   const auto cells = static_cast<double>(problem.cells[axis]);
-  const double position = (coordinate - problem.low[axis]) / (problem.high[axis] - problem.low[axis]) * cells;
+  const double position = entry_at(recipe.program, problem, axis, true, coordinate);
   if (position >= -kRounding && position <= cells + kRounding) return position;
   throw Fault({}, fmt::format("{} = {} is outside the domain, [{}, {}]", vvm::kAxisNames[axis], coordinate,
                               problem.low[axis], problem.high[axis]));
 }
 
-void read_slice(Expansion& expansion, const OutputKeys& keys, const vvm::Problem& problem,
+void read_slice(Expansion& expansion, const OutputKeys& keys, const Recipe& recipe,
                 vvm::Recording::Output& output) {
+  const vvm::Problem& problem = recipe.problem;
   for (int axis = 0; axis < expansion.grid.axes; ++axis) {
     if (!keys.slice[axis]) continue;
     const double position = located(keys.slice[axis]->span, [&] {
-      return position_of(problem, axis, read_real(expansion, *keys.slice[axis]));
+      return position_of(recipe, axis, read_real(expansion, *keys.slice[axis]));
     });
     output.slice[axis] = std::min(static_cast<std::int64_t>(position + kRounding), problem.cells[axis] - 1);
   }
@@ -51,9 +54,12 @@ void read_slice(Expansion& expansion, const OutputKeys& keys, const vvm::Problem
     output.slice[2] = problem.cells[2] / 2;
 }
 
-void add_values(DerivedFields& fields, const OutputKeys& keys, int axes, vvm::Recording::Output& output) {
+void add_values(DerivedFields& fields, const OutputKeys& keys, const GridShape& grid,
+                vvm::Recording::Output& output) {
   const bool is_whole = output.slice == decltype(output.slice){};
-  for (const DerivedFields::Named& value : fields.find(keys.values)) {
+  const bool shows_grid = output.format == Format::Png || output.format == Format::VtkHdf;
+  for (const DerivedFields::Named& found : fields.find(keys.values)) {
+    const DerivedFields::Named value = shows_grid && !found.is_uniform() ? found.over_grid(grid) : found;
     if (output.format == Format::Png && value.is_uniform()) {
       if (keys.values.empty()) continue;
       throw Fault(value.span,
@@ -62,7 +68,7 @@ void add_values(DerivedFields& fields, const OutputKeys& keys, int axes, vvm::Re
     const bool is_vtk = is_whole && output.format == Format::VtkHdf;
     const bool keeps_place = value.is_uniform() || value.is_all_at(kCells) ||
                              (is_whole && output.format == Format::Npy) ||
-                             (is_vtk && value.is_all_at((1U << axes) - 1));
+                             (is_vtk && value.is_all_at(grid.all_axes()));
     output.values.push_back(keeps_place ? fields.as_it_is(value) : fields.centred(value));
     if (is_vtk && !keeps_place) output.staggered.push_back(fields.as_it_is(value));
   }
@@ -70,7 +76,7 @@ void add_values(DerivedFields& fields, const OutputKeys& keys, int axes, vvm::Re
 }
 
 vvm::Recording::Output read_output(Expansion& expansion, DerivedFields& fields, const OutputKeys& keys,
-                                   const vvm::Problem& problem) {
+                                   const Recipe& recipe) {
   vvm::Recording::Output output{.format = keys.format,
                                 .name = keys.name,
                                 .cadence = read_cadence(expansion, keys.cadence),
@@ -81,8 +87,8 @@ vvm::Recording::Output read_output(Expansion& expansion, DerivedFields& fields, 
       throw Fault(keys.range->span, "'range' is [low, high], with low < high");
     output.range = {ends[0], ends[1]};
   }
-  read_slice(expansion, keys, problem, output);
-  add_values(fields, keys, expansion.grid.axes, output);
+  read_slice(expansion, keys, recipe, output);
+  add_values(fields, keys, expansion.grid, output);
   return output;
 }
 
@@ -100,8 +106,7 @@ Rows rows_in(const std::filesystem::path& file, int axes) {
 }
 
 /// Coordinates along axes that the grid lacks are ignored, as boundaries are.
-std::vector<vvm::Point> read_points(Expansion& expansion, const ProbeKeys& keys,
-                                    const vvm::Problem& problem) {
+std::vector<vvm::Point> read_points(Expansion& expansion, const ProbeKeys& keys, const Recipe& recipe) {
   const int axes = expansion.grid.axes;
   std::vector<vvm::Point> points;
   for (const std::vector<double>& row :
@@ -111,7 +116,7 @@ std::vector<vvm::Point> read_points(Expansion& expansion, const ProbeKeys& keys,
                   fmt::format("point {} needs a coordinate for each of the grid's {} axes, but has {}",
                               points.size(), axes, row.size()),
                   "as in [[0.5, 0.25], [0.5, 0.75]]");
-    for (int axis = 0; axis < axes; ++axis) position_of(problem, axis, row[axis]);
+    for (int axis = 0; axis < axes; ++axis) position_of(recipe, axis, row[axis]);
     std::copy_n(row.begin(), axes, points.emplace_back().begin());
   }
   if (points.empty()) throw Fault({}, "there are no points");
@@ -126,14 +131,13 @@ void expand_recording(Scope& observer, Recipe& recipe) {
   vvm::Recording& recording = recipe.recording;
   DerivedFields fields(observer, recipe.program);
   for (const OutputKeys& output : keys.outputs)
-    recording.outputs.push_back(read_output(expansion, fields, output, recipe.problem));
+    recording.outputs.push_back(read_output(expansion, fields, output, recipe));
   recipe.program.block(vvm::BlockId::Output) = fields.finish_block();
 
   if (keys.probes) {
-    recording.probes = {
-        .points = located(keys.probes->points.span,
-                          [&] { return read_points(expansion, *keys.probes, recipe.problem); }),
-        .cadence = read_cadence(expansion, keys.probes->cadence)};
+    recording.probes = {.points = located(keys.probes->points.span,
+                                          [&] { return read_points(expansion, *keys.probes, recipe); }),
+                        .cadence = read_cadence(expansion, keys.probes->cadence)};
     if (!recording.probes->cadence.is_periodic()) recording.probes->cadence.steps = 1;
     for (const DerivedFields::Named& value : fields.find(keys.probes->values))
       recording.probes->values.push_back(fields.as_it_is(value));

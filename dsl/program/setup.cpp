@@ -187,6 +187,12 @@ void set_up_grid(Expansion& expansion, const Overrides& overrides, vvm::Problem&
   if (expansion.grid.axes == 0) set_axes(expansion, written.size());
   std::ranges::copy(overrides.cells.value_or(written), problem.cells.begin());
   const bool is_replaced = overrides.cells || keys.cells.span.file->is_option;
+  if (!is_replaced && !keys.spacing.empty() && keys.spacing.size() != written.size()) {
+    throw Fault(keys.spacing.back().span,
+                fmt::format("'spacing' needs an entry for each of the {} axes, but has {}", written.size(),
+                            keys.spacing.size()),
+                "as in [log, uniform]");
+  }
   if (keys.domain)
     set_up_domain(expansion, is_replaced ? std::nullopt : std::optional(written.size()), problem);
 }

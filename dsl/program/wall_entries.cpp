@@ -105,8 +105,10 @@ void let_settling_be_undone(vvm::Program& program) {
     vvm::Component kept = program.components[write.component];
     kept.name += " as it was";
     kept.fixed = kept.derived = true;
-    settle.writes.push_back({copy, settle.graph.field(write.component, kept.type, false), write.extra});
-    unsettle.writes.push_back({write.component, unsettle.graph.field(copy, kept.type, false), write.extra});
+    settle.writes.push_back(
+        {copy, settle.graph.field(write.component, kept.type, false, kept.axes), write.extra});
+    unsettle.writes.push_back(
+        {write.component, unsettle.graph.field(copy, kept.type, false, kept.axes), write.extra});
     program.components.push_back(std::move(kept));
   }
 }

@@ -84,7 +84,7 @@ void read_table(const Yaml& entry, const std::filesystem::path& folder, Declarat
 }
 
 void read_field(const Yaml& entry, const std::filesystem::path& folder, Declaration& field) {
-  check_keys(entry, {"type", "at", "from", "fixed", "uniform", "divergence_free"});
+  check_keys(entry, {"type", "at", "axes", "from", "fixed", "uniform", "divergence_free"});
   field.value = as_expression(required(entry, "type"));
   field.at = as_optional_expression(entry.find("at"));
   field.fixed = as_choice(entry.find("fixed"), "false", "true");
@@ -95,6 +95,12 @@ void read_field(const Yaml& entry, const std::filesystem::path& folder, Declarat
                 "give it 'type: vector' and 'at: face'");
   }
   if (field.uniform && field.at) throw Fault(field.at->span, "a uniform field has no place", "remove 'at'");
+  field.axes = as_optional_expression(entry.find("axes"));
+  if (field.axes && (field.uniform || field.divergence_free)) {
+    throw Fault(field.axes->span,
+                fmt::format("a {} field takes no 'axes'", field.uniform ? "uniform" : "'divergence_free'"),
+                "remove 'axes'");
+  }
   if (const Yaml* from = entry.find("from")) field.from = existing_file(*from, folder);
 }
 
@@ -171,7 +177,7 @@ BoundaryEntry read_boundary_entry(const Yaml& node) {
 
 RecipeKeys read_recipe_keys(const Yaml& root, const std::filesystem::path& folder) {
   const Yaml& grid = required(root, "grid");
-  check_keys(grid, {"cells", "domain", "dimension"});
+  check_keys(grid, {"cells", "domain", "dimension", "spacing"});
   RecipeKeys keys{.single = as_choice(root.find("precision"), "double", "single"),
                   .strict = as_choice(root.find("arithmetic"), "fast", "strict"),
                   .keeps_subnormals = as_choice(root.find("subnormals"), "any", "keep"),
@@ -179,6 +185,7 @@ RecipeKeys read_recipe_keys(const Yaml& root, const std::filesystem::path& folde
                   .domain = as_optional_expression(grid.find("domain")),
                   .dimension = as_optional_expression(grid.find("dimension")),
                   .initial = as_code(root.find("initial"))};
+  for (const Yaml& item : as_list(grid.find("spacing"))) keys.spacing.push_back(as_word(item));
   if (const Yaml* boundary = root.find("boundary")) {
     check_keys(*boundary, {"all", "x", "y", "z", "x_low", "x_high", "y_low", "y_high", "z_low", "z_high"});
     for (const Yaml& item : boundary->items) keys.boundary.push_back(read_boundary_entry(item));
@@ -208,6 +215,7 @@ Document read_document(const Yaml& root, const std::filesystem::path& path, Role
   read_declarations(root, document);
   if (role == Role::Recipe) document.recipe = read_recipe_keys(root, path.parent_path());
   document.equations = as_code(root.find("equations"));
+  document.before_step = as_code(root.find("before_step"));
   document.step = as_code(root.find("step"));
   document.after_step = as_code(root.find("after_step"));
   document.check = as_code(root.find("check"));
@@ -227,9 +235,9 @@ const std::vector<std::string>& top_level_keys(Role role) {
       "initial", "equations",  "step",        "time_step", "diagnostics", "run",        "output",
       "probes",  "checkpoint", "log",         "expect",    "counters",    "check"};
   static const std::vector<std::string> kModuleKeys = {
-      "paraiso",     "description", "use",    "needs",      "parameters", "constants",
-      "fields",      "tables",      "define", "equations",  "step",       "time_step",
-      "diagnostics", "counters",    "hooks",  "after_step", "check"};
+      "paraiso",     "description", "use",    "needs",       "parameters", "constants",
+      "fields",      "tables",      "define", "equations",   "step",       "time_step",
+      "diagnostics", "counters",    "hooks",  "before_step", "after_step", "check"};
   return role == Role::Recipe ? kRecipeKeys : kModuleKeys;
 }
 

@@ -33,6 +33,7 @@ struct Declaration {
   bool divergence_free = false;
   bool counter = false;  ///< A uniform field of the key `counters`.
   std::optional<Expr> at;
+  std::optional<Expr> axes;
   std::optional<std::filesystem::path> from;
 };
 
@@ -67,6 +68,7 @@ struct RecipeKeys {
   Expr cells;
   std::optional<Expr> domain;
   std::optional<Expr> dimension;
+  std::vector<Word> spacing;
   std::vector<BoundaryEntry> boundary;
   Code initial;
   std::optional<Expr> steps;
@@ -88,6 +90,7 @@ struct Document {
   std::vector<Declaration> declarations;  ///< In file order.
   std::vector<Replacement> replacements;
   Code equations;
+  Code before_step;
   Code step;
   Code after_step;
   Code check;

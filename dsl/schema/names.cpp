@@ -56,6 +56,7 @@ Names::Names(std::deque<Document> files, std::filesystem::path library)
     import(file);
   }
   for (Document& file : files_) replace(file);
+  find_metric();
   for (const Document& file : files_) attach_hooks(file);
 }
 
@@ -149,14 +150,32 @@ void Names::replace(Document& file) {
   }
 }
 
+void Names::find_metric() {
+  for (const Document& file : files_) {
+    const auto defines = [&](const char* name) {
+      return own(file, name) != nullptr && own(file, name)->form == Definition;
+    };
+    if (file.recipe || !std::ranges::all_of(std::array{"volume", "area", "width", "cartesian"}, defines))
+      continue;
+    if (metric_ != nullptr) {
+      throw Fault(file.entry,
+                  fmt::format("the modules {} each define a geometry", quote_all({metric_->name, file.name})),
+                  "use only one of them");
+    }
+    metric_ = &file;
+  }
+}
+
 void Names::attach_hooks(const Document& file) {
   for (const auto& [name, need] : file.hooks) {
     const Declaration* usual = own(file, name.text);
     if (usual == nullptr || usual->form != Definition)
       throw Fault(name.span, "the hook " + quote(name.text) + " has no default", "give it one in 'define'");
-    if (std::ranges::count(file.needs, need.text, &Word::text) == 0)
+    const bool is_needed = std::ranges::count(file.needs, need.text, &Word::text) > 0;
+    if (!is_needed && need.text != "volume")
       throw Fault(need.span, quote(need.text) + " is not among this module's 'needs'");
-    const Declaration* given = own(*find(file, need)->file, name.text);
+    const Document* giver = is_needed ? find(file, need)->file : metric_;
+    const Declaration* given = giver == nullptr ? nullptr : own(*giver, name.text);
     if (given == nullptr || given->form != Definition) continue;
     Declaration& target = *tables_.at(&file).own.at(name.text);
     target.definition = given->definition;

@@ -22,6 +22,9 @@ class Names {
   [[nodiscard]] const Document& recipe() const { return files_.back(); }
   [[nodiscard]] const std::filesystem::path& library() const { return library_; }
 
+  /// The module that defines all of `volume`, `area`, `width` and `cartesian`, or null.
+  [[nodiscard]] const Document* metric() const { return metric_; }
+
   /// The parameters, constants, fields or diagnostics that are in force, in the order of the files.
   [[nodiscard]] std::vector<const Declaration*> all(Declaration::Form form) const;
   /// Gives a parameter or constant another value, written in the recipe's names.
@@ -56,6 +59,7 @@ class Names {
   void declare(Document& file);
   void share();
   void replace(Document& file);
+  void find_metric();
   void attach_hooks(const Document& file);
   void meet_needs(const Document& file);
   void import(const Document& file);
@@ -64,6 +68,7 @@ class Names {
   std::filesystem::path library_;
   std::map<const Document*, Table> tables_;
   std::vector<Declaration*> entries_;
+  const Document* metric_ = nullptr;
 };
 
 }  // namespace paraiso::dsl

@@ -224,11 +224,14 @@ void ExpressionParser::shift_items(Expr& shift) {
 Expr ExpressionParser::comprehension(Expr item) {
   Nesting nesting(*this);
   Expr result = around(Comprehension, std::move(item));
+  std::vector<Expr> conditions;
   while (accept("for")) {
     nesting.deepen();
     result.words.push_back(name());
     result.operands.push_back(accept("in") ? range() : Expr{.form = Range, .span = result.words.back().span});
+    while (accept("if")) conditions.push_back(disjunction());
   }
+  std::ranges::move(conditions, std::back_inserter(result.operands));
   result.span = since(result.span);
   return result;
 }
@@ -284,9 +287,6 @@ Expr ExpressionParser::list() {
   Expr first = expression();
   if (sees({"for"})) {
     Expr result = comprehension(std::move(first));
-    if (result.words.size() > 1) {
-      throw Fault(result.words[1].span, "a list takes one 'for'", "nest them: [[... for j] for i]");
-    }
     expect("]");
     return result;
   }

@@ -28,7 +28,7 @@ struct Expr {
     Comparison,     ///< The same, for `a < b <= c`.
     Logic,          ///< The same, for `and` or for `or`.
     Conditional,    ///< operands: the value if true, the condition, the value if false.
-    Comprehension,  ///< operands: the item, then a Range for each index in words.
+    Comprehension,  ///< operands: the item, a Range for each index in words, and any conditions.
     Range,          ///< operands: the arguments of `range`, or none for a bare `for i`.
   };
 

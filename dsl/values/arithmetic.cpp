@@ -51,7 +51,13 @@ void require_bool(const Number& number) {
 
 Number Arithmetic::number(vvm::Value node, Kind kind) const {
   const vvm::Type held = graph_[node].type;
-  return {node, vvm::is_real(held) ? Sort::Real : vvm::is_integer(held) ? Sort::Int : Sort::Bool, kind};
+  Number result{node, vvm::is_real(held) ? Sort::Real : vvm::is_integer(held) ? Sort::Int : Sort::Bool, kind};
+  if (kind == Kind::Grid) result.lacks.variation = vvm::kAllAxes ^ graph_[node].axes;
+  return result;
+}
+
+vvm::AxisSet Arithmetic::axes_of(const Number& number) const {
+  return graph_[number.node].axes & ~number.lacks.variation & grid_.all_axes();
 }
 
 vvm::Type Arithmetic::type(Sort sort, Kind kind) const {
@@ -71,24 +77,34 @@ std::optional<double> Arithmetic::known_real(const Number& number) const {
 }
 
 Number Arithmetic::meeting(std::span<const Number> operands) {
-  Number result;
+  Number result{.lacks = Lacking::all_along(vvm::kAllAxes)};
   for (const Number& next : operands) {
-    if (result.place && next.place && result.place != next.place)
-      throw different_places(*result.place, *next.place);
-    if (next.place) result.place = next.place;
+    if (next.place) {
+      const Place before = result.place.value_or(kCells);
+      if (((before ^ *next.place) & ~result.lacks.place & ~next.lacks.place) != 0)
+        throw different_places(before, *next.place);
+      result.place = before | *next.place;
+      result.lacks.place &= next.lacks.place;
+    }
+    if (next.kind == Kind::Grid) {
+      result.lacks.variation &= next.lacks.variation;
+      result.lacks.entries &= next.lacks.entries;
+    }
     result.kind = std::max(result.kind, next.kind);
     result.reach.join(next.reach);
   }
+  if (!result.place)
+    result.lacks = {.variation = result.kind == Kind::Grid ? result.lacks.variation : vvm::AxisSet{0}};
   return result;
 }
 
 vvm::Value Arithmetic::operand(const Number& number, Sort sort, const Number& result) {
-  return graph_.convert(result.place ? placed(number, *result.place).node : number.node,
+  return graph_.convert(result.place ? placed(number, *result.place, result.lacks.place).node : number.node,
                         type(sort, result.kind));
 }
 
 Number Arithmetic::widened(const Number& number, Sort sort, const Number& like) {
-  return {operand(number, sort, like), sort, like.kind, like.place, number.reach};
+  return {operand(number, sort, like), sort, like.kind, like.place, number.reach, like.lacks};
 }
 
 bool Arithmetic::overflows(Op op, std::span<const Number> operands) const {
@@ -178,7 +194,7 @@ Number Arithmetic::cast(const Number& number, Sort sort) {
 // Entry k of an off-centre axis is half a cell below cell k, and half a cell above cell k - 1.
 vvm::Value Arithmetic::half_lower_leaf(vvm::NodeId id, int axis) {
   const vvm::Node leaf = graph_[id];
-  if (leaf.uniform || leaf.op == Op::Variable || leaf.axis != axis) return {id};
+  if ((leaf.op != Op::Coordinate && leaf.op != Op::Index) || leaf.axis != axis) return {id};
   const bool at_faces = leaf.payload != 0;
   const vvm::Value toggled =
       leaf.op == Op::Index ? graph_.index(axis, !at_faces) : graph_.coordinate(axis, !at_faces, leaf.type);
@@ -189,7 +205,9 @@ vvm::Value Arithmetic::half_lower_leaf(vvm::NodeId id, int axis) {
 vvm::Value Arithmetic::half_lower(vvm::Value placeless, int axis) {
   auto& lowered = lowered_[axis];
   std::set<vvm::NodeId> missing;
-  const auto is_leaf = [](const vvm::Node& node) { return node.uniform || node.kind() == vvm::OpKind::Leaf; };
+  const auto is_leaf = [](const vvm::Node& node) {
+    return node.uniform || node.kind() != vvm::OpKind::Pointwise;
+  };
   for (std::vector<vvm::NodeId> open = {placeless.node}; !open.empty();) {
     const vvm::NodeId id = open.back();
     open.pop_back();
@@ -210,7 +228,7 @@ vvm::Value Arithmetic::half_lower(vvm::Value placeless, int axis) {
 
 Number Arithmetic::shift(Number number, int axis, int halves) {
   if (number.kind != Kind::Grid || axis >= grid_.axes) return number;
-  if (halves % 2 != 0 && number.place) {
+  if (halves % 2 != 0 && !vvm::has_axis(number.free_axes(), axis)) {
     halves += (*number.place >> axis & 1) != 0 ? 1 : -1;
     *number.place ^= 1U << axis;
   } else if (halves % 2 != 0) {
@@ -228,16 +246,20 @@ Number Arithmetic::shift(Number number, int axis, int halves) {
   return number;
 }
 
-Number Arithmetic::placed(Number number, Place place) {
-  if (number.kind != Kind::Grid || number.place == place) return number;
-  if (number.place) throw different_places(*number.place, place);
-  for (int level = 0; number.reach.unplaced >> level != 0; ++level) {
+Number Arithmetic::placed(Number number, Place place, vvm::AxisSet free) {
+  if (number.kind != Kind::Grid) return number;
+  const vvm::AxisSet was_free = number.free_axes();
+  if (((number.place.value_or(kCells) ^ place) & ~was_free) != 0)
+    throw different_places(*number.place, place);
+  for (int level = 0; !number.place && number.reach.unplaced >> level != 0; ++level) {
     if ((number.reach.unplaced >> level & 1) != 0 && !adopted_[level]) adopted_[level] = place;
   }
   for (int axis = 0; axis < grid_.axes; ++axis) {
-    if ((place >> axis & 1) != 0) number.node = half_lower(number.node, axis);
+    if (vvm::has_axis(place & was_free, axis)) number.node = half_lower(number.node, axis);
   }
   number.place = place;
+  number.lacks.place = was_free & free;
+  number.lacks.entries &= number.lacks.place;
   return number;
 }
 

@@ -44,8 +44,11 @@ class Arithmetic {
   Number cast(const Number& number, Sort sort);
 
   Number shift(Number number, int axis, int halves);
-  /// The value where it meets something at `place`. Throws if it sits elsewhere.
-  Number placed(Number number, Place place);
+  /// The value where it meets something at `place`. Throws if it sits elsewhere. Along the
+  /// `free` axes it stays as it is.
+  Number placed(Number number, Place place, vvm::AxisSet free = 0);
+  /// The axes of the grid along which it may vary.
+  [[nodiscard]] vvm::AxisSet axes_of(const Number& number) const;
 
   /// The kind, place and reach of a value made from these.
   [[nodiscard]] static Number meeting(std::span<const Number> operands);

@@ -43,12 +43,14 @@ constexpr std::array<Wall, 2> walls_of(int axis) {
   return {{{axis, vvm::Side::Low}, {axis, vvm::Side::High}}};
 }
 
+constexpr int kSlid = -1;
+
 /// How far a value reads from the entry that it computes.
 struct Reach {
   /// A read of a component that has no rule at some wall.
   struct Overhang {
-    int entries = 0;  ///< How far outside it falls when it is made for the cell next to that wall.
-    int component = 0;
+    int entries = 0;    ///< How far outside it falls when it is made for the cell next to that wall.
+    int component = 0;  ///< Or kSlid.
     auto operator<=>(const Overhang&) const = default;
   };
 
@@ -71,6 +73,18 @@ struct Reach {
   auto operator<=>(const Reach&) const = default;
 };
 
+/// What makes a grid value a profile. Each has a bit for each axis.
+struct Lacking {
+  vvm::AxisSet variation = 0;
+  /// Along these it meets any place, and is held as evaluated at cells. It may vary, as a function of
+  /// position.
+  vvm::AxisSet place = 0;
+  vvm::AxisSet entries = 0;  ///< These are left out when it is written.
+
+  [[nodiscard]] static Lacking all_along(vvm::AxisSet axes) { return {axes, axes, axes}; }
+  auto operator<=>(const Lacking&) const = default;
+};
+
 struct Number {
   vvm::Value node;
   Sort sort = Sort::Int;
@@ -78,7 +92,10 @@ struct Number {
   /// A grid value without one is a function of position, and `node` holds it as evaluated at cells.
   std::optional<Place> place;
   Reach reach;
+  Lacking lacks;
 
+  /// The axes along which it has no place.
+  [[nodiscard]] vvm::AxisSet free_axes() const { return place ? lacks.place : vvm::kAllAxes; }
   auto operator<=>(const Number&) const = default;
 };
 
@@ -97,6 +114,10 @@ struct GridShape {
   std::array<bool, vvm::kMaxAxes> periodic{};
   vvm::Type real = vvm::Type::Float64;
 
+  [[nodiscard]] vvm::AxisSet all_axes() const { return vvm::first_axes(axes); }
+  [[nodiscard]] vvm::AxisSet periodic_axes() const {
+    return static_cast<vvm::AxisSet>((periodic[0] ? 1 : 0) | (periodic[1] ? 2 : 0) | (periodic[2] ? 4 : 0));
+  }
   /// 1 along each axis on which a value at `place` has n + 1 entries.
   [[nodiscard]] vvm::Offset extra(Place place) const {
     vvm::Offset extra;

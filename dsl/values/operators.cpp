@@ -95,11 +95,12 @@ Value fold(Scope& scope, Op op, Values items) {
 }
 
 Value shift(Scope& scope, const Value& value, std::int64_t axis, const Value& offset) {
-  if (scope.world.rule) throw Fault({}, "a boundary rule cannot shift", "use 'mirror' or 'inner(k)'");
   if (axis < 0 || axis >= vvm::kMaxAxes)
     throw Fault({}, fmt::format("an axis is 0, 1 or 2, but this is {}", axis));
   const int halves = halves_in(scope, offset);
   return each_part(scope, value, [&](const Number& leaf) {
+    if (scope.world.rule && leaf.place)
+      throw Fault({}, "a boundary rule cannot shift", "use 'mirror' or 'inner(k)'");
     if (leaf.kind == Kind::Grid && halves != 0 && axis < scope.expansion.grid.axes) {
       if (leaf.reach.carried) {
         throw Fault({}, "this shifts a local that a loop with a uniform condition carries from pass to pass",

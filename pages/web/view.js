@@ -28,10 +28,13 @@ function decoded(sent) {
   const text = atob(sent.values);
   const bytes = new Uint8Array(text.length);
   for (let k = 0; k < text.length; ++k) bytes[k] = text.charCodeAt(k);
-  return { ...sent, values: new Float32Array(bytes.buffer), axes: [0, 1, 2].filter((axis) => axis !== sent.axis) };
+  const axes = [0, 1, 2].filter((axis) => axis !== sent.axis);
+  // A stretched or curved grid comes as even pixels, and says where they lie.
+  const plain = { labels: axes.map((axis) => kAxes[axis]), extent: axes.map((axis) => run.domain[axis]), at: coordinate(sent.axis, sent.index) };
+  return { ...plain, ...sent, values: new Float32Array(bytes.buffer), axes, isProjected: "extent" in sent };
 }
 
-/// The values come as shares of the frame's own range, which single precision always holds.
+/// The values come as shares of the frame's own range, which single precision always holds. A negative one is outside the grid.
 const valueAt = (place) => frame.low + frame.values[place] * (frame.high - frame.low);
 
 function paint(canvas, width, height, shareAt) {
@@ -40,6 +43,7 @@ function paint(canvas, width, height, shareAt) {
   for (let row = 0, byte = 0; row < height; ++row) {
     for (let column = 0; column < width; ++column, byte += 4) {
       const share = shareAt(column + width * (height - 1 - row));
+      if (share === undefined) continue;
       const colour = Number.isNaN(share) ? kColourOfNan : colours[Math.round(255 * Math.min(Math.max(share, 0), 1))];
       for (let channel = 0; channel < 3; ++channel) image.data[byte + channel] = colour[channel];
       image.data[byte + 3] = 255;
@@ -50,23 +54,23 @@ function paint(canvas, width, height, shareAt) {
 }
 
 function drawPicture([low, high]) {
-  const [across, upward] = frame.axes.map((axis) => run.domain[axis][1] - run.domain[axis][0]);
+  const [across, upward] = frame.extent.map(([from, to]) => to - from);
   const shape = Math.min(Math.max(across / upward, 0.25), 6);
   byId("canvas").style.aspectRatio = shape;
   Object.assign(byId("picture"), { hidden: false }).style.maxWidth = `calc(${70 * shape}vh + 104px)`;
-  paint(byId("canvas"), frame.width, frame.height, (place) => (valueAt(place) - low) / (high - low || 1));
+  paint(byId("canvas"), frame.width, frame.height, (place) => (frame.values[place] < 0 ? undefined : (valueAt(place) - low) / (high - low || 1)));
   paint(byId("colours"), 1, 256, (level) => level / 255);
   for (const [id, value] of Object.entries({ low, middle: low / 2 + high / 2, high })) byId(id).textContent = figure(value, 5);
-  const slice = run.axes === 3 ? ` at ${kAxes[frame.axis]} = ${figure(coordinate(frame.axis, frame.index), 4)}` : "";
+  const slice = run.axes === 3 ? ` at ${kAxes[frame.axis]} = ${figure(frame.at, 4)}` : "";
   const sampled = greatest(frame.strides) > 1 ? ` It shows one cell in ${frame.strides.join("×")}.` : "";
-  byId("caption").textContent = `${run.values[frame.value]}${slice}, with ${kAxes[frame.axes[0]]} to the right and ${kAxes[frame.axes[1]]} upward.${sampled}`;
+  byId("caption").textContent = `${run.values[frame.value]}${slice}, with ${frame.labels[0]} to the right and ${frame.labels[1]} upward.${sampled}`;
 }
 
 function drawFrame() {
   if (!frame) return;
   const [low, high] = look.range ?? [frame.low, frame.high];
   if (run.axes > 1) return drawPicture([low, high]);
-  const points = Array.from(frame.values, (_, k) => [coordinate(0, k * frame.strides[0]), Math.min(Math.max(valueAt(k), low), high)]);
+  const points = Array.from(frame.values, (_, k) => [frame.coordinates?.[k] ?? coordinate(0, k * frame.strides[0]), Math.min(Math.max(valueAt(k), low), high)]);
   replace(byId("profile"), chart(axis("x", run.domain[0]), axis(run.values[frame.value], [low, high]),
     (at) => line("trace", points.filter(([, y]) => !Number.isNaN(y)).map((point) => at(...point))), [500, 380]));
 }
@@ -75,8 +79,10 @@ function readCell(event) {
   const box = byId("canvas").getBoundingClientRect();
   const shares = [(event.clientX - box.left) / box.width, (box.bottom - event.clientY) / box.height];
   const [i, j] = [frame.width, frame.height].map((count, k) => Math.min(Math.max(Math.floor(shares[k] * count), 0), count - 1));
-  const where = [i, j].map((entry, k) => `${kAxes[frame.axes[k]]} = ${figure(coordinate(frame.axes[k], entry * frame.strides[k]), 4)}`);
-  byId("reading").textContent = `${figure(valueAt(i + j * frame.width), 5)} at ${where.join(", ")}`;
+  const along = (entry, k) => frame.isProjected ? frame.extent[k][0] + shares[k] * (frame.extent[k][1] - frame.extent[k][0]) : coordinate(frame.axes[k], entry * frame.strides[k]);
+  const where = [i, j].map((entry, k) => `${frame.labels[k]} = ${figure(along(entry, k), 4)}`);
+  const place = i + j * frame.width;
+  byId("reading").textContent = frame.values[place] < 0 ? "" : `${figure(valueAt(place), 5)} at ${where.join(", ")}`;
 }
 
 function showReadings() {

@@ -12,6 +12,7 @@
 #include "runner/output/fingerprint.hpp"
 #include "runner/output/shared_files.hpp"
 #include "vvm/graph/digest.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -62,14 +63,24 @@ Json identity_of(const Solver& solver) {
   for (int axis = 0; axis < program.axes; ++axis)
     identity[fmt::format("the domain along {}", vvm::kAxisNames[axis])] =
         fmt::format("[{}, {}]", problem.low[axis], problem.high[axis]);
+  for (int axis = 0; axis < program.axes; ++axis) {
+    if (!program.geometry.stretched[axis]) continue;
+    const auto face = [&](int quarters) {
+      const std::int64_t entry = problem.cells[axis] * quarters / 4;
+      return coordinates(program, problem, axis, true, entry, entry + 1)[0];
+    };
+    identity[fmt::format("the spacing along {}", vvm::kAxisNames[axis])] =
+        fmt::format("one with its quarters at {:.6g}, {:.6g} and {:.6g}", face(1), face(2), face(3));
+  }
   for (const SharedArray& array : arrays_of(solver)) {
     const vvm::Component& declared = program.components[array.components[0]];
     std::string text = fmt::format("{}{}", declared.uniform ? "uniform " : "", type_name(declared.type));
     for (int axis = 0; axis < program.axes; ++axis) {
-      if (declared.staggered[axis] != 0 && !declared.uniform)
+      if (declared.staggered[axis] != 0 && declared.has_axis(axis))
         text += fmt::format(", at {}{} faces", declared.extra[axis] != 0 ? "" : "periodic ",
                             vvm::kAxisNames[axis]);
     }
+    if (declared.is_profile()) text += ", along " + vvm::axis_names(axes_of(program, declared));
     identity[fmt::format("the field '{}'", declared.name)] = text;
   }
   return identity;

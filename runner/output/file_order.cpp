@@ -190,15 +190,24 @@ class Fetcher {
   void pack(Portion portion) const {
     for (const int component : array_.components) {
       const vvm::Component& declared = solver_.program().components[component];
+      // A value is repeated along the axes that it lacks.
       const Region own = solver_.own(component);
-      const Region region = declared.uniform ? portion.region : portion.region.within(own);
-      const std::vector<Scalar> values = solver_.get(component, declared.uniform ? own : region);
+      Region held = portion.region.within(own);
+      Region region = held;
+      for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
+        if (declared.has_axis(axis)) continue;
+        std::tie(held.begin[axis], held.end[axis]) = std::pair(0, 1);
+        std::tie(region.begin[axis], region.end[axis]) =
+            std::pair(portion.region.begin[axis], portion.region.end[axis]);
+      }
+      const std::vector<Scalar> values = solver_.get(component, held);
       with_stored_type(declared.type, [&]<class Stored>(Stored) {
-        const Scalar* value = values.data();
-        const std::ptrdiff_t step = declared.uniform ? 0 : 1;
+        const std::ptrdiff_t step = declared.has_axis(0) ? 1 : 0;
+        const std::ptrdiff_t row_step = declared.has_axis(1) ? held.end[0] - held.begin[0] : 0;
         const std::int64_t stride = portion.frame.strides[0];
         for (Extents at = region.begin; region.size() > 0 && at[1] < region.end[1]; ++at[1]) {
           char* row = portion.frame.place_of(at);
+          const Scalar* value = values.data() + (at[1] - region.begin[1]) * row_step;
           for (std::int64_t i = 0; i < region.end[0] - region.begin[0]; ++i, value += step) {
             const auto stored = std::is_floating_point_v<Stored> ? static_cast<Stored>(value->real())
                                                                  : static_cast<Stored>(value->integer());

@@ -120,6 +120,23 @@ void copy_region(const Description& description, const View& from, const View& t
   }
 }
 
+void run_box_work_on(const Resources& resources, const BoxWork& work, const Region& box,
+                     const void* uniforms) {
+  std::vector<View> views;
+  for (const int array : work.arrays) views.push_back(resources.arrays.view(array, box.begin[0]));
+  const Index wanted = resources.threads.parts_for(volume(box));
+  int across = 2;
+  while (across > 0 && (across == work.axis || box.end[across] - box.begin[across] < wanted)) --across;
+  const Index length = box.end[across] - box.begin[across];
+  const Index parts = across == work.axis ? 1 : wanted;
+  resources.threads.share(parts, [&](Index part, int) {
+    Region own = box;
+    own.begin[across] += length * part / parts;
+    own.end[across] = box.begin[across] + length * (part + 1) / parts;
+    work.run(resources.solver, uniforms, views.data(), own);
+  });
+}
+
 void run_borders_on(const Resources& resources, std::span<const Task> tasks, const Region& box,
                     const void* uniforms) {
   tasks[0].kind == Task::Kind::Fill ? run_fills(resources, tasks, box, uniforms)

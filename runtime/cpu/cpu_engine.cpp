@@ -22,6 +22,8 @@ class CpuEngine final : public Engine {
   explicit CpuEngine(const Decomposition& grid) : grid_(grid) {
     start_state(solver_, grid, scalars_.data());
     solver_.tables = tables_.data();
+    solver_.profiles = profiles_.data();
+    solver_.slot_mask = layout_.slots() - 1;
     solver_.uniform_stride = grid.uniform_stride();
     uniforms_.reserve(grid.uniform_slots() * grid.uniform_stride());
     for (const Pool pool : {Pool::Real, Pool::Int}) {
@@ -110,6 +112,14 @@ class CpuEngine final : public Engine {
     for (const Region& box : boxes) run_borders_on(resources_, tasks, box, uniforms);
   }
 
+  void run_box_work(const BoxWork& work, const Region& box, const char* uniforms) override {
+    if (solver_.halted == 0) run_box_work_on(resources_, work, box, uniforms);
+  }
+
+  void collect(const CollectInfo& info) override {
+    if (solver_.halted == 0) collect_profile(resources_, info, layout_[info.profile], profile_memory_.data());
+  }
+
   void start_loop_timers() override {
     for (Workspace& workspace : workspaces_) workspace.loop_ticks.assign(description_.loop_count, 0);
     timers_started_ = ticks();
@@ -130,12 +140,17 @@ class CpuEngine final : public Engine {
   /// Calls `visit` with a reference to each entry of the box, in the entry's own type.
   template <class Visit>
   void visit_box(int component, const Region& box, const Visit& visit) {
-    const View view = arrays_.view(component, box.begin[0]);
-    const Index stride = arrays_.stride(arrays_.pool(component), 0);
-    with_entry_type(description_, arrays_.pool(component), [&]<class T>(T) {
+    const int profile = description_.profile_of(component);
+    const Pool pool = profile < 0 ? arrays_.pool(component) : description_.profiles[profile].pool;
+    const View view = profile < 0 ? arrays_.view(component, box.begin[0]) : View{};
+    const Index stride = profile < 0 ? arrays_.stride(pool, 0) : layout_[profile].strides[0];
+    with_entry_type(description_, pool, [&]<class T>(T) {
       for (Index k = box.begin[2]; k < box.end[2]; ++k) {
         for (Index j = box.begin[1]; j < box.end[1]; ++j) {
-          T* row = reinterpret_cast<T*>(view.row(j, k));
+          const std::array<Index, 3> start = {0, j, k};
+          T* row = reinterpret_cast<T*>(profile < 0 ? view.row(j, k)
+                                                    : profile_memory_.data() +
+                                                          layout_[profile].offset_of(start.data()));
           for (Index i = box.begin[0]; i < box.end[0]; ++i) visit(row[i * stride]);
         }
       }
@@ -184,6 +199,9 @@ class CpuEngine final : public Engine {
   SolverWithScratch solver_{};
   Arrays arrays_{grid_};
   Tables tables_{description_};
+  ProfileLayout layout_{grid_};
+  Buffer profile_memory_{layout_.bytes()};
+  std::vector<Profile> profiles_ = profiles_at(description_, layout_, profile_memory_.data());
   Threads threads_{grid_.settings().threads, description_.flush_subnormals};
   std::vector<Workspace> workspaces_ = std::vector<Workspace>(threads_.count());
   std::vector<paraiso_scalar> scalars_ = std::vector<paraiso_scalar>(grid_.scalar_count());

@@ -40,6 +40,11 @@ struct Resources {
 void run_borders_on(const Resources& resources, std::span<const Task> tasks, const Region& box,
                     const void* uniforms);
 
+void run_box_work_on(const Resources& resources, const BoxWork& work, const Region& box,
+                     const void* uniforms);
+/// `memory` is the block of all profiles.
+void collect_profile(const Resources& resources, const CollectInfo& info, const ProfileLayout::Place& place,
+                     char* memory);
 void copy_region(const Description& description, const View& from, const View& to, Pool pool,
                  const Region& region, bool stream);
 

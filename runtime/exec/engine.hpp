@@ -10,6 +10,7 @@
 #include "runtime/plan/array_list.hpp"
 #include "runtime/plan/boxes.hpp"
 #include "runtime/plan/decomposition.hpp"
+#include "runtime/plan/profiles.hpp"
 
 namespace paraiso::runtime {
 
@@ -55,7 +56,7 @@ class Engine {
   [[nodiscard]] virtual char* uniforms(int slot) = 0;
   /// `shape` has no entries yet.
   virtual void set_table(int number, const Table& shape, const double* values) = 0;
-  // These three are for grid components, and boxes that are not empty.
+  // These three are for arrays and profile fields, and boxes that are not empty.
   virtual void get_box(int component, const Region& box, paraiso_scalar* values) = 0;
   virtual void set_box(int component, const Region& box, const paraiso_scalar* values) = 0;
   [[nodiscard]] virtual bool is_finite(int component, const Region& box) = 0;
@@ -67,6 +68,10 @@ class Engine {
   virtual void evaluate(const Task& task, char* uniforms) = 0;
   /// One copy, or fills along one axis.
   virtual void run_borders(std::span<const Task> tasks, const Boxes& boxes, const char* uniforms) = 0;
+
+  /// Neither of these two does anything once the state has halted.
+  virtual void run_box_work(const BoxWork& work, const Region& box, const char* uniforms) = 0;
+  virtual void collect(const CollectInfo& info) = 0;
 
   /// Whether work is only queued. If so, none of it does anything once the state has halted.
   [[nodiscard]] virtual bool is_asynchronous() const { return false; }
@@ -86,6 +91,9 @@ class Engine {
 
 /// For an engine's constructor. `scalars` is where generated code will find them.
 void start_state(SolverState& state, const Decomposition& grid, paraiso_scalar* scalars);
+/// As generated code reads them, if their block is at `memory`.
+[[nodiscard]] std::vector<Profile> profiles_at(const Description& description, const ProfileLayout& layout,
+                                               char* memory);
 
 /// Calls `work` with a zero of the type of the pool's entries.
 template <class Work>

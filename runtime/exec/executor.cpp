@@ -30,6 +30,23 @@ void start_state(SolverState& state, const Decomposition& grid, paraiso_scalar* 
   state.first_failure = kNoFailure;
 }
 
+std::vector<Profile> profiles_at(const Description& description, const ProfileLayout& layout, char* memory) {
+  std::vector<Profile> profiles;
+  for (const ProfileInfo& info : description.profiles) {
+    const ProfileLayout::Place& place = layout[static_cast<int>(profiles.size())];
+    Profile& profile = profiles.emplace_back(Profile{.slot_bytes = place.slot_bytes});
+    Region from = place.entries;
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool counts_down = info.is_at_high_wall && axis == info.wall_axis;
+      profile.extents[axis] = from.end[axis] - from.begin[axis];
+      profile.strides[axis] = counts_down ? -place.strides[axis] : place.strides[axis];
+      if (counts_down) from.begin[axis] = from.end[axis] - 1;
+    }
+    profile.origin = memory + place.offset_of(from.begin);
+  }
+  return profiles;
+}
+
 Executor::Executor(const Description& description, const paraiso_settings& settings,
                    const EngineMaker& make_engine)
     : grid_(decomposition_for(description, settings)), engine_(make_engine(grid_)) {}
@@ -83,7 +100,7 @@ void Executor::run_block(int block, paraiso_scalar* results) {
   run(routine);
   engine_->pull();
   // The others that write only show the state, so the next time step needs no second reduction.
-  if (routine.changes_fields && block == description().initial_block) state_.knows_next_time_step = false;
+  if (routine.changes_fields && block == description().initial_block) discard_what_steps_left();
   if (routine.changes_fields) has_ghosts_ = false;
   std::copy_n(uniform_fields() + description().uniform_field_count, routine.result_count, results);
 }
@@ -151,6 +168,7 @@ Index Executor::take_batch(Index steps) {
   ArrayList& arrays = engine_->arrays();
   std::vector<std::vector<char*>> origins;  // before each block, and after the last
   bool needs_time_step = !state_.knows_next_time_step;
+  const std::size_t tabulated = routines_.tabulated.size();
   engine_->push();
   for (Index left = steps;; left -= time_block_) {
     if (runs_ahead_) origins.push_back(arrays.origins);
@@ -163,6 +181,7 @@ Index Executor::take_batch(Index steps) {
   guesses_.note_steps(taken);
   if (std::exchange(state_.halted, 0) == 0) return taken;
 
+  if (routines_.tabulated.size() != tabulated && runs_ahead_) routines_.tabulated.clear();
   // The work from some block on did nothing, but the host has renamed the arrays as if it had.
   if (runs_ahead_) arrays.restore(origins[taken / time_block_ + (state_.guessed_wrong ? 1 : 0)]);
   if (std::exchange(state_.guessed_wrong, false)) {

@@ -44,7 +44,10 @@ class Executor {
   [[nodiscard]] paraiso_scalar* uniform_fields() {
     return engine_->scalars() + description().parameter_count;
   }
-  void discard_what_steps_left() { state_.knows_next_time_step = has_ghosts_ = false; }
+  void discard_what_steps_left() {
+    state_.knows_next_time_step = has_ghosts_ = false;
+    routines_.tabulated.clear();
+  }
   void run(const RoutineInfo& routine);
   [[nodiscard]] Index likely_steps() const;
   [[nodiscard]] bool may_go_on();

@@ -33,17 +33,13 @@ inline std::string moment_text(std::int64_t step_count, double time) {
 }
 
 /// `at cell (3, 0), x = 0.35, y = 0.05`. Each array has an item for each axis.
-inline std::string place_text(int axes, const std::int64_t* cell, const int* staggered,
-                              const std::int64_t* cells, const double* low, const double* high) {
-  std::string indices;
-  std::string position;
-  for (int axis = 0; axis < axes; ++axis) {
-    indices += (axis == 0 ? "" : ", ") + std::to_string(cell[axis]);
-    position +=
-        std::string(", ") + "xyz"[axis] + " = " +
-        number_text(math::coordinate(low[axis], high[axis], cells[axis], cell[axis], staggered[axis] != 0));
-  }
-  return "at cell (" + indices + ")" + position;
+inline std::string place_text(int axes, const std::int64_t* cell, const std::vector<double>& position) {
+  std::string text = "at cell (";
+  for (int axis = 0; axis < axes; ++axis) text += (axis == 0 ? "" : ", ") + std::to_string(cell[axis]);
+  text += ")";
+  for (std::size_t axis = 0; axis < position.size(); ++axis)
+    text += std::string(", ") + "xyz"[axis] + " = " + number_text(position[axis]);
+  return text;
 }
 
 /// Which of the `time_step` entries decides: the first NaN, or else the least.

@@ -32,11 +32,11 @@ bool is_component(const paraiso_solver* solver, int component) {
 Region own_box(const paraiso_solver* solver, int component) {
   const ComponentInfo& info = solver->description().components[component];
   const Decomposition& grid = solver->grid();
+  if (!info.uniform && info.profile < 0) return grid.own_entries(info.extra);
   Region box{{}, {1, 1, 1}};
   for (int axis = 0; axis < 3 && !info.uniform; ++axis) {
-    const Interval own = grid.subdomain().own(axis);
-    box.begin[axis] = own.begin;
-    box.end[axis] = own.end + (own.end == grid.cells(axis) ? info.extra[axis] : 0);
+    if ((solver->description().profiles[info.profile].axes >> axis & 1) != 0)
+      box.end[axis] = grid.cells(axis) + info.extra[axis];
   }
   return box;
 }

@@ -1,5 +1,7 @@
 #include "runtime/exec/routines.hpp"
 
+#include "runtime/exec/lines.hpp"
+
 namespace paraiso::runtime {
 
 Routines::Routines(const Decomposition& grid, Engine& engine, PhaseTimer& timer)
@@ -61,9 +63,14 @@ void Routines::evaluate(const Stretch& stretch, char* uniforms) {
     const Task& task = stretch.routine->tasks[position];
     if (task.kind != Task::Kind::Evaluate) continue;
     agree_on_failure();
-    engine_.evaluate(task, uniforms);
+    task.tabulate != nullptr ? tabulate(*task.tabulate, uniforms) : engine_.evaluate(task, uniforms);
   }
   timer_.end_phase(PARAISO_OTHER_WORK);
+}
+
+void Routines::tabulate(const TabulateInfo& info, const char* uniforms) {
+  if (engine_.state().halted != 0 || (info.is_timeless && !tabulated.insert(&info).second)) return;
+  for (const Region& box : tabulated_boxes(grid_, info)) engine_.run_box_work(info.work, box, uniforms);
 }
 
 void Routines::run_borders(const Action& action, const Boxes& boxes, int depth) {
@@ -112,6 +119,15 @@ void Routines::run_next(Period& period, int depth) {
     switch (action.kind) {
       case Action::Kind::Evaluate: evaluate(action.stretch, uniforms_at(depth)); break;
       case Action::Kind::Repeat: repeat(*action.stretch.first_task().repeat, depth); break;
+      case Action::Kind::Collect:
+        engine_.collect(*action.stretch.first_task().collect);
+        timer_.end_phase(PARAISO_OTHER_WORK);
+        break;
+      case Action::Kind::Lines:
+        run_lines(grid_, engine_, *action.stretch.first_task().lines, uniforms_at(depth));
+        may_have_failed_alone_ = may_have_failed_alone_ || period.routine->may_fail;
+        timer_.end_phase(PARAISO_OTHER_WORK);
+        break;
       case Action::Kind::Pass: run_pass(period, std::exchange(travelling, nullptr), action, depth); break;
       case Action::Kind::Refill:
       case Action::Kind::Borders:

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -23,6 +24,9 @@ class Routines {
   void evaluate_step(int slot);
   /// Does the rest of the first `count` of them.
   void run_time_block(int count);
+
+  /// The timeless profiles that need not be computed again.
+  std::set<const TabulateInfo*> tabulated;
 
  private:
   /// An action, with what the engine has prepared for it.
@@ -50,6 +54,7 @@ class Routines {
   void run_pass(const Period& period, const Prepared* travelling, const Prepared& pass, int depth);
   void run_borders(const Action& action, const Boxes& boxes, int depth);
   void evaluate(const Stretch& stretch, char* uniforms);
+  void tabulate(const TabulateInfo& info, const char* uniforms);
   void repeat(const RepeatInfo& loop, int depth);
   void agree_on_failure();
   [[nodiscard]] char* uniforms_at(int depth, int step = 0);

@@ -16,6 +16,13 @@ struct Table {
   [[nodiscard]] Index count() const { return extents[0] * extents[1] * extents[2]; }
 };
 
+struct Profile {
+  char* origin;
+  Index extents[3];
+  Index strides[3];  ///< In entries. The first that is not 0 is 1, but for layers.
+  Index slot_bytes;
+};
+
 /// Failures are ordered by step, and then by site.
 constexpr int kSiteBits = 22;
 constexpr Index kNoFailure = INT64_MAX;
@@ -32,6 +39,8 @@ struct SolverState {
   paraiso_scalar* uniform_fields;  ///< By component.
   paraiso_scalar* results;
   const Table* tables;
+  const Profile* profiles;
+  Index slot_mask;      ///< Of a step count, the bits that choose a profile's slot.
   char** whole_arrays;  ///< Entry (0, 0, 0) of each, for lookups.
   Index strides[2][3];  ///< Of whole arrays of reals and of ints, in entries.
 

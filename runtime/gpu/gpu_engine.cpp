@@ -3,26 +3,12 @@
 
 #include "runtime/gpu/halos.hpp"
 #include "runtime/gpu/passes.hpp"
+#include "runtime/gpu/profiles.hpp"
 
 namespace paraiso::device {
 namespace {
 
 constexpr Index kMostStagedEntries = Index{1} << 20;
-
-/// Covers the box in order, x fastest, with parts that are small enough to stage.
-Boxes portions_of(const Region& box) {
-  std::array<Index, 3> size{};
-  for (Index axis = 0, room = kMostStagedEntries; axis < 3; room /= size[axis++])
-    size[axis] = std::clamp<Index>(box.end[axis] - box.begin[axis], 1, room);
-  Boxes portions;
-  for (Index k = box.begin[2]; k < box.end[2]; k += size[2]) {
-    for (Index j = box.begin[1]; j < box.end[1]; j += size[1]) {
-      for (Index i = box.begin[0]; i < box.end[0]; i += size[0])
-        portions.push_back(runtime::common_part({{i, j, k}, {i + size[0], j + size[1], k + size[2]}}, box));
-    }
-  }
-  return portions;
-}
 
 class GpuEngine final : public runtime::Engine {
  public:
@@ -50,7 +36,7 @@ class GpuEngine final : public runtime::Engine {
 
   void get_box(int component, const Region& box, paraiso_scalar* values) override {
     for_portions(component, box, [&]<class T>(const Region& portion, T* on_host, char* on_device) {
-      queue_.launch_transfers({storage_.packing(component, portion, on_device)});
+      queue_.launch_transfers({packing(component, portion, on_device)});
       state_.download(on_host, on_device, runtime::volume(portion) * Index{sizeof(T)});
       values = std::transform(on_host, on_host + runtime::volume(portion), values, runtime::scalar_of<T>);
     });
@@ -61,14 +47,14 @@ class GpuEngine final : public runtime::Engine {
       std::transform(values, values + runtime::volume(portion), on_host, runtime::entry_of<T>);
       values += runtime::volume(portion);
       state_.upload(on_device, on_host, runtime::volume(portion) * Index{sizeof(T)});
-      queue_.launch_transfers({storage_.unpacking(component, portion, on_device)});
+      queue_.launch_transfers({reversed(packing(component, portion, on_device))});
     });
   }
 
   [[nodiscard]] bool is_finite(int component, const Region& box) override {
     state_.host().found_non_finite = 0;
     push();
-    queue_.look_for_non_finite(storage_.packing(component, box, nullptr));
+    queue_.look_for_non_finite(packing(component, box, nullptr));
     pull();
     return state_.host().found_non_finite == 0;
   }
@@ -92,6 +78,11 @@ class GpuEngine final : public runtime::Engine {
   void run_borders(std::span<const Task> tasks, const Boxes& boxes, const char* uniforms) override {
     for (const Task& task : tasks) queue_.add_border_work(task, boxes, uniforms);
   }
+
+  void run_box_work(const runtime::BoxWork& work, const Region& box, const char* uniforms) override {
+    queue_.add_box_work(work, box, uniforms);
+  }
+  void collect(const runtime::CollectInfo& info) override { profiles_.collect(info); }
 
   [[nodiscard]] bool is_asynchronous() const override { return true; }
 
@@ -121,12 +112,17 @@ class GpuEngine final : public runtime::Engine {
   /// The caller may have used another GPU since its last call.
   void make_current() const { check(cudaSetDevice(gpu_)); }
 
+  [[nodiscard]] Transfer packing(int component, const Region& box, char* buffer) const {
+    const int profile = grid_.description().profile_of(component);
+    return profile < 0 ? storage_.packing(component, box, buffer) : profiles_.packing(profile, box, buffer);
+  }
+
   template <class Visit>
   void for_portions(int component, const Region& box, const Visit& visit) {
     make_current();
     queue_.set_stepping(false);  // a step that threw has left it on
     with_entry_type(grid_.description(), storage_.pool(component), [&]<class T>(T) {
-      for (const Region& each : portions_of(box)) {
+      for (const Region& each : runtime::portions_of(box, kMostStagedEntries)) {
         const auto [on_host, on_device] = state_.staging(runtime::volume(each) * Index{sizeof(T)});
         visit(each, reinterpret_cast<T*>(on_host), on_device);
       }
@@ -142,6 +138,7 @@ class GpuEngine final : public runtime::Engine {
   Storage storage_{grid_, stream_.get()};
   State state_{grid_, storage_, stream_.get()};
   Queue queue_{grid_, storage_, state_, stream_.get()};
+  Profiles profiles_{grid_, storage_, state_, queue_};
 };
 
 }  // namespace

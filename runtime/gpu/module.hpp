@@ -156,10 +156,22 @@ struct View {
 /// A fill's rules on one box.
 struct RuleJob {
   int rules;
-  int axis;
+  int axis;  ///< Along which a thread takes whole lines, or -1.
   Index first_view;
   const void* uniforms;
   Region region;
+};
+
+/// Some entries of a profile, and the rank's own entries of an array that go into them.
+struct CollectJob {
+  Index kind;  ///< A runtime::CollectInfo::Kind.
+  Index is_int;
+  Index axes;       ///< A bit for each that the profile has.
+  Index corner[3];  ///< From the first of `source` to the first of `results`.
+  Transfer source;  ///< These two have no `to`, and the next no `from`.
+  Transfer weights;
+  Transfer results;
+  void* totals;  ///< One for each result. They are zero between jobs.
 };
 
 /// A box of periodic ghosts. Places are in entries from an origin.
@@ -194,6 +206,8 @@ struct Module {
   void (*transfer)(const Solver*, Transfers);
   void (*copy_slices)(const Solver*);
   void (*look_for_non_finite)(Solver*, Transfer);
+  void (*add_to_totals)(const Solver*, CollectJob);  ///< These two are null if nothing is collected.
+  void (*store_totals)(const Solver*, CollectJob);
 };
 
 /// Defined by generated code.

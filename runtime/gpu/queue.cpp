@@ -238,12 +238,39 @@ void Queue::launch_rules(const Wave& wave) {
       RuleJob& job = jobs.items[jobs.count++] = next->first;
       job.first_view = views.count;
       for (const View& view : next->second) views.items[views.count++] = view;
-      most = std::max(most,
-                      runtime::volume(job.region) / (job.region.end[job.axis] - job.region.begin[job.axis]));
+      const Index line = job.axis < 0 ? 1 : job.region.end[job.axis] - job.region.begin[job.axis];
+      most = std::max(most, runtime::volume(job.region) / line);
     }
     replays_.launch(kModule.apply_rules, dim3(blocks_for(most), jobs.count), kBorderThreads, state_.device(),
                     jobs, views);
   }
+}
+
+void Queue::add_box_work(const runtime::BoxWork& work, const Region& box, const char* uniforms) {
+  if (work.arrays.size() > Views::kCapacity)
+    throw runtime::Refusal{PARAISO_BAD_ARGUMENT, "a scan reads too many components for a GPU"};
+  tell_of_moved_arrays();
+  flush();
+  std::vector<View> views;
+  for (const int array : work.arrays) views.push_back(storage_.view(array, box.begin));
+  launch_rules({.rules = {{RuleJob{work.rules, work.axis, 0, uniforms, box}, views}}});
+}
+
+void Queue::add_to_totals(const CollectJob& job) {
+  constexpr int kWarp = 32;
+  constexpr Index kEntriesPerWarp = 2048;
+  constexpr Index kMostRows = 65535;
+  Index entries = 1;  // for each result
+  for (int axis = 0; axis < 3; ++axis) entries *= (job.axes >> axis & 1) != 0 ? 1 : job.source.extents[axis];
+  const dim3 blocks(divide_up(entries, kEntriesPerWarp),
+                    job.axes == 0 ? 1 : std::min(job.results.count(), kMostRows));
+  flush();
+  replays_.launch(kModule.add_to_totals, blocks, kWarp, state_.device(), job);
+}
+
+void Queue::store_totals(const CollectJob& job) {
+  replays_.launch(kModule.store_totals, blocks_for(job.results.count()), kBorderThreads, state_.device(),
+                  job);
 }
 
 void Queue::look_for_non_finite(const Transfer& box) {

@@ -22,6 +22,10 @@ class Queue {
   /// `arrays` are the march's reads and then its writes.
   void add_march(const MarchInfo& march, const std::vector<int>& arrays, const Boxes& boxes,
                  const char* uniforms);
+  void add_box_work(const runtime::BoxWork& work, const Region& box, const char* uniforms);
+  /// These two go at once, after all that waits.
+  void add_to_totals(const CollectJob& job);
+  void store_totals(const CollectJob& job);
   void flush();
 
   /// At once.

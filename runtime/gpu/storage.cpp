@@ -95,23 +95,26 @@ View Storage::view(int array, const Index* entry) const {
   return {origins[array] + shift * description_.entry_bytes(pool(array)), steps[1], steps[2]};
 }
 
-Transfer Storage::packing(int array, const Region& box, char* buffer) const {
-  const Index bytes = description_.entry_bytes(pool(array));
-  Transfer job{
-      .from = origins[array] + offset(pool(array), box.begin) * bytes, .to = buffer, .entry_bytes = bytes};
+Transfer packing_of(const char* first, const std::array<Index, 3>& strides, Index entry_bytes,
+                    const Region& box, char* buffer) {
+  Transfer job{.from = first, .to = buffer, .entry_bytes = entry_bytes};
   for (int axis = 0; axis < 3; ++axis) {
     job.extents[axis] = box.end[axis] - box.begin[axis];
-    job.from_strides[axis] = strides(pool(array))[axis] * bytes;
-    job.to_strides[axis] = axis == 0 ? bytes : job.to_strides[axis - 1] * job.extents[axis - 1];
+    job.from_strides[axis] = strides[axis] * entry_bytes;
+    job.to_strides[axis] = axis == 0 ? entry_bytes : job.to_strides[axis - 1] * job.extents[axis - 1];
   }
   return job;
 }
 
-Transfer Storage::unpacking(int array, const Region& box, const char* buffer) const {
-  Transfer job = packing(array, box, nullptr);
-  job.to = const_cast<char*>(std::exchange(job.from, buffer));
+Transfer reversed(Transfer job) {
+  job.to = const_cast<char*>(std::exchange(job.from, job.to));
   std::swap(job.from_strides, job.to_strides);
   return job;
+}
+
+Transfer Storage::packing(int array, const Region& box, char* buffer) const {
+  return packing_of(origins[array] + offset(pool(array), box.begin) * entry_bytes(array),
+                    strides(pool(array)), entry_bytes(array), box, buffer);
 }
 
 Transfer Storage::copying(int from, const Index* source, int to, const Region& box) const {

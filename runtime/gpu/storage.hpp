@@ -9,6 +9,11 @@ inline bool leaves_no_rim(const MarchInfo& fused, const Decomposition& grid) {
   return fused.reads_deep_ghosts && grid.settings().network == nullptr;
 }
 
+/// From the box, whose `first` entry is there, to a packed buffer. `strides` are in entries.
+[[nodiscard]] Transfer packing_of(const char* first, const std::array<Index, 3>& strides, Index entry_bytes,
+                                  const Region& box, char* buffer);
+[[nodiscard]] Transfer reversed(Transfer job);
+
 /// Each origin is that of the array's first held entry.
 class Storage : public runtime::ArrayList {
  public:
@@ -30,7 +35,9 @@ class Storage : public runtime::ArrayList {
   [[nodiscard]] View view(int array, const Index* entry) const;
   /// A transfer from the box to a packed buffer, or back.
   [[nodiscard]] Transfer packing(int array, const Region& box, char* buffer) const;
-  [[nodiscard]] Transfer unpacking(int array, const Region& box, const char* buffer) const;
+  [[nodiscard]] Transfer unpacking(int array, const Region& box, char* buffer) const {
+    return reversed(packing(array, box, buffer));
+  }
   /// Into the box, from the one that starts at `source`.
   [[nodiscard]] Transfer copying(int from, const Index* source, int to, const Region& box) const;
   [[nodiscard]] bool holds(int axis, Index entry) const {

@@ -1,6 +1,7 @@
 // Sets of entries, as boxes that do not overlap.
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "runtime/plan/intervals.hpp"
@@ -27,6 +28,21 @@ inline Boxes inside(const Boxes& boxes, const Region& bounds) {
     if (!is_empty(common_part(box, bounds))) kept.push_back(common_part(box, bounds));
   }
   return kept;
+}
+
+/// Covers the box in order, x fastest, with parts of at most so many entries.
+inline Boxes portions_of(const Region& box, Index most) {
+  std::array<Index, 3> size{};
+  for (Index axis = 0, room = most; axis < 3; room /= size[axis++])
+    size[axis] = std::clamp<Index>(box.end[axis] - box.begin[axis], 1, room);
+  Boxes portions;
+  for (Index k = box.begin[2]; k < box.end[2]; k += size[2]) {
+    for (Index j = box.begin[1]; j < box.end[1]; j += size[1]) {
+      for (Index i = box.begin[0]; i < box.end[0]; i += size[0])
+        portions.push_back(common_part({{i, j, k}, {i + size[0], j + size[1], k + size[2]}}, box));
+    }
+  }
+  return portions;
 }
 
 /// Whole planes are cut off first, and then whole rows, since those coalesce best.

@@ -24,6 +24,10 @@ const char* fault_in(const paraiso_settings& settings, int axes) {
 
 Split checked_split(const Description& description, const paraiso_settings& settings) {
   if (const char* fault = fault_in(settings, description.axes)) throw Refusal{PARAISO_BAD_ARGUMENT, fault};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (description.slides[axis] && settings.split[axis] > 1)
+      throw Refusal{PARAISO_BAD_ARGUMENT, why_unsplit(axis)};
+  }
   return {std::to_array(settings.cells), std::to_array(settings.split), std::to_array(description.periodic)};
 }
 

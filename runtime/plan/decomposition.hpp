@@ -20,6 +20,10 @@ constexpr Index kPage = 4096;
 /// Adds a cache line to a stride that would map neighbouring rows or planes to a few cache sets.
 constexpr Index skewed(Index bytes) { return bytes % (kPage / 4) == 0 ? bytes + kCacheLine : bytes; }
 
+inline std::string why_unsplit(int axis) {
+  return std::string("ranks cannot share ") + "xyz"[axis] + ", since 'slide' may read any cell along it";
+}
+
 class Decomposition {
  public:
   /// It follows `settings.split`, and uses no network. Throws a Refusal of the settings.
@@ -35,6 +39,16 @@ class Decomposition {
   }
   /// All the entries that an array has.
   [[nodiscard]] Interval whole_axis(int axis) const { return whole_axis(description_.margins, axis); }
+  /// Those that this rank owns of a value with n + extra along each axis.
+  [[nodiscard]] Region own_entries(const int* extra) const {
+    Region box{};
+    for (int axis = 0; axis < 3; ++axis) {
+      const Interval own = subdomain_.own(axis);
+      box.begin[axis] = own.begin;
+      box.end[axis] = own.end + (own.end == cells(axis) ? extra[axis] : 0);
+    }
+    return box;
+  }
   /// The entries of an axis that one vector of a folded kernel takes together.
   [[nodiscard]] Index fold(int axis) const { return axis == 1 ? description_.fold : 1; }
   /// Widened to whole folds.

@@ -149,8 +149,42 @@ struct RepeatInfo {
   List<int> carried;  ///< Those of them that hold its starting values.
 };
 
+/// Generated scalar code that acts on a box.
+struct BoxWork {
+  int axis;  ///< Along which one thread must take whole lines, or -1.
+  List<int> arrays;
+  void (*run)(const Solver&, const void* uniforms, const View*, const Region&);
+  int rules;  ///< On a GPU, its number in place of `run`.
+};
+
+/// Computes the entries of some profiles.
+struct TabulateInfo {
+  int axes;  ///< A bit for each that they have.
+  Margins box;
+  bool is_timeless;    ///< It gives the same until a parameter, a table or a fixed field is set.
+  bool writes_fields;  ///< If not, a rank needs only the entries that it holds of arrays.
+  BoxWork work;
+};
+
+/// Reduces an array into a profile, which all ranks get.
+struct CollectInfo {
+  enum class Kind : int { Sum, Least, Greatest, Histogram };
+  Kind kind;
+  int array;
+  int weights;  ///< Of a histogram, whose `array` holds the bins.
+  int profile;
+};
+
+/// A scan or a slide, on the entries inside the grid.
+struct LinesInfo {
+  int extra[3];
+  int results;  ///< How many of the work's first arrays it writes. A scan finds its first values in them.
+  bool starts_high;
+  BoxWork work;
+};
+
 struct Task {
-  enum class Kind : int { Evaluate, Kernel, Fill, Copy, Repeat };
+  enum class Kind : int { Evaluate, Kernel, Fill, Copy, Repeat, Collect, Lines };
 
   Kind kind;
   void (*evaluate)(Solver&, void* uniforms);
@@ -160,6 +194,12 @@ struct Task {
   const RepeatInfo* repeat;
   int from;  ///< These two are the arrays of a copy.
   int to;
+  const TabulateInfo* tabulate;  ///< Uniform work may be this, in place of a function.
+  const CollectInfo* collect;
+  const LinesInfo* lines;
+
+  /// Whether it needs all earlier work done on the whole grid, and so ends a pass.
+  [[nodiscard]] bool stands_alone() const { return kind >= Kind::Repeat; }
 };
 
 struct RoutineInfo {
@@ -188,6 +228,20 @@ struct ComponentInfo {
   bool uniform;
   bool is_real;
   int extra[3];
+  int profile = -1;  ///< That holds it, if no array does.
+};
+
+/// A small table, of which each rank has a whole copy.
+struct ProfileInfo {
+  enum class Kind : int { Plain, Layers, Bins };
+  Kind kind;
+  Pool pool;  ///< Bins are doubles in either precision.
+  int axes;   ///< A bit for each that it has.
+  int extra[3];
+  bool has_slots;  ///< One copy for each step of a time block.
+  int count;       ///< Of bins.
+  int wall_axis;
+  bool is_at_high_wall;
 };
 
 struct ArrayInfo {
@@ -210,6 +264,7 @@ struct Description {
   int fold;            ///< Rows that are interleaved entry by entry.
   Margins margins;
   bool periodic[3];
+  bool slides[3];  ///< Ranks cannot share such an axis.
   int parameter_count;
   int phase_count;          ///< For paraiso_time_parts.
   int loop_count;           ///< For the loop timers.
@@ -217,6 +272,7 @@ struct Description {
   List<ComponentInfo> components;
   List<TableInfo> tables;
   List<ArrayInfo> arrays;
+  List<ProfileInfo> profiles;
   /// One for each block, and last the one that fills the ghosts that a step expects from the step before.
   List<RoutineInfo> routines;
   int initial_block;
@@ -230,6 +286,10 @@ struct Description {
   }
   [[nodiscard]] const RoutineInfo& refill_routine() const { return routines[routines.size() - 1]; }
 
+  /// The profile that holds a component, or -1 if an array does, or if `array` is no component's.
+  [[nodiscard]] int profile_of(int array) const {
+    return array < components.size() ? components[array].profile : -1;
+  }
   [[nodiscard]] Index entry_bytes(Pool pool) const { return pool == Pool::Real ? real_bytes : 4; }
   /// Bytes from one entry of a row to the next.
   [[nodiscard]] Index entry_stride(Pool pool) const {

@@ -16,6 +16,7 @@ int end_of_pass(const RoutineInfo& routine, int first, int stages, bool whole_ro
   const bool fuses = stages > 1;
   int last = first;
   for (int position = first; position < routine.tasks.size() && stages > 0; ++position) {
+    if (routine.tasks[position].stands_alone()) break;
     const KernelInfo* kernel = routine.tasks[position].kernel;
     if (kernel == nullptr) continue;
     last = position;
@@ -88,12 +89,12 @@ class RunPlanner {
         }
         run.push_back(action);
         served += stages;
-        if (action.kind == Kind::Repeat) {
+        if (action.spoils_halos()) {
           run.push_back({Kind::Exchange});
           served = 0;
         }
         if (action.kind == Kind::Pass) starts_stage = stages > 0;
-        if (action.kind == Kind::Pass || action.kind == Kind::Repeat) gap = run.size();
+        if (action.kind == Kind::Pass || action.spoils_halos()) gap = run.size();
       }
       if (plan_.runs.empty()) run.insert(run.begin(), {Kind::Exchange});
       plan_.runs.push_back(std::move(run));
@@ -122,7 +123,7 @@ class RunPlanner {
           continue;
         }
         const Accesses accesses = accesses_of(*task);
-        const Contents kept = action.kind != Kind::Repeat && task->kind != Task::Kind::Kernel
+        const Contents kept = !action.spoils_halos() && task->kind != Task::Kind::Kernel
                                   ? contents[accesses.reads[0].array]
                                   : Contents{};
         for (const int array : accesses.writes)
@@ -150,7 +151,7 @@ class RunPlanner {
     const Accesses accesses = accesses_of(task);
     Reach where;
     for (const int array : accesses.writes) where.add(std::exchange(needs_[array], {}));
-    if (task.kind == Task::Kind::Repeat) return;  // a loop has exchanges of its own
+    if (task.stands_alone()) return;  // it needs no halo, or has exchanges of its own
     if (!corners_ || task.kind != Task::Kind::Kernel) alignment = {};
     if (corners_) where = Reach(added(joined(where.hull(), action.region), alignment));
     Margins widest{};
@@ -190,7 +191,8 @@ class RunPlanner {
     for (Action& action : run) {
       if (action.kind == Kind::Exchange) has_wrapped = false;
       if (action.kind == Kind::Pass && exchange != nullptr) exchange->overlaps = action.overlaps = true;
-      if (action.kind == Kind::Exchange || action.kind == Kind::Pass || action.kind == Kind::Repeat)
+      if (action.kind == Kind::Exchange || action.kind == Kind::Pass ||
+          action.stretch.first_task().stands_alone())
         exchange = action.kind == Kind::Exchange ? &action : nullptr;
       for (const auto& [task, step] : exchange == nullptr ? std::vector<Stretch::Item>{} : items_of(action)) {
         if (has_wrapped && (task->kind != Task::Kind::Fill || task->fill->bound == Bound::Wall))
@@ -216,6 +218,7 @@ int block_steps(const Description& description, const RoutineInfo& routine, Inde
   const auto kernels = Stretch{&routine, 0, routine.tasks.size() - 1}.kernels();
   const bool blocks = wanted > 1 && &routine == &description.step_routine() && routine.fuses &&
                       !description.time_step_stands_apart && !kernels.empty() &&
+                      std::ranges::none_of(routine.tasks, &Task::stands_alone) &&
                       std::ranges::none_of(kernels, &KernelInfo::reduces);
   return blocks ? static_cast<int>(wanted) : 0;
 }
@@ -229,6 +232,8 @@ std::vector<Action> cut_into_actions(const RoutineInfo& routine, int stages, int
     switch (const Task& task = routine.tasks[first]; task.kind) {
       case Task::Kind::Evaluate: break;
       case Task::Kind::Repeat: action.kind = Kind::Repeat; break;
+      case Task::Kind::Collect: action.kind = Kind::Collect; break;
+      case Task::Kind::Lines: action.kind = Kind::Lines; break;
       case Task::Kind::Copy: action.kind = Kind::Borders; break;
       case Task::Kind::Fill:
         action.kind = Kind::Borders;

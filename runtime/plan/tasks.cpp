@@ -22,6 +22,19 @@ Accesses accesses_of(const Task& task) {
       accesses.box = task.fill->box;
       break;
     case Task::Kind::Copy: return {{{task.from, {}}}, {task.to}};
+    case Task::Kind::Collect:
+      accesses.reads.push_back({task.collect->array, {}});
+      if (task.collect->weights >= 0) accesses.reads.push_back({task.collect->weights, {}});
+      break;
+    case Task::Kind::Lines: {
+      const List<int>& arrays = task.lines->work.arrays;
+      const bool is_scan = task.lines->work.axis >= 0;
+      for (int each = is_scan ? 0 : task.lines->results; each < arrays.size(); ++each)
+        accesses.reads.push_back({arrays[each], {}});
+      accesses.writes = {arrays.begin(), arrays.begin() + task.lines->results};
+      std::copy_n(task.lines->extra, 3, accesses.box.high);
+      break;
+    }
     case Task::Kind::Repeat:
       for (const int array : task.repeat->carried) accesses.reads.push_back({array, {}});
       accesses.writes = {task.repeat->arrays.begin(), task.repeat->arrays.end()};

@@ -44,6 +44,12 @@ define: |
       while r > 0.3 + min(abs(a), 1):
           r = random()
       return r
+  def stretch(s):
+      return (s + s^2) / 2
+  def relaxed(before, entry):
+      return before/2 + entry/2
+  def leapfrog(before, entry):
+      return {mean: (before.peak + entry) / 2, peak: max(before.mean, -entry)}
   def series(a, n):
       total = 0
       k = 0
@@ -61,7 +67,10 @@ class ExpressionAuthor {
         is_ensemble_(dice.one_in(7)),
         staggered_(!is_ensemble_ && dice.one_in(2)),
         reduces_(!is_ensemble_ && dice.one_in(3)),
-        extended_(!dice.one_in(3)) {}
+        extended_(!dice.one_in(3)),
+        has_profiles_(dice.one_in(reduces_ ? 2 : 4)) {
+    for (int axis = 0; axis < axes_; ++axis) is_periodic_.push_back(dice.one_in(3));
+  }
 
   Place any_place() { return staggered_ && !dice_.one_in(3) ? dice_.between(0, (1 << axes_) - 1) : 0; }
   std::string axis() { return std::string(1, kAxes[dice_.between(0, axes_ - 1)]); }
@@ -117,6 +126,7 @@ class ExpressionAuthor {
       const std::string value = placed(depth - 1, other);
       return moved(value, other, place);
     }
+    if (has_profiles_ && dice_.one_in(5)) return profile(place, depth);
     if (extended_ && dice_.one_in(5))
       return dice_.one_in(4) ? lookup(place, depth) : extended_real(place, depth);
     if (dice_.one_in(12)) {
@@ -147,6 +157,28 @@ class ExpressionAuthor {
                                          "re(complex(R, R)^2 / complex(2, R))/4", "im(exp(complex(-1, R)))"}),
                 place, depth) +
            ")";
+  }
+
+  /// Without `reduces_`, only a function of position, a draw or a field.
+  std::string profile(Place place, int depth) {
+    if (!reduces_ || dice_.one_in(3)) {
+      return fill(dice_.pick<std::string>({"sin(3*A) * gain", "cos(A + t) * exp(-A^2)", "dx[A]",
+                                           "shared_random()", "shared_random_normal()/4",
+                                           moved("strip", 0, place) + " + 0.0*R", "1 / (2 + sin(A))"}),
+                  place, depth);
+    }
+    const Place other = any_place();
+    const std::string form = dice_.pick<std::string>(
+        {"tanh(grid_sum({0}, {1}))", "grid_min({0}, {1})", "grid_max({0}, {1}, {2})", "grid_mean({0}, {1})",
+         "1.0*grid_any({0} > 0.5, {1})", "tanh(grid_sum({0} > 0, {1}, {2}))", "tanh(grid_integral({0}))",
+         "tanh(running_sum({0}, {1}))", "scan(relaxed, gain, {0}, {1}, -1)",
+         "scan(leapfrog, {{mean: 0, peak: level}}, {0}, {1}).mean",
+         "scan(relaxed, 0, grid_max({0}, {2}), {1})", "tanh(histogram({0}, -1, 1, 3)[1] / 9)",
+         "tanh(histogram({0}, -gain, 1, 2, {0})[0])"});
+    const int along = dice_.between(0, axes_ - 1);
+    const std::string value =
+        fmt::format(fmt::runtime(form), placed(depth - 1, other), along, (along + 1) % 3);
+    return moved("(" + value + ")", other, place);
   }
 
   /// Without `reduces_`, only in the fixed field that every recipe has.
@@ -205,8 +237,10 @@ class ExpressionAuthor {
   int axes_;
   bool is_ensemble_;  ///< It shifts nothing.
   bool staggered_;
-  bool reduces_;   ///< It may need the whole grid in its step, which keeps steps from being blocked.
-  bool extended_;  ///< It has loops, assertions, lookups, random numbers and complex values.
+  bool reduces_;       ///< It may need the whole grid in its step, which keeps steps from being blocked.
+  bool extended_;      ///< It has loops, assertions, lookups, random numbers and complex values.
+  bool has_profiles_;  ///< It has values along fewer axes, and perhaps stretched ones.
+  std::vector<bool> is_periodic_;
   std::vector<Name> names_;
 };
 

@@ -21,6 +21,10 @@ class Author : ExpressionAuthor {
     say("arithmetic: {}", dice_.one_in(4) ? "strict" : "fast");
     say("grid:\n  cells: [{}]", fmt::join(Choices(axes_, "5"), ", "));
     say("  domain: [{}]", fmt::join(Choices(axes_, "[-0.3, 1.1]"), ", "));
+    Choices spacings;
+    for (int axis = 0; axis < axes_; ++axis)
+      spacings.emplace_back(has_profiles_ && dice_.one_in(3) ? "stretch" : "uniform");
+    say("  spacing: [{}]", fmt::join(spacings, ", "));
     say("parameters:\n  gain: 0.7");
     say("run: {{max_passes: 300, seed: {}}}\n{}", dice_.between(0, 9), kRandomDefinitions);
     declare_fields();
@@ -72,6 +76,7 @@ class Author : ExpressionAuthor {
     }
     say("  tally: {{type: real, uniform: true}}");
     say("  positive: int\n  terrain: {{type: real, fixed: true}}");
+    if (has_profiles_) say("  strip: {{type: real, axes: [{}], fixed: true}}", kAxes[strip_axis_]);
     if (has_flux_) say("  flux: {{type: vector, at: face, divergence_free: true}}");
   }
 
@@ -83,11 +88,11 @@ class Author : ExpressionAuthor {
       return fill(
           dice_.pick<std::string>({"halved(mirror)", "below(outflow)", "at(curve, index[A], step_count)"}), 0,
           0);
-    return fill(
-        dice_.pick<std::string>({"mirror", "outflow", "inner(1)", "antireflect", "dirichlet(N)",
-                                 "dirichlet(A*gain - t)", "neumann(A*N)", "level", "mirror if A < N else N",
-                                 "(inner(0) + inner(3))/2", "dirichlet(dt)", "mirror/2", "max(mirror, N)"}),
-        0, 0);
+    return fill(dice_.pick<std::string>({"mirror", "outflow", "inner(1)", "antireflect", "dirichlet(N)",
+                                         "dirichlet(A*gain - t)", "neumann(A*N)", "level",
+                                         "mirror if A < N else N", "(inner(0) + inner(3))/2", "dirichlet(dt)",
+                                         "mirror/2", "max(mirror, N)", "robin(N, 1, A)"}),
+                0, 0);
   }
 
   /// A rule for the whole record, in which each field may follow another of its kind.
@@ -106,7 +111,7 @@ class Author : ExpressionAuthor {
   void declare_boundary() {
     say("boundary:");
     for (int axis = 0; axis < axes_; ++axis) {
-      if (dice_.one_in(3)) {
+      if (is_periodic_[axis]) {
         say("  {}: periodic", kAxes[axis]);
         continue;
       }
@@ -124,6 +129,7 @@ class Author : ExpressionAuthor {
   void write_initial() {
     say("initial: |\n  level = 0.25\n  noise = (sum(index[n] * 7919 * 13^n for n) + 17)^2 % 1009");
     say("  positive = 1 + noise % 5\n  terrain = noise / 1009");
+    if (has_profiles_) say("  strip = sin(index[{}]^2)", strip_axis_);
     if (has_flux_) say("  flux = noise / 1009");
     for (const Name& name : names_) {
       const std::string mixed = fmt::format("(noise * {}) % 101", dice_.between(2, 99));
@@ -208,6 +214,15 @@ class Author : ExpressionAuthor {
     say("  {0} = at({0}, {1}) if index[x] % 2 == 0 else {0}", target.text, fmt::join(indices, ", "));
   }
 
+  void write_slide(const Name& target) {
+    // No slide goes along the last axis of a program for ranks, which leaves them one to split.
+    const int along = dice_.between(0, axes_ - 1);
+    if (!is_periodic_[along] || (!looks_up_grid_ && along == axes_ - 1)) return;
+    say("  {0} = slide({1}, {2}, {3})", target.text, value_for(target, 1), along,
+        axes_ == 1 || dice_.one_in(2) ? "step_count - 9"
+                                      : fmt::format("3 * index[{}] - step_count", (along + 1) % axes_));
+  }
+
   void write_step() {
     const std::vector<Name> fields = names_;
     say("step: |");
@@ -219,6 +234,7 @@ class Author : ExpressionAuthor {
       const int kind = statements == 1 ? 0 : dice_.between(0, 11);
       if (extended_ && dice_.one_in(4)) write_loop(target);
       if (target.type == 'r' && !is_ensemble_ && dice_.one_in(6)) write_correction(target);
+      if (has_profiles_ && reduces_ && dice_.one_in(4)) write_slide(target);
       if (kind <= 3) {
         say("  {} = {}", target.text, value_for(target, 2));
       } else if (kind <= 7) {
@@ -245,6 +261,7 @@ class Author : ExpressionAuthor {
   }
 
   bool has_flux_ = reduces_ && dice_.one_in(3);
+  int strip_axis_ = dice_.between(0, axes_ - 1);
   std::vector<Name> changing_;
   std::string text_;
 };

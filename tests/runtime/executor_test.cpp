@@ -33,6 +33,8 @@ class NotingEngine final : public Engine {
   bool is_finite(int /*component*/, const Region& /*box*/) override { return true; }
   void run_borders(std::span<const Task> /*tasks*/, const Boxes& /*boxes*/,
                    const char* /*uniforms*/) override {}
+  void run_box_work(const BoxWork& /*work*/, const Region& /*box*/, const char* /*uniforms*/) override {}
+  void collect(const CollectInfo& /*info*/) override {}
   [[nodiscard]] bool is_asynchronous() const override { return is_asynchronous_; }
 
   /// Gives the place of the component's memory.

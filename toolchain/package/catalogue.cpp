@@ -85,11 +85,12 @@ class CatalogueEmitter {
     out_.line("}},");
   }
 
-  [[nodiscard]] std::string quantity(const vvm::Field& field, Type type, bool on_grid, BlockId block) const {
+  [[nodiscard]] std::string quantity(const vvm::Field& field, Type type, const std::vector<int>& axes,
+                                     BlockId block) const {
     constexpr std::array kTypes = {"BOOL", "INT", "INT", "FLOAT", "DOUBLE"};
     return fmt::format("{{{}, {}_{}, {}, {}, {}, {}, {}}}", literal(field.name),
                        boost::to_upper_copy(package_.name, std::locale::classic()),
-                       kTypes[static_cast<int>(type)], field.is_complex, on_grid, list(field.shape),
+                       kTypes[static_cast<int>(type)], field.is_complex, list(axes), list(field.shape),
                        list(field.components), static_cast<int>(block));
   }
 
@@ -100,8 +101,8 @@ class CatalogueEmitter {
     const auto add = [&](const std::vector<vvm::Field>& fields, BlockId block) {
       for (const vvm::Field& field : fields) {
         const vvm::Component& first = program_.components[field.components[0]];
-        if (first.name == field.name + " at centres" || !names.insert(field.name).second) continue;
-        rows.push_back(quantity(field, first.type, !first.uniform, block));
+        if (first.name.starts_with(field.name + " ") || !names.insert(field.name).second) continue;
+        rows.push_back(quantity(field, first.type, axes_of(program_, first), block));
       }
     };
     add(program_.fields, BlockId::Settle);
@@ -130,7 +131,7 @@ class CatalogueEmitter {
     emit_list("diagnostics", program_.diagnostics, [&](const vvm::Reading& reading) {
       Type type = Type::Bool;
       for (const int result : reading.results) type = std::max(type, block.graph[block.results[result]].type);
-      return quantity({reading.name, reading.shape, reading.results}, type, false, BlockId::Diagnostics);
+      return quantity({reading.name, reading.shape, reading.results}, type, {}, BlockId::Diagnostics);
     });
     std::vector<std::string_view> are_real;
     for (const vvm::Value& result : block.results)
@@ -140,7 +141,8 @@ class CatalogueEmitter {
 
   void emit_catalogue() {
     const auto whole = out_.definition("static const Catalogue kCatalogue =");
-    out_.line(".axes = {}, .shortens_last_step = {},", program_.axes, program_.shortens_last_step);
+    out_.line(".axes = {}, .is_stretched = {}, .shortens_last_step = {},", program_.axes,
+              program_.geometry.is_stretched(), program_.shortens_last_step);
     out_.line(".why_single_rank = {},",
               literal(why_single_rank(program_) ? "'at' on a grid value needs a single rank" : ""));
     out_.line(".initial_block = {}, .settle_block = {}, .unsettle_block = {}, .defaults_block = {},",

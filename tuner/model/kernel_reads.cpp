@@ -43,7 +43,8 @@ double rows_fetched(const vvm::Kernel& kernel, double fold, double row_bytes, bo
   for (const vvm::VectorLoop& loop : kernel.main_loops()) {
     for (const vvm::Instruction& load : loop.whole.body) {
       const vvm::Location& from = load.from;
-      if (from.storage == vvm::Storage::None || load.is_rare) continue;
+      if (from.storage == vvm::Storage::None || from.storage == vvm::Storage::Profile || load.is_rare)
+        continue;
       for (const double row : {std::floor(load.offset[1] / fold), std::ceil(load.offset[1] / fold)})
         rows.insert({from.storage, from.index, from.row, row, load.offset[2]});
       if (from.storage == vvm::Storage::Array || load.offset[2] != 0)

@@ -2,6 +2,7 @@
 
 #include "runner/output/shared_files.hpp"
 #include "runtime/plan/messages.hpp"
+#include "runtime/plan/profiles.hpp"
 #include "runtime/plan/tiles/skewed_plan.hpp"
 #include "runtime/plan/tiles/workspace.hpp"
 #include "tuner/model/traffic.hpp"
@@ -35,7 +36,9 @@ class MemoryCount {
 
   [[nodiscard]] double bytes() const {
     const auto whole_pages = [](Index bytes) { return static_cast<double>(runtime::reserved_bytes(bytes)); };
-    return array_bytes() + 2 * whole_pages(messages_) +
+    const auto profiles = static_cast<double>(runtime::ProfileLayout(grid_).bytes());
+    const double ranks_on_line = description_.axes == 1 ? static_cast<double>(grid_.settings().split[0]) : 1;
+    return array_bytes() + profiles / ranks_on_line + 2 * whole_pages(messages_) +
            grid_.settings().threads * (whole_pages(slabs_) + whole_pages(windows_));
   }
 

@@ -41,6 +41,8 @@ Traffic traffic_of(const vvm::Program& program, const vvm::Schedule& schedule, c
       traffic.exchanges += times;
       traffic.messages += times * static_cast<double>(received.parcels.size());
       traffic.bytes += times * static_cast<double>(received.bytes);
+    } else if (action.kind == runtime::Action::Kind::Collect) {
+      traffic.collectives += times;
     } else if (action.kind == runtime::Action::Kind::Pass) {
       ++passes;
       cells_computed += cells_around(subdomain, action.region);

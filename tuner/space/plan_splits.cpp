@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/plan/decomposition.hpp"
 #include "runtime/plan/splits.hpp"
 #include "tuner/space/plan_space.hpp"
 
@@ -41,6 +42,10 @@ std::optional<std::string> PlanSpace::why_illegal_on_ranks(const vvm::Plan& plan
                        ranks == 1 ? "is one" : fmt::format("are {}", ranks));
   }
   if (ranks == 1) return std::nullopt;
+  for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
+    if (plan.split[axis] > 1 && schedule_of(plan).description->slides[axis])
+      return runtime::why_unsplit(axis);
+  }
   if (plan.skew > 0 && plan.split[0] > 1) return "skew keeps rows whole, so split cannot cut x";
   if (plan.halo < stages_per_pass(plan))
     return fmt::format(

@@ -21,25 +21,42 @@ std::optional<Box> operand_box(const Node& node, int slot, const Box& box) {
   return crosses ? std::optional(box) : std::nullopt;
 }
 
-Demands demanded_boxes(const Block& block, const std::function<bool(NodeId, int)>& counts) {
-  const Graph& graph = block.graph;
-  Demands demands(graph.size());
-  const auto demand = [&](const Value& value, const Box& box) {
-    widen(demands[value.node], graph[value].uniform ? Box{} : box.shifted(value.offset));
-  };
-  for (const Write& write : block.writes) demand(write.value, write.ghosts.joined({{}, write.extra}));
-  for (const Value& result : block.results) demand(result, {});
-  for (const Value& check : block.checks) demand(check, {});
+namespace {
 
+void demand(const Graph& graph, const Value& value, const Box& box, Demands& demands) {
+  widen(demands[value.node], graph[value].uniform ? Box{} : box.shifted(value.offset));
+}
+
+void spread_to_operands(const Graph& graph, const std::function<bool(NodeId, int)>& counts,
+                        Demands& demands) {
   for (NodeId id = graph.size() - 1; id >= 0; --id) {
     const std::optional<Box> needed = demands[id];
     if (!needed) continue;
     const Node& node = graph[id];
     for (int slot = 0; slot < info(node.op).arity; ++slot) {
       if (counts && !counts(id, slot)) continue;
-      if (const auto box = operand_box(node, slot, *needed)) demand(node.inputs[slot], *box);
+      if (const auto box = operand_box(node, slot, *needed)) demand(graph, node.inputs[slot], *box, demands);
     }
   }
+}
+
+}  // namespace
+
+Demands demanded_boxes(const Block& block, const std::function<bool(NodeId, int)>& counts) {
+  const Graph& graph = block.graph;
+  Demands demands(graph.size());
+  for (const Write& write : block.writes)
+    demand(graph, write.value, write.ghosts.joined({{}, write.extra}), demands);
+  for (const Value& result : block.results) demand(graph, result, {}, demands);
+  for (const Value& check : block.checks) demand(graph, check, {}, demands);
+  spread_to_operands(graph, counts, demands);
+  return demands;
+}
+
+Demands demanded_boxes(const Graph& graph, std::span<const Value> values, const Box& box) {
+  Demands demands(graph.size());
+  for (const Value& value : values) demand(graph, value, box, demands);
+  spread_to_operands(graph, {}, demands);
   return demands;
 }
 

@@ -22,6 +22,9 @@ void widen(std::optional<Box>& demand, const Box& by);
 [[nodiscard]] Demands demanded_boxes(const Block& block,
                                      const std::function<bool(NodeId reader, int slot)>& counts = {});
 
+/// The same for some values that are needed on one box.
+[[nodiscard]] Demands demanded_boxes(const Graph& graph, std::span<const Value> values, const Box& box);
+
 /// Whether a wrap or ghost node that is needed on `box` is read beyond the grid.
 [[nodiscard]] bool is_read_across(const Node& bound, const Box& box);
 

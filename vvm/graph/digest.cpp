@@ -52,6 +52,11 @@ Digest Digests::compute(NodeId id) {
     case Op::Variable: return nodes_[id];
     case Op::Rarely: return (*this)[node.inputs[0]];
     case Op::Loop: return (loops_[id] = of_cell_loop(id))[0];
+    case Op::Scan:
+      loops_[id] = of_cell_loop(id);
+      for (Digest& each : loops_[id])
+        each = mixed({each, node.axis, Digest(node.side), of_offset(node.extra)});
+      return loops_[id][0];
     case Op::Repeat: return (loops_[id] = of_grid_loop(node))[0];
     case Op::Result:
     case Op::Outcome:

@@ -38,10 +38,24 @@ void Graph::grow_slots() {
   }
 }
 
+AxisSet Graph::axes_of(const Node& node) const {
+  if (node.uniform) return 0;
+  if (node.op == Op::Field) return node.axes;
+  if (node.op == Op::Coordinate || node.op == Op::Index) return axis_set(node.axis);
+  if (node.kind() != OpKind::Pointwise || node.op == Op::Carry) return kAllAxes;
+  AxisSet axes = 0;
+  for (const Value& operand : node.operands()) {
+    const Node& read = nodes_.at(operand.node);
+    axes |= read.op == Op::Source || read.op == Op::Slice ? kAllAxes : read.axes;
+  }
+  return axes;
+}
+
 Value Graph::intern(Node node) {
+  node.axes = axes_of(node);
   node.scope = node.op == Op::Variable ? 1U << node.level : 0;
   for (const Value& operand : node.operands()) node.scope |= nodes_.at(operand.node).scope;
-  if (node.op == Op::Loop) node.scope &= ~(1U << node.level);
+  if (node.op == Op::Loop || node.op == Op::Scan) node.scope &= ~(1U << node.level);
   if (2 * nodes_.size() >= slots_.size()) grow_slots();
   const std::uint32_t hash = hash_of(node);
   Slot& slot = slot_for(node, hash);
@@ -70,8 +84,8 @@ Value Graph::parameter(int number, Type type) {
   return intern({.op = Op::Parameter, .type = type, .uniform = true, .payload = number});
 }
 
-Value Graph::field(int component, Type type, bool uniform) {
-  return intern({.op = Op::Field, .type = type, .uniform = uniform, .payload = component});
+Value Graph::field(int component, Type type, bool uniform, AxisSet axes) {
+  return intern({.op = Op::Field, .type = type, .uniform = uniform, .axes = axes, .payload = component});
 }
 
 Value Graph::clock(Op op) {
@@ -185,6 +199,38 @@ Value Graph::slice(Value source, const std::array<Value, kMaxAxes>& indices, uns
                  .inputs = {source, indices[0], indices[1], indices[2]}});
 }
 
+Value Graph::collect(Op op, Value value, const Offset& extra, AxisSet along, AxisSet periodic) {
+  return intern({.op = op,
+                 .type = (*this)[value].type,
+                 .uniform = true,
+                 .extra = extra,
+                 .payload = Collection{periodic, along}.payload(),
+                 .inputs = {value}});
+}
+
+Value Graph::layers(Value value, const Border& border, Side side, AxisSet periodic) {
+  return intern({.op = Op::Layers,
+                 .type = (*this)[value].type,
+                 .uniform = true,
+                 .axis = static_cast<std::uint8_t>(border.axis),
+                 .side = side,
+                 .extra = border.extra,
+                 .payload = Collection{periodic}.payload(),
+                 .inputs = {value}});
+}
+
+Value Graph::histogram(Value bin, Value weight, const Offset& extra, int bins) {
+  return intern({.op = Op::Histogram,
+                 .uniform = true,
+                 .extra = extra,
+                 .payload = Collection{.count = bins}.payload(),
+                 .inputs = {bin, weight}});
+}
+
+Value Graph::slide(Value value, Value by, const Border& border) {
+  return at_border(Op::Slide, {value, by}, border);
+}
+
 Value Graph::lookup(Value source, const std::array<Value, kMaxAxes>& indices) {
   return pointwise({.op = Op::Lookup,
                     .type = (*this)[source].type,
@@ -252,16 +298,18 @@ Value Graph::copy(const Node& model, std::span<const Value> operands) {
   return add(node);
 }
 
-Value Graph::replace_leaves(Value root, const std::function<std::optional<Value>(Node)>& replace) {
+Value Graph::replace_leaves(Value root, const std::function<std::optional<Value>(Node)>& replace,
+                            std::unordered_map<NodeId, Value> rebuilt) {
   std::set<NodeId> cone;
   for (std::vector<NodeId> open = {root.node}; !open.empty();) {
     const NodeId id = open.back();
     open.pop_back();
-    if (nodes_[id].uniform || !cone.insert(id).second || nodes_[id].kind() != OpKind::Pointwise) continue;
+    if (nodes_[id].uniform || rebuilt.contains(id) || !cone.insert(id).second ||
+        nodes_[id].kind() != OpKind::Pointwise)
+      continue;
     for (const Value& operand : nodes_[id].operands()) open.push_back(operand.node);
   }
 
-  std::unordered_map<NodeId, Value> rebuilt;
   const auto renewed = [&](const Value& value) {
     const auto found = rebuilt.find(value.node);
     return found == rebuilt.end() ? value : shifted(found->second, value.offset);

@@ -38,6 +38,9 @@ struct Node {
   Op op = Op::Constant;
   Type type = Type::Float64;
   bool uniform = false;
+  /// Along which it may vary. With fewer than all it is a profile, which follows from the position, uniform
+  /// values and small tables alone.
+  AxisSet axes = kAllAxes;
   std::uint8_t axis = 0;
   Side side = Side::Low;
   std::uint8_t level = 0;  ///< Of a Variable or a Loop: how many loops are around its loop.
@@ -56,10 +59,13 @@ struct Node {
   /// Whether it is a number in each cell, or one for all, and not a loop's frame or what a lookup reads.
   [[nodiscard]] bool is_value() const {
     return op != Op::Carry && op != Op::Loop && op != Op::Table &&
-           (kind() != OpKind::Whole || op == Op::Outcome);
+           (kind() != OpKind::Whole || op == Op::Outcome || op == Op::Slide);
   }
   /// Whether it is a value that outlasts every pass, so that memory can hold it.
   [[nodiscard]] bool is_storable() const { return scope == 0 && is_value(); }
+  [[nodiscard]] bool is_profile() const { return !uniform && axes != kAllAxes; }
+  /// Whether it is a field that an array holds.
+  [[nodiscard]] bool is_grid_field() const { return op == Op::Field && axes == kAllAxes; }
   bool operator==(const Node&) const = default;
 };
 
@@ -67,6 +73,19 @@ struct Node {
 struct Border {
   int axis = 0;
   Offset extra;  ///< 1 along each axis on which the value has n + 1 entries: staggered and not periodic.
+};
+
+/// What the payload of a node that collects says. Its lowest bits are a Source's: the periodic axes.
+struct Collection {
+  AxisSet periodic = 0;
+  AxisSet along = 0;
+  std::int32_t count = 0;  ///< Of bins.
+
+  [[nodiscard]] static Collection of(const Node& node) {
+    return {static_cast<AxisSet>(node.payload & kAllAxes), static_cast<AxisSet>(node.payload >> 3 & kAllAxes),
+            static_cast<std::int32_t>(node.payload >> 6)};
+  }
+  [[nodiscard]] std::int64_t payload() const { return periodic | along << 3 | std::int64_t{count} << 6; }
 };
 
 /// Builds and holds nodes. Equal nodes are one, and operations on constants are folded; nothing here
@@ -80,7 +99,7 @@ class Graph {
   Value boolean(bool value);
   Value parameter(int number, Type type);
   /// A component as the block finds it. It has entries inside the grid only: shift it through a bound.
-  Value field(int component, Type type, bool uniform);
+  Value field(int component, Type type, bool uniform, AxisSet axes = kAllAxes);
   /// Time and TimeStep are f64, and StepCount and Seed are i64.
   Value clock(Op op);
   /// Cells is i64, and DomainLow and DomainHigh are f64.
@@ -110,6 +129,15 @@ class Graph {
   Value source(Value value, const Offset& extra, unsigned periodic);
   /// A copy of a source at one uniform index along each axis whose bit is set. It has one entry along those.
   Value slice(Value source, const std::array<Value, kMaxAxes>& indices, unsigned axes);
+  /// SumAlong, MinAlong or MaxAlong of ints or reals. The table has one entry along each of the axes `along`.
+  Value collect(Op op, Value value, const Offset& extra, AxisSet along, AxisSet periodic);
+  /// The entries next to a wall, whose index along its axis counts inward. It holds one more of them than
+  /// any array has ghosts.
+  Value layers(Value value, const Border& border, Side side, AxisSet periodic);
+  /// The f64 sums of `weight` by the i32 `bin`. An entry whose bin does not exist is left out.
+  Value histogram(Value bin, Value weight, const Offset& extra, int bins);
+  /// Entry p is entry `p + by` of the value, round a periodic axis. `by` is an i32.
+  Value slide(Value value, Value by, const Border& border);
   /// The result has the type of the source, even if it is uniform.
   Value lookup(Value source, const std::array<Value, kMaxAxes>& indices);
 
@@ -138,8 +166,10 @@ class Graph {
   /// Adds a node like `model`, which may be of another graph, with these operands of this one.
   Value copy(const Node& model, std::span<const Value> operands);
   /// Rebuilds the pointwise grid operations under `root`. `replace` sees each grid node that is not
-  /// pointwise (Coordinate and Index, say), and may give a value of its type to stand for it.
-  Value replace_leaves(Value root, const std::function<std::optional<Value>(Node)>& replace);
+  /// pointwise (Coordinate and Index, say), and may give a value of its type to stand for it. `rebuilt` may
+  /// hold such values for any nodes.
+  Value replace_leaves(Value root, const std::function<std::optional<Value>(Node)>& replace,
+                       std::unordered_map<NodeId, Value> rebuilt = {});
 
   /// Adds one of the recipe's names for a value. Listings and generated code show the first.
   void set_label(Value value, const std::string& label);
@@ -163,6 +193,7 @@ class Graph {
   /// Where the node is, or else belongs.
   Slot& slot_for(const Node& node, std::uint32_t hash);
   void grow_slots();
+  [[nodiscard]] AxisSet axes_of(const Node& node) const;
   Value intern(Node node);
   Value pointwise(Node node);
   Value at_border(Op op, std::initializer_list<Value> operands, const Border& border, Side side = Side::Low,

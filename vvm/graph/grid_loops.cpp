@@ -99,7 +99,8 @@ class Outliner {
     std::vector<int> costs(graph_.size());
     for (NodeId id = 0; id < graph_.size(); ++id) {
       if (graph_[id].uniform || graph_[id].kind() != OpKind::Pointwise) continue;
-      costs[id] = info(graph_[id].op).cost;
+      const bool reads_collected = graph_[id].op == Op::Lookup && collects(graph_[graph_[id].inputs[0]].op);
+      costs[id] = reads_collected ? kHoistingCost + 1 : info(graph_[id].op).cost;
       for (const Value& operand : graph_[id].operands()) costs[id] += costs[operand.node];
       costs[id] = std::min(costs[id], kHoistingCost + 1);
     }
@@ -109,7 +110,7 @@ class Outliner {
   /// The entries of an invariant node to hand in, or nothing if the body should compute it.
   [[nodiscard]] std::optional<Box> handed_in(const Node& node, const Box& demand, bool is_costly) const {
     if (node.op == Op::Field) return Box{{}, fields_[node.payload].extra};
-    if (node.op == Op::Variable || node.op == Op::Outcome) return Box{{}, node.extra};
+    if (node.op == Op::Variable || node.op == Op::Outcome || node.op == Op::Slide) return Box{{}, node.extra};
     if (node.op == Op::Constant || !node.is_value()) return std::nullopt;
     if (node.uniform) return Box{};
     const Box whole_array = {{}, {{1, 1, 1}}};

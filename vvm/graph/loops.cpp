@@ -15,11 +15,42 @@ Value variable(Graph& graph, int level, int position, Type type, bool uniform, c
                     .payload = position});
 }
 
-std::vector<Value> close_cell_loop(Graph& graph, std::span<const Carried> variables, int site) {
+namespace {
+
+Value chain_of(Graph& graph, std::span<const Carried> variables) {
   Value chain = graph.boolean(false);
   for (auto each = variables.rbegin(); each != variables.rend(); ++each)
     chain = graph.add(
         {.op = Op::Carry, .type = Type::Bool, .inputs = {chain, each->variable, each->first, each->next}});
+  return chain;
+}
+
+}  // namespace
+
+std::vector<Value> close_scan(Graph& graph, std::span<const Carried> variables, const Border& border,
+                              Side start) {
+  const Value chain = chain_of(graph, variables);
+  const Value scan = graph.add({.op = Op::Scan,
+                                .type = Type::Bool,
+                                .uniform = true,
+                                .axis = static_cast<std::uint8_t>(border.axis),
+                                .side = start,
+                                .level = graph[variables[0].variable].level,
+                                .extra = border.extra,
+                                .inputs = {chain}});
+  std::vector<Value> outcomes;
+  for (const Carried& each : variables) {
+    outcomes.push_back(graph.add({.op = Op::Outcome,
+                                  .type = graph[each.variable].type,
+                                  .extra = border.extra,
+                                  .payload = std::ssize(outcomes),
+                                  .inputs = {scan}}));
+  }
+  return outcomes;
+}
+
+std::vector<Value> close_cell_loop(Graph& graph, std::span<const Carried> variables, int site) {
+  const Value chain = chain_of(graph, variables);
   const std::uint8_t level = graph[variables[0].variable].level;
   const Value loop =
       graph.add({.op = Op::Loop, .type = Type::Bool, .level = level, .payload = site, .inputs = {chain}});
@@ -55,6 +86,21 @@ std::vector<Value> invariants_of(const Graph& graph, const Value& loop) {
     }
   }
   return invariants;
+}
+
+std::set<Value> scanned_values(const Graph& graph, std::span<const Carried> variables) {
+  const int level = graph[variables[0].variable].level;
+  std::set<Value> seen;
+  std::vector<Value> open;
+  for (const Carried& each : variables) open.push_back(each.next);
+  while (!open.empty()) {
+    const Value value = open.back();
+    open.pop_back();
+    if (!seen.insert(value).second || graph[value].scope >> level == 0) continue;
+    for (const Value& operand : graph[value].operands()) open.push_back(graph.shifted(operand, value.offset));
+  }
+  std::erase_if(seen, [&](const Value& value) { return graph[value].scope >> level != 0; });
+  return seen;
 }
 
 std::optional<Unbounded> without_bounds(Graph& graph, std::span<const Value> values, int level,

@@ -12,6 +12,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -31,11 +32,18 @@ Value variable(Graph& graph, int level, int position, Type type, bool uniform, c
 /// The Result of each variable. Uniform ones have theirs only if all are uniform.
 [[nodiscard]] std::vector<Value> close_cell_loop(Graph& graph, std::span<const Carried> variables, int site);
 
-/// The variables of a Loop, as seen from where it is read.
+/// A scan has a chain of Carry nodes too, but no condition. It makes one pass for each entry along the axis,
+/// from the side `start`. Gives the Outcome of each variable, which holds its value after every pass.
+[[nodiscard]] std::vector<Value> close_scan(Graph& graph, std::span<const Carried> variables,
+                                            const Border& border, Side start);
+/// The variables of a Loop or a Scan, as seen from where it is read.
 [[nodiscard]] std::vector<Carried> variables_of(const Graph& graph, const Value& loop);
 
 /// What a Loop reads, at any depth, that is the same in all its passes.
 [[nodiscard]] std::vector<Value> invariants_of(const Graph& graph, const Value& loop);
+
+/// What the next values of a scan read that is none of its own.
+[[nodiscard]] std::set<Value> scanned_values(const Graph& graph, std::span<const Carried> variables);
 
 /// Values within a pass, without the bounds on what the loop changes.
 struct Unbounded {

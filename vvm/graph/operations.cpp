@@ -213,6 +213,13 @@ constexpr std::array kOps = {
     OpInfo{Op::Mirror, "mirror", OpKind::RuleRead, 1},
     OpInfo{Op::Inner, "inner", OpKind::RuleRead, 1},
     row<Accepts::Bools, 1>({.op = Op::Rarely, .name = "rarely", .cost = 0, .cxx = "$0"}, [](bool a) { return a; }),
+    mixed(Op::SumAlong, "sum_along", OpKind::Whole, 1),
+    mixed(Op::MinAlong, "min_along", OpKind::Whole, 1),
+    mixed(Op::MaxAlong, "max_along", OpKind::Whole, 1),
+    mixed(Op::Layers, "layers", OpKind::Whole, 1),
+    mixed(Op::Histogram, "histogram", OpKind::Whole, 2),
+    mixed(Op::Scan, "scan", OpKind::Whole, 1),
+    mixed(Op::Slide, "slide", OpKind::Whole, 2),
 };
 // clang-format on
 
@@ -220,7 +227,7 @@ constexpr bool rows_follow_the_enum() {
   for (std::size_t i = 0; i < kOps.size(); ++i) {
     if (static_cast<std::size_t>(kOps[i].op) != i) return false;
   }
-  return kOps.back().op == Op::Rarely;
+  return kOps.back().op == Op::Slide;
 }
 static_assert(rows_follow_the_enum());
 

@@ -28,10 +28,16 @@ enum class Op : std::uint8_t {
   Wrap, Wall, Ghost, Mirror, Inner,
   // Pointwise: a bool, with the hint that it is nearly always false. Remembered plans depend on these numbers.
   Rarely,
+  // From grid values to a small table, which lookups read.
+  SumAlong, MinAlong, MaxAlong, Layers, Histogram,
+  // Work along whole lines of the grid.
+  Scan, Slide,
 };
 // clang-format on
 
 constexpr bool is_transcendental(Op op) { return op >= Op::Cbrt && op <= Op::Erf; }
+
+constexpr bool collects(Op op) { return op >= Op::SumAlong && op <= Op::Histogram; }
 
 enum class OpKind : std::uint8_t { Leaf, Pointwise, Reduction, Whole, Bound, RuleRead };
 

@@ -20,10 +20,15 @@ struct Component {
   Type type = Type::Float64;
   bool uniform = false;
   bool fixed = false;
-  Offset extra;          ///< 1 along each axis on which it has n + 1 entries.
-  Offset staggered;      ///< 1 along each axis on which it sits half a cell below the centres.
-  bool derived = false;  ///< It is no part of the state, and only holds a value that is to be written out.
-  bool counter = false;  ///< A uniform running total, which no step reads.
+  Offset extra;             ///< 1 along each axis on which it has n + 1 entries.
+  Offset staggered;         ///< 1 along each axis on which it sits half a cell below the centres.
+  bool derived = false;     ///< It is no part of the state, and only holds a value that is to be written out.
+  bool counter = false;     ///< A uniform running total, which no step reads.
+  AxisSet axes = kAllAxes;  ///< A profile has fewer than the grid, and every rank holds all of it.
+
+  [[nodiscard]] bool is_profile() const { return axes != kAllAxes; }
+  [[nodiscard]] bool has_array() const { return !uniform && !is_profile(); }
+  [[nodiscard]] bool has_axis(int axis) const { return !uniform && vvm::has_axis(axes, axis); }
 };
 
 /// What a block's Field nodes and writes number: the program's, or a loop body's.
@@ -127,6 +132,18 @@ constexpr std::array<std::string_view, 14> kBlockNames = {
     "output",  "probes", "defaults",  "check",  "notes",    "time_steps",  "unsettle"};
 constexpr int kBlockCount = kBlockNames.size();
 
+/// Where entries lie, as profiles of one graph. Only parameters and tables can change them.
+struct Geometry {
+  Graph graph;
+  /// For each stretched axis, the coordinates of its cells and of its faces.
+  std::array<std::optional<std::array<Value, 2>>, kMaxAxes> stretched;
+  /// Under a metric, the three components of each node's position in space.
+  std::vector<Value> cartesian;
+
+  [[nodiscard]] bool is_stretched() const { return stretched[0] || stretched[1] || stretched[2]; }
+  [[nodiscard]] bool is_plain() const { return cartesian.empty() && !is_stretched(); }
+};
+
 struct Program {
   std::string name;
   std::string description;
@@ -143,6 +160,7 @@ struct Program {
   std::vector<Site> sites;
   std::array<Block, kBlockCount> blocks;
   std::vector<LoopBody> loops;  ///< Each comes before any whose body repeats it.
+  Geometry geometry;
   std::vector<Reading> diagnostics;
   std::vector<Expectation> expectations;
   std::vector<Note> notes;
@@ -208,6 +226,28 @@ struct Failure {
 /// How many entries a value has along each axis.
 constexpr Extents entries(const Extents& cells, const Offset& extra) {
   return {cells[0] + extra[0], cells[1] + extra[1], cells[2] + extra[2]};
+}
+
+/// Those of the grid that it has.
+inline std::vector<int> axes_of(const Program& program, const Component& component) {
+  std::vector<int> axes;
+  for (int axis = 0; axis < program.axes; ++axis) {
+    if (component.has_axis(axis)) axes.push_back(axis);
+  }
+  return axes;
+}
+
+/// As in "x, z".
+inline std::string axis_names(const std::vector<int>& axes) {
+  std::string text;
+  for (const int axis : axes) text.append(text.empty() ? "" : ", ").append(kAxisNames[axis]);
+  return text;
+}
+
+inline Extents entries(const Extents& cells, const Component& component) {
+  Extents counts = entries(cells, component.extra);
+  for (int axis = 0; axis < kMaxAxes; ++axis) counts[axis] = component.has_axis(axis) ? counts[axis] : 1;
+  return counts;
 }
 
 }  // namespace paraiso::vvm

@@ -13,6 +13,13 @@ namespace paraiso::vvm {
 constexpr int kMaxAxes = 3;
 constexpr std::array<std::string_view, kMaxAxes> kAxisNames = {"x", "y", "z"};
 
+/// A bit for each axis.
+using AxisSet = std::uint8_t;
+constexpr AxisSet kAllAxes = 7;
+constexpr AxisSet axis_set(int axis) { return static_cast<AxisSet>(1 << axis); }
+constexpr AxisSet first_axes(int count) { return static_cast<AxisSet>((1 << count) - 1); }
+constexpr bool has_axis(unsigned axes, int axis) { return (axes >> axis & 1) != 0; }
+
 enum class Type : std::uint8_t { Bool, Int32, Int64, Float32, Float64 };
 
 constexpr bool is_real(Type type) { return type == Type::Float32 || type == Type::Float64; }
@@ -70,6 +77,15 @@ struct Box {
   [[nodiscard]] constexpr Box shifted(const Offset& by) const { return {low + by, high + by}; }
   [[nodiscard]] constexpr Box joined(const Box& other) const {
     return {least(low, other.low), greatest(high, other.high)};
+  }
+  /// The plain grid along the other axes.
+  [[nodiscard]] constexpr Box along(AxisSet axes) const {
+    Box box;
+    for (int axis = 0; axis < kMaxAxes; ++axis) {
+      box.low[axis] = has_axis(axes, axis) ? low[axis] : 0;
+      box.high[axis] = has_axis(axes, axis) ? high[axis] : 0;
+    }
+    return box;
   }
   [[nodiscard]] constexpr bool contains(const Box& other) const { return joined(other) == *this; }
   auto operator<=>(const Box&) const = default;

@@ -43,7 +43,8 @@ void verify_leaves(const Program& program, Components components, const Block& b
     } else if (node.op == Op::Field) {
       const Component& component = components.at(node.payload);
       require(node.type == component.type && node.uniform == component.uniform, node.op, "the wrong type");
-      require(Box{{}, component.extra}.contains(*demand), node.op, "read outside the grid without a bound");
+      require(Box{{}, component.extra}.contains(demand->along(node.axes)), node.op,
+              "read outside the grid without a bound");
     }
   }
 }

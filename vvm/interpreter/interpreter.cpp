@@ -5,38 +5,22 @@
 
 #include "base/errors.hpp"
 #include "runtime/math/arithmetic.hpp"
-#include "runtime/math/exact_sum.hpp"
 #include "runtime/math/grid.hpp"
 #include "vvm/graph/demand.hpp"
 #include "vvm/graph/loops.hpp"
 #include "vvm/graph/rewrite.hpp"
+#include "vvm/interpreter/patch.hpp"
 #include "vvm/schedule/kernels/body.hpp"
 
 namespace paraiso::vvm {
 namespace {
 
-using Point = std::array<std::int64_t, kMaxAxes>;
-
-/// A node's entries on a box of the grid; one entry for a uniform.
-struct Patch {
-  Point first{};
-  Point stride{};
-  std::vector<Scalar> values;
-
-  [[nodiscard]] std::int64_t position(const Point& point, const Offset& offset) const {
-    std::int64_t sum = 0;
-    for (int axis = 0; axis < kMaxAxes; ++axis)
-      sum += (point[axis] + offset[axis] - first[axis]) * stride[axis];
-    return sum;
-  }
-};
-
 class Interpreter {
  public:
-  Interpreter(const Program& program, const Block& block, const Problem& problem, State& state)
-      : program_(program), graph_(block.graph), problem_(problem), state_(state), patches_(graph_.size()) {
-    const Demands demands = demanded_boxes(block);
-    std::vector<int> uses = count_uses(graph_, roots_of(block));
+  Interpreter(const Program& program, const Graph& graph, std::span<const Value> roots,
+              const Demands& demands, const Problem& problem, State& state)
+      : program_(program), graph_(graph), problem_(problem), state_(state), patches_(graph_.size()) {
+    std::vector<int> uses = count_uses(graph_, roots);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
       // The parts of a loop wait for the node that runs it, and so do their operands.
@@ -48,29 +32,25 @@ class Interpreter {
     }
   }
 
-  [[nodiscard]] Scalar at(const Value& value, const Point& point = {}) const {
+  [[nodiscard]] Scalar at(const Value& value, const Extents& point = {}) const {
     const Patch& patch = patches_[value.node];
     return patch.values.at(patch.position(point, value.offset));
   }
 
+  [[nodiscard]] Patch on(const Value& value, const Box& box, AxisSet axes = kAllAxes) const {
+    return tabulate(
+        box, [&](const Extents& point) { return at(value, point); }, axes);
+  }
+
   [[nodiscard]] std::vector<Scalar> inside(const Value& value, const Offset& extra) const {
-    return tabulate({{}, extra}, [&](const Point& point) { return at(value, point); }).values;
+    return on(value, {{}, extra}).values;
   }
 
  private:
   template <class Function>
-  [[nodiscard]] Patch tabulate(const Box& box, const Function& entry) const {
-    const Point first = {box.low[0], box.low[1], box.low[2]};
-    const Extents size = entries(problem_.cells, box.high - box.low);
-    Patch patch{first, {1, size[0], size[0] * size[1]}, {}};
-    patch.values.reserve(size[0] * size[1] * size[2]);
-    for (std::int64_t k = first[2]; k < first[2] + size[2]; ++k) {
-      for (std::int64_t j = first[1]; j < first[1] + size[1]; ++j) {
-        for (std::int64_t i = first[0]; i < first[0] + size[0]; ++i)
-          patch.values.push_back(entry(Point{i, j, k}));
-      }
-    }
-    return patch;
+  [[nodiscard]] Patch tabulate(const Box& box, const Function& entry, AxisSet axes = kAllAxes) const {
+    return patch_of({box.low[0], box.low[1], box.low[2]}, entries(problem_.cells, box.high - box.low), axes,
+                    entry);
   }
 
   void compute(NodeId id, const Box& box) {
@@ -84,21 +64,40 @@ class Interpreter {
       case Op::Check: check(node); break;
       case Op::Loop: results_[id] = run_in_each_cell(id, box); break;
       case Op::Repeat: results_[id] = repeat(node); break;
+      case Op::Scan: results_[id] = scan(id); break;
+      case Op::Slide: patch = slide(node); break;
       case Op::Result:
       case Op::Outcome: patch = std::move(results_.at(node.inputs[0].node).at(node.payload)); break;
-      default: patch = node.uniform ? Patch{.values = {uniform(node)}} : grid(node, box);
+      default:
+        patch = collects(node.op) ? collect(node)
+                : node.uniform    ? Patch{.values = {uniform(node)}}
+                                  : grid(node, box);
     }
+  }
+
+  [[nodiscard]] Patch collect(const Node& node) const {
+    std::vector<Patch> operands;
+    for (const Value& operand : node.operands()) operands.push_back(on(operand, {{}, node.extra}));
+    return {.values = collected(node, problem_.cells, operands)};
+  }
+
+  [[nodiscard]] Patch slide(const Node& node) const {
+    return tabulate({{}, node.extra}, [&](Extents point) {
+      std::int64_t& entry = point[node.axis];
+      entry = math::wrapped(entry + at(node.inputs[1], point).integer(), problem_.cells[node.axis]);
+      return at(node.inputs[0], point);
+    });
   }
 
   [[nodiscard]] bool has_failed_by(int site) const { return state_.failure && state_.failure->site <= site; }
 
-  void fail(int site, std::optional<Point> cell) {
+  void fail(int site, std::optional<Extents> cell) {
     if (!has_failed_by(site)) state_.failure = {site, state_.step_count, cell};
   }
 
   void check(const Node& node) {
     const Value& holds = node.inputs[0];
-    std::ignore = tabulate({{}, node.extra}, [&](const Point& point) {
+    std::ignore = tabulate({{}, node.extra}, [&](const Extents& point) {
       if (at(holds, point).integer() == 0)
         fail(static_cast<int>(node.payload), graph_[holds].uniform ? std::nullopt : std::optional(point));
       return Scalar{};
@@ -106,7 +105,7 @@ class Interpreter {
   }
 
   /// Whether a loop that has made so many passes, and wants another, may have it.
-  bool may_go_on(int site, std::int64_t passes, std::optional<Point> cell) {
+  bool may_go_on(int site, std::int64_t passes, std::optional<Extents> cell) {
     if (passes == problem_.max_passes) fail(site, cell);
     return !has_failed_by(site);
   }
@@ -127,14 +126,14 @@ class Interpreter {
     std::vector<Patch> outcomes;
     for (std::size_t k = 0; k < arguments.size(); ++k) {
       const Extents size = entries(problem_.cells, loop.components[k].extra);
-      const Point stride = loop.components[k].uniform ? Point{} : Point{1, size[0], size[0] * size[1]};
+      const Extents stride = loop.components[k].uniform ? Extents{} : Extents{1, size[0], size[0] * size[1]};
       outcomes.push_back({{}, stride, std::move(inner.components[k])});
     }
     return outcomes;
   }
 
-  /// Runs a flattened loop, and those in it, at one point.
-  void run_at(const Body& body, const Point& point, std::vector<Scalar>& values) {
+  /// Runs a flattened loop, and those in it, at one point. It leaves the values of a scan's variables alone.
+  void run_at(const Body& body, const Extents& point, std::vector<Scalar>& values) {
     const auto value_of = [&](const Operand& operand) {
       return operand.instruction >= 0 ? values[operand.instruction]
              : operand.uniform >= 0   ? at({operand.uniform})
@@ -146,6 +145,7 @@ class Interpreter {
       std::array<Scalar, kMaxOperands> in{};
       std::ranges::transform(instruction.operands, in.begin(), value_of);
       Scalar& value = values[position];
+      if (instruction.from.storage == Storage::Carried) continue;
       if (instruction.from.storage != Storage::None) {
         value = at({instruction.node, instruction.offset}, point);
       } else if (instruction.role == Role::Open) {  // Its value counts the passes.
@@ -178,7 +178,7 @@ class Interpreter {
     const Body body = builder.take();
     std::vector<Scalar> values(body.size());
     std::vector<std::vector<Scalar>> last_values(variables_of(graph_, {loop}).size());
-    const auto run = [&](const Point& point) {
+    const auto run = [&](const Extents& point) {
       run_at(body, point, values);
       for (std::size_t k = 0; k < last_values.size(); ++k) last_values[k].push_back(values[first + k]);
       return Scalar{};
@@ -190,12 +190,47 @@ class Interpreter {
     return results;
   }
 
+  std::vector<Patch> scan(NodeId id) {
+    const Node& node = graph_[id];
+    const std::vector<Carried> variables = variables_of(graph_, {id});
+    BodyBuilder builder(graph_, [&](NodeId each) -> std::optional<Home> {
+      if (graph_[each].scope == 0) return Home{{Storage::Array}};
+      return graph_[each].op == Op::Variable ? std::optional(Home{{Storage::Carried}}) : std::nullopt;
+    });
+    std::vector<Patch> outcomes;
+    std::vector<Operand> next_values;
+    for (const Carried& each : variables) builder.add(each.variable);
+    for (const Carried& each : variables) {
+      next_values.push_back(builder.add(each.next));
+      outcomes.push_back(on(each.first, {{}, node.extra}));
+    }
+    const Body body = builder.take();
+    std::vector<Scalar> values(body.size());
+    const std::int64_t length = entries(problem_.cells, node.extra)[node.axis];
+    const auto scan_line = [&](Extents point) {
+      for (std::int64_t pass = 0, before = -1; pass < length; ++pass) {
+        point[node.axis] = node.side == Side::Low ? pass : length - 1 - pass;
+        const std::int64_t here = outcomes[0].position(point);
+        for (std::size_t k = 0; k < variables.size(); ++k)
+          values[k] = outcomes[k].values[pass == 0 ? here : before];
+        run_at(body, point, values);
+        for (std::size_t k = 0; const Operand& next : next_values)
+          outcomes[k++].values[here] = next.instruction >= 0 ? values[next.instruction] : at({next.uniform});
+        before = here;
+      }
+      return Scalar{};
+    };
+    std::ignore = tabulate({{}, node.extra}, scan_line, kAllAxes ^ axis_set(node.axis));
+    return outcomes;
+  }
+
   [[nodiscard]] Scalar look_up(NodeId id, const Scalar* indices) const {
     const bool is_slice = graph_[id].op == Op::Slice;
     const Node& source = is_slice ? graph_[graph_[id].inputs[0]] : graph_[id];
     const TableData* table = source.op == Op::Table ? problem_.tables.at(source.payload).get() : nullptr;
-    const Extents size =
-        table != nullptr ? folded_extents(table->shape) : entries(problem_.cells, source.extra);
+    const Extents size = table != nullptr      ? folded_extents(table->shape)
+                         : collects(source.op) ? collected_extents(source, problem_.cells)
+                                               : entries(problem_.cells, source.extra);
     std::int64_t position = 0;
     for (int axis = kMaxAxes - 1; axis >= 0; --axis) {
       const bool periodic = table == nullptr && (source.payload >> axis & 1) != 0;
@@ -212,7 +247,7 @@ class Interpreter {
     return evaluate(node.op, graph_[node.operands().back()].type, node.type, operands.data());
   }
 
-  [[nodiscard]] Scalar pointwise(const Node& node, const Point& point) const {
+  [[nodiscard]] Scalar pointwise(const Node& node, const Extents& point) const {
     std::array<Scalar, kMaxOperands> values{};
     std::ranges::transform(node.operands(), values.begin(),
                            [&](const Value& operand) { return at(operand, point); });
@@ -237,35 +272,18 @@ class Interpreter {
   }
 
   [[nodiscard]] Scalar reduction(const Node& node) const {
-    const std::vector<Scalar> values = inside(node.inputs[0], node.extra);
-    const auto extreme = [&](auto a, auto b) {
-      return node.op == Op::GridMin ? math::sticky_min(a, b) : math::sticky_max(a, b);
-    };
-    if (node.type == Type::Int64) {
-      std::int64_t result = node.op == Op::GridSum ? 0 : values[0].integer();
-      for (const Scalar value : values) {
-        result = node.op == Op::GridSum ? math::wrapping_add(result, value.integer())
-                                        : extreme(result, value.integer());
-      }
-      return Scalar::of_integer(result);
-    }
-    if (node.op == Op::GridSum) {
-      math::ExactSum sum{};
-      for (const Scalar value : values) sum.add(value.real());
-      return Scalar::of_real(sum.value());
-    }
-    double result = values[0].real();
-    for (const Scalar value : values) result = extreme(result, value.real());
-    return Scalar::of_real(result + 0.0);  // -0 becomes +0
+    return reduced(node.op, node.type, inside(node.inputs[0], node.extra));
   }
 
   [[nodiscard]] Patch grid(const Node& node, const Box& box) const {
     if (node.op == Op::Lookup)
-      return tabulate(box, [&](const Point& point) { return pointwise(node, point); });
+      return tabulate(
+          box, [&](const Extents& point) { return pointwise(node, point); }, node.axes);
     if (node.kind() == OpKind::Pointwise) return pointwise_rows(node, box);
     if (node.kind() == OpKind::Leaf)
-      return tabulate(box, [&](const Point& point) { return leaf(node, point); });
-    return tabulate(box, [&](const Point& point) { return at_border(node, point); });
+      return tabulate(
+          box, [&](const Extents& point) { return leaf(node, point); }, node.axes);
+    return tabulate(box, [&](const Extents& point) { return at_border(node, point); });
   }
 
   /// Nearly all of the time goes here, so operands are found once per row.
@@ -274,22 +292,25 @@ class Interpreter {
     const Type from = graph_[operands.back()].type;
     std::array<const Scalar*, kMaxOperands> next{};
     std::array<std::int64_t, kMaxOperands> stride{};
-    return tabulate(box, [&](const Point& point) {
-      std::array<Scalar, kMaxOperands> values{};
-      for (std::size_t slot = 0; slot < operands.size(); ++slot) {
-        if (point[0] == box.low[0]) {
-          const Patch& patch = patches_[operands[slot].node];
-          next[slot] = &patch.values.at(patch.position(point, operands[slot].offset));
-          stride[slot] = patch.stride[0];
-        }
-        values[slot] = *next[slot];
-        next[slot] += stride[slot];
-      }
-      return evaluate(node.op, from, node.type, values.data());
-    });
+    return tabulate(
+        box,
+        [&](const Extents& point) {
+          std::array<Scalar, kMaxOperands> values{};
+          for (std::size_t slot = 0; slot < operands.size(); ++slot) {
+            if (point[0] == box.low[0]) {
+              const Patch& patch = patches_[operands[slot].node];
+              next[slot] = &patch.values.at(patch.position(point, operands[slot].offset));
+              stride[slot] = patch.stride[0];
+            }
+            values[slot] = *next[slot];
+            next[slot] += stride[slot];
+          }
+          return evaluate(node.op, from, node.type, values.data());
+        },
+        node.axes);
   }
 
-  [[nodiscard]] Scalar leaf(const Node& node, const Point& point) const {
+  [[nodiscard]] Scalar leaf(const Node& node, const Extents& point) const {
     const int axis = node.axis;
     if (node.op == Op::Index) return convert(Scalar::of_integer(point[axis]), Type::Int64, node.type);
     if (node.op == Op::Coordinate) {
@@ -297,11 +318,12 @@ class Interpreter {
                                                point[axis], node.payload != 0);
       return convert(Scalar::of_real(position), Type::Float64, node.type);
     }
-    const Extents size = entries(problem_.cells, state_.declared.at(node.payload).extra);
-    return state_.components[node.payload].at(point[0] + size[0] * (point[1] + size[1] * point[2]));
+    const Extents size = entries(problem_.cells, state_.declared.at(node.payload));
+    const auto along = [&](int each) { return has_axis(node.axes, each) ? point[each] : 0; };
+    return state_.components[node.payload].at(along(0) + size[0] * (along(1) + size[1] * along(2)));
   }
 
-  [[nodiscard]] Scalar at_border(const Node& node, Point point) const {
+  [[nodiscard]] Scalar at_border(const Node& node, Extents point) const {
     std::int64_t& entry = point[node.axis];
     const std::int64_t cells = problem_.cells[node.axis];
     const int extra = node.extra[node.axis];
@@ -331,19 +353,36 @@ class Interpreter {
 State zero_state(const Program& program, const Problem& problem) {
   State state{.declared = program.components};
   for (const Component& component : program.components) {
-    const Extents size = entries(problem.cells, component.extra);
-    state.components.emplace_back(component.uniform ? 1 : size[0] * size[1] * size[2]);
+    const Extents size = entries(problem.cells, component);
+    state.components.emplace_back(size[0] * size[1] * size[2]);
   }
   return state;
 }
 
+std::vector<double> geometry_on(const Program& program, const Problem& problem, const Value& value,
+                                const Extents& begin, const Extents& end) {
+  Box box;
+  for (int axis = 0; axis < kMaxAxes; ++axis) {
+    box.low[axis] = static_cast<int>(begin[axis]);
+    box.high[axis] = static_cast<int>(end[axis] - problem.cells[axis]);
+  }
+  const Graph& graph = program.geometry.graph;
+  const std::array roots = {value};
+  State none;
+  const Interpreter interpreter(program, graph, roots, demanded_boxes(graph, roots, box), problem, none);
+  std::vector<double> reals;
+  for (const Scalar each : interpreter.on(value, box).values)
+    reals.push_back(each.as_double(graph[value].type));
+  return reals;
+}
+
 std::vector<Scalar> interpret(const Program& program, const Block& block, const Problem& problem,
                               State& state) {
-  const Interpreter interpreter(program, block, problem, state);
+  const Interpreter interpreter(program, block.graph, roots_of(block), demanded_boxes(block), problem, state);
   for (const Write& write : block.writes) {
-    state.components[write.component] = state.declared[write.component].uniform
-                                            ? std::vector{interpreter.at(write.value)}
-                                            : interpreter.inside(write.value, write.extra);
+    const Component& declared = state.declared[write.component];
+    state.components[write.component] =
+        interpreter.on(write.value, {{}, write.extra}, declared.uniform ? 0 : declared.axes).values;
   }
   std::vector<Scalar> results;
   results.reserve(block.results.size());

@@ -30,14 +30,20 @@ namespace paraiso::vvm {
 ///   after:   div(select(c, a, d), select(c, b, e))
 [[nodiscard]] Block choose_before_dividing(const Block& block);
 
+/// A profile field's new value may need arrays, as one that has been through a bound does. Its entries are
+/// equal along the axes that the field lacks, so this takes their greatest.
+///   before:  f <- mul(wrap(f)@(0,1), 2)
+///   after:   f <- lookup(max_along(mul(wrap(f)@(0,1), 2), x), 0, j)
+[[nodiscard]] Block collect_profile_writes(const Program& program, Block block);
+
 // The rewrites below change rounding, so they do not run under strict arithmetic. They leave uniform
 // values alone: those cost nothing.
 
 /// Removes `a + 0`, `a * 1`, `a * 0`, `a - a` and the like, and moves negations into sums.
 [[nodiscard]] Block drop_identities(const Block& block);
 
-/// Turns a division into a multiplication where the divisor is uniform, or serves several divisions. Its
-/// square and its multiples count as the divisor too.
+/// Turns a division into a multiplication where the divisor is uniform or a profile, or serves several
+/// divisions. Its square and its multiples count as the divisor too.
 ///   before:  c = div(a, rho);  d = div(b, rho)
 ///   after:   r = div(1, rho);  c = mul(a, r);  d = mul(b, r)
 [[nodiscard]] Block share_reciprocals(const Block& block);

@@ -40,7 +40,8 @@ Block share_reciprocals(const Block& block) {
     const Node& node = graph[id];
     if (node.op != Op::Div || node.uniform) return std::nullopt;
     const bool splits = is_split[node.inputs[1].node] && out[in[1]].op == Op::Mul;
-    if (!splits && !out[in[1]].uniform && divisions_by[node.inputs[1].node] < 2) return std::nullopt;
+    const bool is_shared = out[in[1]].uniform || (out[in[1]].is_profile() && !node.is_profile());
+    if (!splits && !is_shared && divisions_by[node.inputs[1].node] < 2) return std::nullopt;
     const Value reciprocal = splits ? out.apply(Op::Mul, {reciprocal_of(out, operand_of(out, in[1], 0)),
                                                           reciprocal_of(out, operand_of(out, in[1], 1))})
                                     : reciprocal_of(out, in[1]);

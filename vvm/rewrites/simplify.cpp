@@ -39,6 +39,8 @@ Program rewritten(Program program, const Rewrite& rewrite) {
 Program simplify(Program program) {
   program = rewritten(std::move(program), {"expansion", [](const Block& block) { return block; }, false});
   for (const Rewrite& rewrite : rewrites_for(program)) program = rewritten(std::move(program), rewrite);
+  if (std::ranges::none_of(program.components, &Component::is_profile)) return program;
+  for (Block& block : program.blocks) block = collect_profile_writes(program, std::move(block));
   return program;
 }
 

@@ -10,7 +10,7 @@ Block slice_lookups(const Block& block, int axes) {
     const Node& node = block.graph[id];
     if (node.op != Op::Lookup || node.uniform || out[in[0]].op != Op::Source) return std::nullopt;
     const Node field = out[out[in[0]].inputs[0]];
-    if (field.op != Op::Field || std::ranges::count(block.writes, field.payload, &Write::component) == 0)
+    if (!field.is_grid_field() || std::ranges::count(block.writes, field.payload, &Write::component) == 0)
       return std::nullopt;
 
     const Value zero = out.integer(0, Type::Int32);

@@ -12,18 +12,18 @@ namespace {
 constexpr int kStoreCost = 24;
 constexpr int kLoadCost = 8;
 
-bool is_grid_pointwise(const Node& node) { return !node.uniform && node.kind() == OpKind::Pointwise; }
-
-/// Works in phases. Each has its uniform loops, its uniforms, its fills and then one kernel, and everything
-/// is done in the first phase that has its operands.
+/// Works in phases. Each has its tasks that stand alone, its uniforms and profiles, its fills and then one
+/// kernel, and everything is done in the first phase that has its operands.
 class Cutter {
  public:
-  Cutter(const Routine& routine, const Plan& plan, int axes, const LoopScheduler& schedule_loop)
+  Cutter(const Routine& routine, const Plan& plan, int axes, RoutineProfiles profiles,
+         const LoopScheduler& schedule_loop)
       : components_(routine.components),
         block_(routine.block),
         graph_(block_.graph),
         plan_(plan),
         axes_(axes),
+        profiles_(std::move(profiles)),
         schedule_loop_(schedule_loop),
         demands_(demanded_boxes(block_)),
         rarity_(block_, plan.skip),
@@ -38,7 +38,7 @@ class Cutter {
       if (demands_[id] && !can_wait[id]) place(id);
     }
     for (const Write& write : block_.writes) {
-      if (components_[write.component].uniform) continue;
+      if (!components_[write.component].has_array()) continue;
       draft_.final_arrays[write.component] = array_for(write.value, write.extra).array;
     }
     int last = 0;
@@ -50,18 +50,21 @@ class Cutter {
     }
     share_between_kernels();
     for (auto& [number, phase] : phases_) {
-      for (Repeat& repeat : phase.repeats) draft_.tasks.emplace_back(std::move(repeat));
+      std::ranges::move(phase.alone, std::back_inserter(draft_.tasks));
       if (!phase.uniforms.empty()) draft_.tasks.emplace_back(make_evaluation(phase.uniforms));
+      std::ranges::move(profiles_.tasks_for(phase.profiles), std::back_inserter(draft_.tasks));
       for (const NodeId bound : phase.bounds) draft_.tasks.emplace_back(make_fill(bound));
       if (!phase.roots.empty()) add_kernels(phase);
     }
+    draft_.profile_writes = profiles_.writes();
     return std::move(draft_);
   }
 
  private:
   struct Phase {
-    std::vector<Repeat> repeats;
+    std::vector<Task> alone;
     std::set<NodeId> uniforms;
+    std::vector<NodeId> profiles;
     std::vector<NodeId> bounds;
     std::vector<KernelRoot> roots;
     std::vector<Offset> root_extras;
@@ -77,6 +80,10 @@ class Cutter {
     bool is_rare = true;
   };
   using Readers = std::map<int, Reading>;  // by phase
+
+  [[nodiscard]] bool is_computed(NodeId id) const {
+    return !graph_[id].uniform && graph_[id].kind() == OpKind::Pointwise && !profiles_.is_tabulated(id);
+  }
 
   void add_root(int number, const Value& value, const Offset& extra, const Location& to) {
     phases_[number].roots.push_back({value, to});
@@ -95,8 +102,8 @@ class Cutter {
   /// An array that holds the value inside the grid: its own if it has one that fits.
   Stored array_for(const Value& value, const Offset& extra) {
     const Node& node = graph_[value];
-    const bool is_field = node.op == Op::Field && !node.uniform;
-    if ((is_field || node.kind() == OpKind::Bound || (node.op == Op::Outcome && !node.uniform)) &&
+    const bool is_field = node.is_grid_field();
+    if ((is_field || node.kind() == OpKind::Bound || (node.kind() == OpKind::Whole && !node.uniform)) &&
         value.offset == Offset{} && extra == (is_field ? components_[node.payload].extra : node.extra)) {
       return {arrays_.at(value.node), ready_[value.node]};
     }
@@ -116,25 +123,68 @@ class Cutter {
       if (component != nullptr && !is_unused)
         add_root(number, arguments[array], component->extra, {Storage::Array, repeat.arrays.back()});
     }
-    phases_[number + 1].repeats.push_back(std::move(repeat));
+    outcomes_[id] = repeat.arrays;
+    phases_[number + 1].alone.emplace_back(std::move(repeat));
+  }
+
+  /// An array for an operand of a node whose task opens a phase. It puts the node off until that is ready.
+  ArrayId whole_operand(NodeId id, const Value& operand) {
+    const Stored source = array_for(operand, graph_[id].extra);
+    const bool is_filled_then =
+        graph_[operand].kind() == OpKind::Bound && source.ready == ready_[operand.node];
+    ready_[id] = std::max(ready_[id], source.ready + (is_filled_then ? 1 : 0));
+    return source.array;
+  }
+
+  void place_collect(NodeId id) {
+    Collect collect{.node = id, .profile = profiles_.home_of(id)->location.index};
+    for (const Value& operand : graph_[id].operands()) collect.arrays.push_back(whole_operand(id, operand));
+    phases_[ready_[id]].alone.emplace_back(std::move(collect));
+  }
+
+  void place_lines(NodeId id) {
+    const Node& node = graph_[id];
+    const int number = ready_[id]++;
+    Lines lines{.node = id};
+    BodyBuilder builder(graph_, [&](NodeId each) { return own_home(each); });
+    const auto load = [&](const Value& value) {
+      if (!graph_[value].uniform) builder.load(value, whole_operand(id, value));
+    };
+    if (node.op == Op::Slide) {
+      load(node.inputs[1]);
+      lines.values = {builder.add(node.inputs[1])};
+      lines.slid = whole_operand(id, node.inputs[0]);
+      lines.results = {arrays_[id] = draft_.add_array(node.type)};
+    } else {
+      const std::vector<Carried> variables = variables_of(graph_, {id});
+      for (const Carried& each : variables) {
+        lines.results.push_back(draft_.add_array(graph_[each.variable].type));
+        add_root(number, each.first, node.extra, {Storage::Array, lines.results.back()});
+        builder.load(each.variable, lines.results.back());
+      }
+      std::ranges::for_each(scanned_values(graph_, variables), load);
+      for (const Carried& each : variables) lines.values.push_back(builder.add(each.next));
+      outcomes_[id] = lines.results;
+    }
+    lines.body = builder.take();
+    phases_[ready_[id]].alone.emplace_back(std::move(lines));
   }
 
   void place_whole(NodeId id) {
     const Node& node = graph_[id];
     const Value operand = node.inputs[0];
     if (node.op == Op::Source) {
-      const Stored source = array_for(operand, node.extra);
-      arrays_[id] = source.array;
-      // Uniforms come before the fills of their phase.
-      ready_[id] =
-          source.ready + (graph_[operand].kind() == OpKind::Bound && source.ready == ready_[id] ? 1 : 0);
+      arrays_[id] = whole_operand(id, operand);
+    } else if (collects(node.op)) {
+      place_collect(id);
+    } else if (node.op == Op::Scan || node.op == Op::Slide) {
+      place_lines(id);
     } else if (node.op == Op::Repeat) {
       place_repeat(id);
     } else if (node.op == Op::Check && !graph_[operand].uniform) {
       add_root(ready_[id], operand, node.extra, {Storage::Check, id});
     } else if (node.op == Op::Outcome && !node.uniform) {
-      const std::vector<Repeat>& repeats = phases_[ready_[id]].repeats;
-      arrays_[id] = std::ranges::find(repeats, operand.node, &Repeat::node)->arrays[node.payload];
+      arrays_[id] = outcomes_.at(operand.node)[node.payload];
     } else if (node.op != Op::Argument) {
       phases_[ready_[id]].uniforms.insert(id);
     }
@@ -151,7 +201,9 @@ class Cutter {
     } else if (node.uniform) {
       if (node.scope == 0 && node.op != Op::Table && node.op != Op::Constant)
         phases_[ready].uniforms.insert(id);
-    } else if (node.op == Op::Field) {
+    } else if (profiles_.is_tabulated(id)) {
+      phases_[ready].profiles.push_back(id);
+    } else if (node.is_grid_field()) {
       arrays_[id] = static_cast<ArrayId>(node.payload);
     } else if (node.kind() == OpKind::Bound || node.kind() == OpKind::RuleRead) {
       const Stored source = array_for(node.inputs[0], node.extra);
@@ -168,12 +220,11 @@ class Cutter {
     std::vector<int> costs(graph_.size());
     std::vector<bool> of_results(
         graph_.size());  // made of values that are stored anyway, and of nothing else
-    for (const auto& [key, stored] : stored_)
-      of_results[key.first.node] = is_grid_pointwise(graph_[key.first]);
+    for (const auto& [key, stored] : stored_) of_results[key.first.node] = is_computed(key.first.node);
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
       if (arrays_.contains(id)) costs[id] = kLoadCost;
-      if (!is_grid_pointwise(node) || of_results[id]) continue;
+      if (!is_computed(id) || of_results[id]) continue;
       of_results[id] = std::ranges::all_of(
           node.operands(), [&](const Value& each) { return graph_[each].uniform || of_results[each.node]; });
       // Such operands mostly share their work, as the velocities share one reciprocal.
@@ -228,7 +279,7 @@ class Cutter {
   void share_between_kernels() {
     std::vector<Readers> readers(graph_.size());
     const auto note = [&](const Value& value, int number, const Reading& reading) {
-      if (!is_grid_pointwise(graph_[value])) return;
+      if (!is_computed(value.node)) return;
       const Box box = reading.box.shifted(value.offset);
       Reading& all = readers[value.node].try_emplace(number, Reading{box}).first->second;
       all = {all.box.joined(box), all.is_rare && reading.is_rare};
@@ -251,14 +302,15 @@ class Cutter {
     }
   }
 
-  [[nodiscard]] std::optional<Home> own_array(NodeId id) const {
+  [[nodiscard]] std::optional<Home> own_home(NodeId id) const {
     const auto found = arrays_.find(id);
-    return found == arrays_.end() ? std::nullopt : std::optional(Home{{Storage::Array, found->second}, {}});
+    return found == arrays_.end() ? profiles_.home_of(id)
+                                  : std::optional(Home{{Storage::Array, found->second}, {}});
   }
 
   [[nodiscard]] Evaluate make_evaluation(const std::set<NodeId>& uniforms) const {
     BodyBuilder builder(
-        graph_, [&](NodeId id) { return own_array(id); }, uniforms);
+        graph_, [&](NodeId id) { return own_home(id); }, uniforms);
     for (const NodeId id : uniforms) builder.add({id});
     return {builder.take()};
   }
@@ -272,7 +324,9 @@ class Cutter {
     fill.timeless = is_timeless(graph_, bound);
     for (int slot = 1; slot < info(node.op).arity; ++slot) {
       if (!operand_box(node, slot, fill.box)) continue;
-      BodyBuilder builder(graph_, [&](NodeId id) { return own_array(id); });
+      BodyBuilder builder(graph_, [&](NodeId id) {
+        return arrays_.contains(id) ? own_home(id) : profiles_.home_in_rules(id);
+      });
       fill.rules[slot - 1] = builder.add(node.inputs[slot]);
       fill.rule_bodies[slot - 1] = builder.take();
       for (const Instruction& read : fill.rule_bodies[slot - 1]) {
@@ -286,7 +340,7 @@ class Cutter {
   void add_kernels(const Phase& phase) {
     const HomeOf array_of = [&](NodeId id) {
       const auto found = phase.stored_earlier.find(id);
-      return found == phase.stored_earlier.end() ? own_array(id) : std::optional(found->second);
+      return found == phase.stored_earlier.end() ? own_home(id) : std::optional(found->second);
     };
     Offset extra;
     for (const Offset& each : phase.root_extras) extra = greatest(extra, each);
@@ -301,12 +355,14 @@ class Cutter {
   const Graph& graph_;
   const Plan& plan_;
   int axes_;
+  const RoutineProfiles profiles_;
   const LoopScheduler& schedule_loop_;
   const Demands demands_;
   const Rarity rarity_;
   std::vector<int> ready_;  ///< The first phase whose kernel can use each node.
   /// Of fields, bounds and outcomes, and what sources and rule reads see.
   std::map<NodeId, ArrayId> arrays_;
+  std::map<NodeId, std::vector<ArrayId>> outcomes_;  ///< Of each Repeat and Scan, by variable.
   std::map<StoredKey, Stored> stored_;
   std::map<int, Phase> phases_;
   Draft draft_;
@@ -314,8 +370,9 @@ class Cutter {
 
 }  // namespace
 
-Draft cut_into_tasks(const Routine& routine, const Plan& plan, int axes, const LoopScheduler& schedule_loop) {
-  return Cutter(routine, plan, axes, schedule_loop).cut();
+Draft cut_into_tasks(const Routine& routine, const Plan& plan, int axes, RoutineProfiles profiles,
+                     const LoopScheduler& schedule_loop) {
+  return Cutter(routine, plan, axes, std::move(profiles), schedule_loop).cut();
 }
 
 }  // namespace paraiso::vvm

@@ -36,6 +36,7 @@ void fold_row_fills(const Graph& graph, Draft& draft) {
       continue;
     }
     for (const ArrayId array : touched) fresh.erase(array);
+    if (stands_alone(task) || std::holds_alternative<Tabulate>(task)) fresh.clear();
     if (const auto* evaluate = std::get_if<Evaluate>(&task)) {
       for (const Instruction& each : evaluate->body) too_late.insert(each.node);
     } else if (const auto* kernel = std::get_if<Kernel>(&task)) {

@@ -17,6 +17,8 @@ std::optional<std::string> why_no_time_block(const Program& program, const Sched
   if (schedule.time_step_stands_apart)
     return "time_block cannot apply: 'time_step' has an 'assert' or a 'while', and is evaluated before each "
            "step";
+  if (std::ranges::any_of(schedule.routine(BlockId::Step).tasks, stands_alone))
+    return "time_block cannot apply: each step reduces, scans or slides along whole lines of the grid";
   if (limits.reduces) {
     return "time_block cannot apply: each step reduces over the whole grid (for its time step, say), and no "
            "tile can go on "
@@ -66,6 +68,12 @@ PlanLimits limits_of(const Schedule& schedule) {
   const Routine& step = schedule.routine(BlockId::Step);
   const bool has_barrier = barrier_in(step).has_value();
   PlanLimits limits{.branches = static_cast<int>(step.in_full.size()), .chains = step.ensemble.has_value()};
+  std::set<const Kernel*> after_lines;  // these cannot join the pass before
+  for (bool is_after = false; const Task& task : step.tasks) {
+    const auto* kernel = std::get_if<Kernel>(&task);
+    if (kernel != nullptr && is_after) after_lines.insert(kernel);
+    is_after = kernel == nullptr && (is_after || stands_alone(task));
+  }
   int run = 0;
   for_each_kernel(step, [&](const Routine&, const Kernel& kernel) {
     limits.blocks_rows = limits.blocks_rows || kernel.row_loops.size() == 1;
@@ -79,6 +87,7 @@ PlanLimits limits_of(const Schedule& schedule) {
       limits.branches += static_cast<int>(std::ranges::count(row_loop.body, Role::If, &Instruction::role));
       limits.chains = limits.chains || loops;
     }
+    if (after_lines.contains(&kernel)) run = 0;
     if (!kernel.ends_stage) return;
     ++limits.stages;
     limits.fusable_stages = std::max(limits.fusable_stages, ++run);
@@ -92,6 +101,17 @@ bool looks_up_grid(const Program& program) {
   const auto looks_up = [](const Block& block) { return has_op(block.graph, Op::Source); };
   return std::ranges::any_of(program.blocks, looks_up) ||
          std::ranges::any_of(program.loops, looks_up, &LoopBody::block);
+}
+
+AxisSet slid_axes(const Program& program) {
+  AxisSet axes = 0;
+  const auto add_those_of = [&](const Graph& graph) {
+    for (NodeId id = 0; id < graph.size(); ++id)
+      axes |= graph[id].op == Op::Slide ? axis_set(graph[id].axis) : 0;
+  };
+  for (const Block& block : program.blocks) add_those_of(block.graph);
+  for (const LoopBody& loop : program.loops) add_those_of(loop.block.graph);
+  return axes;
 }
 
 std::optional<std::string> why_single_rank(const Program& program) {
@@ -133,7 +153,7 @@ std::optional<std::string> why_illegal(const Program& program, const Schedule& s
   if (std::min<std::int64_t>(plan.stages, limits.stages) > limits.fusable_stages) {
     return fmt::format("stages can be at most {}: {}", limits.fusable_stages,
                        barrier_in(schedule.routine(BlockId::Step))
-                           .value_or("a reduction over the whole grid lies between the step's stages"));
+                           .value_or("a reduction, scan or slide lies between the step's stages"));
   }
   if (plan.cutting.cut > 0 && limits.longest_uncuttable > plan.cutting.cut) {
     return fmt::format(

@@ -36,7 +36,7 @@ std::optional<std::string_view> barrier_in(const Routine& routine) {
     if (graph[id].op != Op::Source) continue;
     const Value& source = graph[id].inputs[0];
     const Node& field = graph[source];
-    const bool is_fixed = field.op == Op::Field && !field.uniform && source.offset == Offset{} &&
+    const bool is_fixed = field.is_grid_field() && source.offset == Offset{} &&
                           routine.components[field.payload].extra == graph[id].extra &&
                           std::ranges::count(routine.block.writes, field.payload, &Write::component) == 0;
     if (!is_fixed) return "'at' may read any cell of a value that the step makes or changes";

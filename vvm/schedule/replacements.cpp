@@ -97,7 +97,7 @@ int distance(const RowLoop& loop, ArrayId read, ArrayId result) {
 
 bool replaces_all(const Task& task) {
   const auto* kernel = std::get_if<Kernel>(&task);
-  if (kernel == nullptr) return !std::holds_alternative<Copy>(task) && !std::holds_alternative<Repeat>(task);
+  if (kernel == nullptr) return !std::holds_alternative<Copy>(task) && !stands_alone(task);
   return kernel->width == 0 && kernel->replacements.size() == results_of(*kernel).size();
 }
 

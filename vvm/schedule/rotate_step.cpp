@@ -47,7 +47,7 @@ std::map<int, NodeId> find_carried_bounds(const Program& program, const Block& s
     const Node& node = graph[id];
     if ((node.op != Op::Wrap && node.op != Op::Ghost) || node.axis != 0) continue;
     const Node& field = graph[node.inputs[0]];
-    if (field.op != Op::Field || field.uniform || node.inputs[0].offset != Offset{}) continue;
+    if (!field.is_grid_field() || node.inputs[0].offset != Offset{}) continue;
     // Only a kernel can fill rows as it writes them. A value that is merely renamed gains nothing.
     const auto next = written_value(step, field.payload);
     const bool renamed = next && next->offset == Offset{} && graph[*next].kind() != OpKind::Pointwise;

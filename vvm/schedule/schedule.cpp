@@ -48,6 +48,19 @@ void visit_arrays(Copy& copy, const Visitor& visit) {
 
 void visit_arrays(Evaluate& evaluate, const Visitor& visit) { visit_arrays(evaluate.body, visit); }
 
+void visit_arrays(Tabulate& /*tabulate*/, const Visitor& /*visit*/) {}
+
+void visit_arrays(Collect& collect, const Visitor& visit) {
+  for (ArrayId& array : collect.arrays) visit(array, Access::Read);
+}
+
+/// A scan works in fresh arrays, as a loop does.
+void visit_arrays(Lines& lines, const Visitor& visit) {
+  visit_arrays(lines.body, visit);
+  if (lines.slid != kNoArray) visit(lines.slid, Access::Read);
+  for (ArrayId& array : lines.results) visit(array, lines.slid == kNoArray ? Access::Read : Access::Write);
+}
+
 /// Nothing else sees the loop's own arrays before it ends, so they count as read.
 void visit_arrays(Repeat& repeat, const Visitor& visit) {
   for (std::size_t array = 0; array < repeat.arrays.size(); ++array) {
@@ -56,12 +69,13 @@ void visit_arrays(Repeat& repeat, const Visitor& visit) {
   }
 }
 
-/// Widens the margin to the entries of arrays and coordinate tables that a body reads on `box`.
+/// Widens the margin to the entries of arrays, profiles and coordinate tables that a body reads on `box`.
 void cover(const Graph& graph, const Body& body, const Box& box, Box& margin) {
   for (const Instruction& load : body) {
-    if (load.from.storage == Storage::Array || graph[load.node].op == Op::Coordinate) {
+    if (load.from.storage == Storage::Array || graph[load.node].op == Op::Coordinate)
       margin = margin.joined(box.shifted(load.offset));
-    }
+    if (load.from.storage == Storage::Profile)
+      margin = margin.joined(box.shifted(load.offset).along(load.from.axes));
   }
 }
 
@@ -124,7 +138,9 @@ void arrange_routine(Routine& routine, const Plan& plan) {
 class Scheduler {
  public:
   explicit Scheduler(const Program& program)
-      : program_(program), schedule_{.arrays = arrays_for(program.components)} {}
+      : program_(program),
+        schedule_{.arrays = arrays_for(program.components),
+                  .profiles = profiles_of_fields(program.components)} {}
 
   Schedule run(Plan plan) {
     plan.in_place = plan.in_place && !looks_up_grid(program_);
@@ -136,6 +152,7 @@ class Scheduler {
     for (int id = 0; id < kBlockCount; ++id) {
       const bool is_step = id == static_cast<int>(BlockId::Step);
       groups_.clear();
+      runs_often_ = is_step || (id == static_cast<int>(BlockId::TimeStep) && rotated.time_step_stands_apart);
       schedule_.routines.push_back(
           is_step ? step_routine(rotated, plan)
                   : routine_for({std::string(kBlockNames[id]), program_.blocks[id]}, outside_step, {}));
@@ -189,7 +206,7 @@ class Scheduler {
                  std::vector<Type>& arrays) {
     const Graph& graph = routine.block.graph;
     Draft draft = cut_into_tasks(
-        routine, plan, program_.axes,
+        routine, plan, program_.axes, {routine, program_.axes, runs_often_, schedule_.profiles},
         [&](const Node& repeat, std::vector<Type>& own) { return loop_routine(repeat, plan, own); });
     groups_.merge(draft.groups);
     draft.keeps_start = !routine.in_full.empty();
@@ -197,13 +214,17 @@ class Scheduler {
     fold_row_fills(graph, draft);
     routine.renaming = share_arrays(draft, arrays);
     routine.tasks = std::move(draft.tasks);
+    routine.profile_writes = std::move(draft.profile_writes);
     find_replacements(routine, arrays, plan.in_place && routine.first_component == 0);
 
     Box& margin = schedule_.margin;
     margin = margin.joined(extra_of(routine));
+    for (const Tabulate& write : routine.profile_writes) cover(graph, write.body, write.box, margin);
     const Demands demands = demanded_boxes(routine.block);
     for (Task& task : routine.tasks) {
       if (const auto* fill = std::get_if<Fill>(&task)) cover(graph, *fill, margin);
+      if (const auto* tabulate = std::get_if<Tabulate>(&task))
+        cover(graph, tabulate->body, tabulate->box, margin);
       if (auto* kernel = std::get_if<Kernel>(&task)) {
         cover(graph, *kernel, margin);
         note_needed_boxes(demands, *kernel);
@@ -213,7 +234,9 @@ class Scheduler {
 
   const Program& program_;
   Schedule schedule_;
-  std::set<std::string> groups_;  ///< Of the block in hand.
+  // Of the block in hand.
+  std::set<std::string> groups_;
+  bool runs_often_ = false;
 };
 
 }  // namespace

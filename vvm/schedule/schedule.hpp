@@ -27,13 +27,15 @@ struct Operand {
 };
 
 /// A value is Carried from one piece of a loop to a later one.
-enum class Storage : std::uint8_t { None, Array, Window, Reduction, Check, Carried };
+enum class Storage : std::uint8_t { None, Array, Window, Reduction, Check, Carried, Profile };
 
 struct Location {
   Storage storage = Storage::None;
-  int index =
-      0;  ///< The array, the row loop that makes the value, the node that reduces or checks, or the slot.
-  int row = 0;  ///< Which of that row loop's values.
+  /// The array, the row loop that makes the value, the node that reduces or checks, the slot or the profile.
+  int index = 0;
+  int row = 0;       ///< Which of that row loop's values.
+  AxisSet axes = 0;  ///< These two are a profile's.
+  bool has_slots = false;
 };
 
 /// A `while` loop in a body is: a Start for each variable, an Open, the work of a pass, an Update for each
@@ -63,6 +65,7 @@ struct Instruction {
   std::array<Operand, kMaxOperands> operands{};
   Role role = Role::Plain;
   ArrayId source = kNoArray;  ///< What a Lookup or Slice reads, if that is an array.
+  int collected = -1;         ///< The same, if it is a profile.
   Box needed;                 ///< Of an Open or a test: the entries that count. Others can hold anything.
   bool is_rare = false;       ///< It is part of a branch that is hardly ever taken, from the If on.
 };
@@ -189,12 +192,45 @@ struct Repeat {
   std::vector<Routine> body;  ///< Just one.
 };
 
-using Task = std::variant<Evaluate, Kernel, Fill, Copy, Repeat>;
+/// Computes profiles that have the same axes, an entry at a time.
+struct Tabulate {
+  AxisSet axes = 0;
+  Box box;
+  bool is_timeless = false;
+  bool writes_fields = false;
+  Body body;
+  std::vector<Output> outputs;
+};
+
+/// Fills a profile from the arrays of its node's operands.
+struct Collect {
+  NodeId node = 0;
+  std::vector<ArrayId> arrays;
+  int profile = 0;
+};
+
+/// A Scan or a Slide. The `values` are a scan's next ones, or how far a slide goes.
+struct Lines {
+  NodeId node = 0;
+  Body body;
+  std::vector<Operand> values;
+  std::vector<ArrayId> results;  ///< A scan finds its first values in them.
+  ArrayId slid = kNoArray;
+};
+
+using Task = std::variant<Evaluate, Kernel, Fill, Copy, Repeat, Tabulate, Collect, Lines>;
+
+/// Whether it needs all earlier work done on the whole grid.
+[[nodiscard]] inline bool stands_alone(const Task& task) {
+  return std::holds_alternative<Repeat>(task) || std::holds_alternative<Collect>(task) ||
+         std::holds_alternative<Lines>(task);
+}
 
 struct Routine {
   std::string name;
   Block block;
   std::vector<Task> tasks;
+  std::vector<Tabulate> profile_writes;  ///< They come last, after the uniform fields have been written.
   /// At the end, array a becomes what array `renaming[a]` was. So `old = u` moves no data.
   std::vector<ArrayId> renaming;
   std::vector<Component> components;  ///< That the block reads and writes.
@@ -214,10 +250,11 @@ struct Schedule {
   /// Whether each step must be preceded by the time step's routine. If not, either the time step is constant
   /// or the step's result is the next one.
   bool time_step_stands_apart = false;
-  std::vector<Type> arrays;      ///< Bools are held as Int32. The entries of uniform components are unused.
-  std::set<ArrayId> spared;      ///< Those that get no memory, because the step works in place.
-  std::set<std::string> groups;  ///< Of the step.
-  Box margin;                    ///< The entries that every array must have.
+  std::vector<Type> arrays;  ///< Bools are held as Int32. The entries of uniform components are unused.
+  std::vector<runtime::ProfileInfo> profiles;  ///< Those of fields come first.
+  std::set<ArrayId> spared;                    ///< Those that get no memory, because the step works in place.
+  std::set<std::string> groups;                ///< Of the step.
+  Box margin;                                  ///< The entries that every array must have.
   /// The schedule as the runtime sees it, but for the generated functions. It owns each `info`.
   std::shared_ptr<const runtime::Description> description;
 
@@ -272,6 +309,8 @@ constexpr int kMostSharedBytes = 223 << 10;
 /// Whether it has `at` on a grid value, which finds entries by their strides.
 [[nodiscard]] bool looks_up_grid(const Program& program);
 
+/// The axes along which anything slides.
+[[nodiscard]] AxisSet slid_axes(const Program& program);
 /// Why the program needs a single rank, if it does.
 [[nodiscard]] std::optional<std::string> why_single_rank(const Program& program);
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "vvm/schedule/kernels/rarity.hpp"
+#include "vvm/schedule/profiles.hpp"
 #include "vvm/schedule/schedule.hpp"
 
 namespace paraiso::vvm {
@@ -33,6 +34,7 @@ struct RotatedStep {
 /// A routine whose arrays are each made once, by one task.
 struct Draft {
   std::vector<Task> tasks;
+  std::vector<Tabulate> profile_writes;
   std::vector<Type> arrays;                 ///< The components' come first.
   std::vector<ArrayId> final_arrays;        ///< For each component, the array that holds it at the end.
   std::map<ArrayId, ArrayId> fill_sources;  ///< For the array of each fill, the array of its operand.
@@ -52,7 +54,7 @@ using LoopScheduler = std::function<Routine(const Node& repeat, std::vector<Type
 /// Cuts a block into kernels at its bounds, reductions and uniform loops. A costly value that several kernels
 /// need is stored by the first.
 [[nodiscard]] Draft cut_into_tasks(const Routine& routine, const Plan& plan, int axes,
-                                   const LoopScheduler& schedule_loop);
+                                   RoutineProfiles profiles, const LoopScheduler& schedule_loop);
 
 /// Whether the bound's ghosts follow from its own operand and the parameters alone.
 [[nodiscard]] bool is_timeless(const Graph& graph, NodeId bound);

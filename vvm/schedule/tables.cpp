@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "vvm/schedule/profiles.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::vvm {
@@ -50,11 +51,19 @@ std::vector<runtime::ArrayInfo> array_infos(const Program& program, const Schedu
     for (std::size_t array = 0; array < infos.size(); ++array) {
       const Component owner = array < program.components.size() ? program.components[array] : Component{};
       const Pool pool = pool_of(schedule.arrays[array]);
-      if (!owner.uniform && owner.fixed == fixed)
+      if (owner.has_array() && owner.fixed == fixed)
         infos[array] = {pool, next_position[pool]++, schedule.spared.contains(static_cast<ArrayId>(array))};
+      if (owner.is_profile()) infos[array].pool = pool;
     }
   }
   return infos;
+}
+
+void add_loaded_arrays(const Body& body, std::vector<int>& arrays) {
+  for (const Instruction& load : body) {
+    if (load.from.storage == Storage::Array && std::ranges::count(arrays, load.from.index) == 0)
+      arrays.push_back(load.from.index);
+  }
 }
 
 class Lowering {
@@ -62,6 +71,7 @@ class Lowering {
   explicit Lowering(const Program& program) : program_(program) {}
 
   std::shared_ptr<const runtime::Description> lower(Schedule& schedule, Layout layout) {
+    const AxisSet slid = slid_axes(program_);
     runtime::Description description{
         .axes = program_.axes,
         .real_bytes = byte_size(program_.real),
@@ -72,19 +82,23 @@ class Lowering {
         .fold = 1,  // only the compiler knows how wide a vector is
         .margins = margins_of(schedule.margin),
         .periodic = {program_.periodic[0], program_.periodic[1], program_.periodic[2]},
+        .slides = {has_axis(slid, 0), has_axis(slid, 1), has_axis(slid, 2)},
         .parameter_count = static_cast<int>(program_.parameters.size()),
         .uniform_field_count = first_component_of(program_, static_cast<int>(program_.loops.size())),
         .components = list_of(program_.components,
-                              [](const Component& each) {
+                              [&](const Component& each) {
+                                const auto number = static_cast<int>(&each - program_.components.data());
                                 return runtime::ComponentInfo{each.uniform,
                                                               is_real(each.type),
-                                                              {each.extra[0], each.extra[1], each.extra[2]}};
+                                                              {each.extra[0], each.extra[1], each.extra[2]},
+                                                              profile_of_field(program_.components, number)};
                               }),
         .tables = list_of(program_.tables,
                           [](const Table& each) {
                             return runtime::TableInfo{each.is_real ? Pool::Real : Pool::Int, each.rank};
                           }),
         .arrays = list_of(array_infos(program_, schedule)),
+        .profiles = list_of(schedule.profiles),
         .initial_block = static_cast<int>(BlockId::Initial),
         .step_block = static_cast<int>(BlockId::Step),
         .time_step_block = static_cast<int>(BlockId::TimeStep),
@@ -141,6 +155,7 @@ class Lowering {
     for_each_table_task(routine, [&]<class Source>(Source&& source) {
       tasks.push_back(task_of(routine, source));
       if constexpr (std::is_same_v<Source, Kernel&>) may_fail = may_fail || source.info->may_fail;
+      if constexpr (std::is_same_v<Source, Lines&>) may_fail = may_fail || has_loop(source.body);
       if constexpr (std::is_same_v<Source, Fill&>)
         may_fail = may_fail || std::ranges::any_of(source.rule_bodies, has_loop);
     });
@@ -215,12 +230,7 @@ class Lowering {
 
   runtime::Task task_of(const Routine& routine, Fill& fill) {
     std::vector<int> arrays = {fill.array};
-    for (const Body& body : fill.rule_bodies) {
-      for (const Instruction& load : body) {
-        if (load.from.storage == Storage::Array && std::ranges::count(arrays, load.from.index) == 0)
-          arrays.push_back(load.from.index);
-      }
-    }
+    for (const Body& body : fill.rule_bodies) add_loaded_arrays(body, arrays);
     const Node& bound = routine.block.graph[fill.bound];
     fill.info = keep(runtime::FillInfo{.bound = bound.op == Op::Wrap   ? runtime::Bound::Wrap
                                                 : bound.op == Op::Wall ? runtime::Bound::Wall
@@ -249,6 +259,39 @@ class Lowering {
                                                used(repeat.arrays.size()), used(body.components.size())})};
   }
 
+  runtime::Task task_of(const Routine& /*routine*/, Tabulate& tabulate) {
+    return {.kind = TaskKind::Evaluate,
+            .tabulate = keep(runtime::TabulateInfo{tabulate.axes,
+                                                   margins_of(tabulate.box),
+                                                   tabulate.is_timeless,
+                                                   tabulate.writes_fields,
+                                                   {.axis = -1}})};
+  }
+
+  runtime::Task task_of(const Routine& routine, Collect& collect) {
+    using Kind = runtime::CollectInfo::Kind;
+    const Op op = routine.block.graph[collect.node].op;
+    const Kind kind = op == Op::SumAlong    ? Kind::Sum
+                      : op == Op::MinAlong  ? Kind::Least
+                      : op == Op::Histogram ? Kind::Histogram
+                                            : Kind::Greatest;
+    return {.kind = TaskKind::Collect,
+            .collect = keep(runtime::CollectInfo{
+                kind, collect.arrays[0], op == Op::Histogram ? collect.arrays[1] : -1, collect.profile})};
+  }
+
+  runtime::Task task_of(const Routine& routine, Lines& lines) {
+    std::vector<int> arrays = lines.results;
+    if (lines.slid != kNoArray) arrays.push_back(lines.slid);
+    add_loaded_arrays(lines.body, arrays);
+    const Node& node = routine.block.graph[lines.node];
+    return {.kind = TaskKind::Lines,
+            .lines = keep(runtime::LinesInfo{{node.extra[0], node.extra[1], node.extra[2]},
+                                             static_cast<int>(lines.results.size()),
+                                             node.side == Side::High,
+                                             {node.op == Op::Scan ? node.axis : -1, list_of(arrays)}})};
+  }
+
   static runtime::Task task_of(const Routine& /*routine*/, Copy& copy) {
     return {.kind = TaskKind::Copy, .from = copy.from, .to = copy.to};
   }
@@ -272,7 +315,7 @@ class Lowering {
 
 int interleaving(const Program& program, Layout layout, Pool pool) {
   const auto count = std::ranges::count_if(program.components, [&](const Component& each) {
-    return (layout == Layout::Aos || layout == Layout::Aosoa) && !each.uniform && !each.fixed &&
+    return (layout == Layout::Aos || layout == Layout::Aosoa) && each.has_array() && !each.fixed &&
            pool_of(each.type) == pool;
   });
   return std::max(static_cast<int>(count), 1);

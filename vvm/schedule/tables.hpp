@@ -36,6 +36,7 @@ void for_each_table_task(AnyRoutine& routine, const Visit& visit) {
     if (auto* kernel = std::get_if<Kernel>(&task)) std::ranges::for_each(kernel->row_fills, visit);
   }
   if (hands_over) visit(HandOver{});
+  std::ranges::for_each(routine.profile_writes, visit);
 }
 
 /// How many arrays of the pool share an allocation.

@@ -117,6 +117,20 @@ class ScheduleVerifier {
 
   void check(const Evaluate& evaluate) const { check_body(evaluate.body); }
 
+  void check(const Tabulate& tabulate) const { check_body(tabulate.body); }
+
+  void check(const Collect& collect) const {
+    for (const ArrayId array : collect.arrays) check_read(array);
+  }
+
+  void check(const Lines& lines) {
+    check_body(lines.body);
+    if (lines.slid == kNoArray) return;
+    check_read(lines.slid);
+    require(lines.slid != lines.results[0], "a slide overwrites what it reads");
+    made_.at(lines.results[0]) = 1;
+  }
+
   void check(const Repeat& repeat) const {
     const Routine& body = repeat.body[0];
     std::vector<ArrayId> carried(repeat.arrays.begin(), repeat.arrays.begin() + std::ssize(body.components));
@@ -141,7 +155,7 @@ void verify(const Program& program, const Schedule& schedule) {
   std::vector<char> made(schedule.arrays.size());
   std::vector<ArrayId> fields;
   for (ArrayId array = 0; array < std::ssize(program.components); ++array) {
-    if (!program.components[array].uniform) made[fields.emplace_back(array)] = 1;
+    if (program.components[array].has_array()) made[fields.emplace_back(array)] = 1;
   }
   for (const Routine& routine : schedule.routines) {
     ScheduleVerifier(schedule, routine, made).check_routine(fields);

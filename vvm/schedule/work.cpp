@@ -126,7 +126,7 @@ double memory_bytes(const Program& program, const Schedule& schedule, const Exte
   double bytes = 0;
   for (std::size_t array = 0; array < schedule.arrays.size(); ++array) {
     if (schedule.spared.contains(static_cast<ArrayId>(array))) continue;
-    if (array >= program.components.size() || !program.components[array].uniform) {
+    if (array >= program.components.size() || program.components[array].has_array()) {
       bytes += byte_size(schedule.arrays[array]);
     }
   }

@@ -96,6 +96,7 @@ define: |
   _decay = 1.4 * constraint_damping * abs(alpha) * W^2 * _reach + dissipation * sum(_h / dx[n] for n in range(axes)) +
            shift_damping * _h
 equations: |
+  assert grid_geometry._is_plain, "bssn needs an even Cartesian grid"
   assert dimension == 3, "bssn needs three components: write `dimension: 3` under `grid`"
   drive[i] = _gu[j, k] * _dd(beta[i], j, k) + _gu[i, j] * sum(_dd(beta[k], j, k) for k) / 3 -
              _contracted[j] * _d(beta[i], j) + 2/3 * _div_beta * _contracted[i] -

@@ -2,6 +2,7 @@ description: A lattice Boltzmann fluid on two axes, with two relaxation times. A
 # Qian, d'Humières & Lallemand (1992), Europhys. Lett. 17, 479. Incompressible: He & Luo (1997), J. Stat. Phys. 88, 927.
 # Collisions: Ginzburg, Verhaeghe & d'Humières (2008), Commun. Comput. Phys. 3, 427.
 # Where `solid` holds, the fluid bounces back from a wall that has the velocity `wall_velocity`.
+use: [grid_geometry]
 needs: [solid, wall_velocity, lattice_viscosity]
 fields:
   f: real[9]
@@ -33,6 +34,7 @@ define: |
   # What the cell's fluid gives to the solid next to it in one step.
   wall_force = 0 if solid else -_momentum(_bounced + _opposite(f) if _is_walled else 0)
 step: |
+  assert grid_geometry._is_plain, "d2q9 needs an even Cartesian grid"
   arrived = _bounced if _is_walled else _from_upstream(f)
   excess = arrived - equilibrium(sum(arrived), _momentum(arrived))
   even = 1/2 + 3 * lattice_viscosity

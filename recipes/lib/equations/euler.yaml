@@ -31,4 +31,6 @@ define: |
 
   velocity = primitive(state).v
   pressure = primitive(state).p
+  _own_flux = flux
+  _has_symmetric_stress = true
   _physical_limits = gas_limits._of(primitive, conserved)

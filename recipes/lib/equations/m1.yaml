@@ -54,6 +54,8 @@ define: |
       return primitive(_mended(u, u))
   def _totals(u):
       return {mass: 0, momentum: [0], energy: u.radiation}
+  _own_flux = flux
+  _has_symmetric_stress = true
   _physical_limits = {primitive: _clamped, admits: _admits, holds: _holds, is_sound: _is_sound, check: _check,
                       mended: _mended, totals: _totals}
 

@@ -1,7 +1,7 @@
 description: Ideal magnetohydrodynamics of an ideal gas, in units where the magnetic pressure is B²/2.
 # Stone, Gardiner, Teuben, Hawley & Simon (2008), Astrophys. J. Suppl. 178, 137.
 # u = {rho, mom, energy, B} is conserved, w = {rho, v, p, B} is primitive, and n is an axis.
-use: [gas_limits]
+use: [gas_limits, grid_geometry]
 parameters:
   gamma: 5/3
 fields:
@@ -54,4 +54,12 @@ define: |
   velocity = primitive(state).v
   pressure = primitive(state).p
   magnetic_field = primitive(state).B  # At cell centres.
+  _own_flux = flux
+  _has_symmetric_stress = true
+
+  def _in_space(w):
+      w.v = grid_geometry._in_three(w.v)
+      w.B = grid_geometry._in_three(w.B)
+      return w
+
   _physical_limits = gas_limits._of(primitive, conserved)

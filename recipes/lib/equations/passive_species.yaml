@@ -32,5 +32,9 @@ define: |
       mixture = fractions if rho > 0 else start_state.species / start_state.rho
       u.species = species if u.rho == rho else mixture * u.rho
       return u
+
+  def finite_volume._with_passengers_of(part, mean):
+      part.species = part.rho * _balanced(mean(fractions), mean(sum(fractions)), fractions)
+      return part
 equations: |
-  d_dt(species) = -sum(across(_flux(n), n) for n in range(axes))
+  d_dt(species) = -sum(grid_geometry._outflow(_flux(n), n) for n in range(axes))

@@ -55,6 +55,9 @@ define: |
   rest_density = primitive(state).rho
   velocity = primitive(state).v
   pressure = primitive(state).p
+  _own_flux = flux
+  _has_symmetric_stress = true
+  _is_galilean = false
   _physical_limits = relativistic_limits._of(primitive)
 
   # Every four-velocity is slower than light, however its components are limited.

@@ -1,5 +1,6 @@
 description: Vectors and small square matrices.
 # Golub & Van Loan, Matrix Computations, chapters 1 to 3.
+use: [grid_geometry]
 define: |
   def dot(a, b):
       return a[i] * b[i]
@@ -11,7 +12,7 @@ define: |
       return sqrt(dot(scale * a, scale * a)) / scale
 
   def cross(a, b):
-      return [levi_civita[i, j, k] * a[j] * b[k] for i in range(3)]
+      return grid_geometry._oriented([levi_civita[i, j, k] * a[j] * b[k] for i in range(3)])
 
   def outer(a, b):
       return [a[i] * b for i in range(len(a))]

@@ -1,6 +1,8 @@
 description: Finite differences of any even order, as functions of the order.
 # Each extrapolates second-order differences of growing width: Richardson (1911), Phil. Trans. R. Soc. A 210, 307.
 # The weights are those of Fornberg (1988), Math. Comput. 51, 699.
+# On a stretched axis, the same difference of the coordinate takes the place of dx, which keeps the order.
+use: [grid_geometry]
 define: |
   # The share of each second-order difference in one of this order, by how many cells it reaches each way. The least reach is `first`.
   def _shares(first, order):
@@ -29,15 +31,20 @@ define: |
       return _weighted([f if k == 0 else f@(n+k) + f@(n-k) for k in range(m + 1)],
                        [-2 * sum(weight[j] for j in range(m)) if k == 0 else weight[k - 1] for k in range(m + 1)], scale)
 
+  def _spacing(n, first, order):
+      return _first(position[n], n, first, order, 1) if varies(dx[n], n) else dx[n]
+
   def central_difference(f, n, order):
-      return _first(f, n, 1, order, 1 / dx[n])
+      return _first(f, n, 1, order, 1 / _spacing(n, 1, order))
 
   # The result sits half a cell from f.
   def staggered_difference(f, n, order):
-      return _first(f, n, 1/2, order, 1 / dx[n])
+      return _first(f, n, 1/2, order, 1 / _spacing(n, 1/2, order))
 
   def second_difference(f, n, order):
-      return _second(f, n, order, 1 / dx[n]^2)
+      h = _spacing(n, 1, order)
+      even = _second(f, n, order, 1 / h^2)
+      return even - _first(f, n, 1, order, _second(position[n], n, order, 1 / h^3)) if varies(dx[n], n) else even
 
   # Damps the shortest wave at the rate 1/dx along each axis, and leaves a scheme of this order as accurate.
   # Kreiss & Oliger (1973), Methods for the Approximate Solution of Time Dependent Problems.
@@ -45,4 +52,4 @@ define: |
       m = order // 2 + 1
       def weight(k):
           return -product((m + j) / (4*j) for j in range(1, m + 1)) * product((j - m) / (m + j + 1) for j in range(k))
-      return sum(_even(f, n, [weight(k) for k in range(1, m + 1)], 1 / dx[n]) for n in range(axes))
+      return sum(_even(f, n, [weight(k) for k in range(1, m + 1)], 1 / width[n]) for n in range(axes))

@@ -11,8 +11,8 @@ define: |
       return face
 
   def _full_flux(w, n):
-      face = _threaded(face_states(w, n), B, n)
-      return riemann_flux(face.left, face.right, n)
+      face = _threaded(face_states(finite_volume._in_frame(w), n), B, n)
+      return finite_volume._from_frame(riemann_flux(face.left, face.right, n))
 
   # A wall that reflects both the gas and the field is a conductor.
   def _conducts(w, n):
@@ -31,18 +31,29 @@ define: |
           flux.energy = 0
       return flux
 
+  # What the flux f of B[b] along a takes from it.
+  def _swept(f, a, b):
+      return grid_geometry._circulation(f, a if a == b else 3 - a - b, a)
+
   # The trial moves B at cell centres, by the fluxes at faces, so that the edges are worked out only once.
   def _spoilt():
       start = start_state
       start.B = averaged(start.B, start.rho)
       w = cell_state
-      rates = -sum(across(_tied(_full_flux(w, n), w, n), n) for n in range(axes))
+      def at_faces(n):
+          return _tied(_full_flux(w, n), w, n)
+      rates = -fallback._divergence(at_faces, w)
+      rates.B = [-sum(_swept(at_faces(n).B[b], n, b) for n in range(axes)) for b]
       # Behind a conductor, only the field at cell centres has a meaning.
       def is_behind(n):
           return _conducts(w, n)@(n+1/2) and index[n] < 0 or _conducts(w, n)@(n-1/2) and index[n] >= cells[n]
       return not predictor and not any(is_behind(n) for n in range(axes)) and fallback._spoils(start, rates)
 
   def face_flux(w, n):
+      return finite_volume._joined(_riemann_flux(w, n), n) if fallback._is_state(w) else _full_flux(w, n)
+
+  # Edges take their neighbours' fluxes from this, beyond a wall too.
+  def _riemann_flux(w, n):
       if not fallback._is_state(w):
           return _full_flux(w, n)
       start = _threaded(fallback._start_states(n), start_state.B, n)
@@ -53,9 +64,10 @@ define: |
 
   # 1/2 at faces that the gas crosses along n, and -1/2 against it. It is 0 near rest, where rounding would decide.
   def _lean(w, n):
-      return min(max(1024 * dt / dx[n] * face_flux(w, n).rho / _both(w.rho, n), -1/2), 1/2)
+      return min(max(grid_geometry._over(1024 * dt, width[n]) * _riemann_flux(w, n).rho / _both(w.rho, n), -1/2), 1/2)
 
   def _carried(w, a, b):
+      w = finite_volume._in_frame(w)
       return w.v[a]*w.B[b] - w.v[b]*w.B[a]
 
   # The sum of the fluxes of B[b] along a at the two a-faces of an edge, each carried to it by its upwind slope.
@@ -64,14 +76,14 @@ define: |
           return _both(q, a) / 2 + lean * (q@(a-1/2) - q@(a+1/2))
       at_centre = _carried(w, a, b) if a < b else -_carried(w, b, a)
       lean = _lean(w, a)
-      return _both(face_flux(w, a).B[b] - upwind(at_centre, lean), b) - 2 * upwind(face_flux(w, b).B[a], _both(lean, b) / 2)
+      return _both(_riemann_flux(w, a).B[b] - upwind(at_centre, lean), b) - 2 * upwind(_riemann_flux(w, b).B[a], _both(lean, b) / 2)
 
   # The flux of B[b] along a, which is a component of the electric field.
   def _edge_flux(w, a, b):
       if a == b or a >= axes:
           return 0
       elif b >= axes:
-          return face_flux(w, a).B[b]
+          return _riemann_flux(w, a).B[b]
       elif a > b:
           return -_edge_flux(w, b, a)
       else:
@@ -92,11 +104,30 @@ define: |
       extra = max(share@(a-1/2), share@(a+1/2)) * sum(excess(b) for b in range(axes))
       return face_flux(w, a).energy + extra if rarely(is_low@(a-1/2) or is_low@(a+1/2)) else face_flux(w, a).energy
 
-  def _gas_flux(w, n):
+  def _gas_flux(n):
+      w = cell_state
       return {rho: face_flux(w, n).rho, mom: face_flux(w, n).mom, energy: _energy_flux(w, n)}
+
+  def _induction(a, b):
+      flux = _edge_flux(cell_state, a, b)
+      return _swept(flux if b == 1 else finite_volume._joined_field(flux, a) if b != a else 0, a, b)
+
+  # For `orbital_advection`: B after `carried(f)` has moved each row along y, at a speed, for a time. B[1] follows from
+  # the divergence, but for its mean, which the shear winds up.
+  def _carried_field(carried, speed, span):
+      def mean(f):
+          return grid_sum(f, Y) / cells[1]
+      moved = [B[1] if n == 1 else carried(B[n], n) for n]
+      lost = running_sum(sum(grid_geometry._outflow(B[n] - moved[n], n) for n in range(axes) if n != 1) /
+                         grid_geometry._per_volume(1), Y)
+      wound = sum(_swept(span * averaged(speed, B[n]) * mean(B[n]), n, 1) for n in range(axes) if n != 1)
+      moved[1] += (lost - mean(lost))@(y-1/2) + wound
+      return {B: moved}
 
   div_B = across(B[i], i)
 equations: |
-  d_dt(state) = -across(_gas_flux(cell_state, i), i)
-  d_dt(B[j]) = -across(_edge_flux(cell_state, i, j), i)
+  d_dt(state) = -fallback._divergence(_gas_flux, cell_state)
+  d_dt(B[j]) = -sum(_induction(n, j) for n in range(axes))
   _fallback_cells += grid_sum(rarely(_spoilt()))
+check: |
+  assert not grid_geometry._turns_about_axis, "with a φ axis, a magnetic field cannot reach the axis of rotation: end the domain short of it"

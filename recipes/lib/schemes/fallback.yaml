@@ -4,7 +4,7 @@ description: Keeps finite volumes physical, by first-order fluxes around a cell 
 # J. Sci. Comput. 91, 21. Fluxes conserve; whatever a cell still lacks after the step is added, and counted.
 use: [finite_volume]
 needs: [primitive, riemann_flux]
-hooks: {_trusts: primitive, _safe_flux: riemann_flux, _joint_rate: riemann_flux}
+hooks: {_trusts: primitive, _own_flux: primitive, _safe_flux: riemann_flux, _joint_rate: riemann_flux}
 counters:
   _mended_cells: int
   _mended_mass: real
@@ -32,8 +32,17 @@ define: |
   def _spoils(start, rates):
       return false if predictor else not _trusts(plus(start, dt * rates), start)
 
+  # The flux of an even gas. A Riemann solver gives it too, but for more work.
+  def _own_flux(w, k):
+      return riemann_flux(w, w, k)
+
+  def _divergence(at_faces, w):
+      def at_cells(k):
+          return _own_flux(w if k < dimension else finite_volume._in_space(w), k)
+      return grid_geometry._divergence(at_faces, at_cells, finite_volume._has_symmetric_stress)
+
   def _start_states(n):
-      w = finite_volume._cell_state(start_state)
+      w = finite_volume._in_frame(finite_volume._cell_state(start_state))
       return {left: w@(n-1/2), right: w@(n+1/2)}
 
   def _beside(spoilt, n):
@@ -41,15 +50,15 @@ define: |
 
   def _corrected(flux, spoilt, start, n):
       safe = finite_volume._through_medium(_safe_flux(start.left, start.right, n), start.left, start.right, n)
-      return safe if _beside(spoilt, n) else flux
+      return finite_volume._from_frame(safe) if _beside(spoilt, n) else flux
 step: |
   broken = rarely(not _limits.holds(state))
   mended = _limits.mended(state, start_state)
   added = _limits.totals(mended) - _limits.totals(state)
   _mended_cells += grid_sum(broken)
-  _mended_mass += grid_sum(added.mass if broken else 0) * volume
-  _mended_momentum += grid_sum(sum(abs(added.momentum)) if broken else 0) * volume
-  _mended_energy += grid_sum(added.energy if broken else 0) * volume
+  _mended_mass += grid_geometry._total(added.mass, broken)
+  _mended_momentum += grid_geometry._total(sum(abs(added.momentum)), broken)
+  _mended_energy += grid_geometry._total(added.energy, broken)
   if broken:
       state = finite_volume._with_passengers(mended)
 diagnostics:

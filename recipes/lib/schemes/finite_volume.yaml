@@ -1,11 +1,15 @@
 description: What finite-volume schemes share, which is the states at faces and the time step.
 # Courant, Friedrichs & Lewy (1928), Math. Ann. 100, 32.
+use: [grid_geometry]
 needs: [primitive, signal_speed, reconstruct]
 hooks:
   _physical_limits: primitive
   _for_reconstruction: primitive
   _from_reconstruction: primitive
   _through_medium: primitive
+  _in_space: primitive
+  _has_symmetric_stress: primitive
+  _is_galilean: primitive
   _stays_between_neighbours: reconstruct
 parameters:
   cfl: 0.3
@@ -33,6 +37,30 @@ define: |
   def _from_reconstruction(q):
       return q
   _stays_between_neighbours = false
+  _has_symmetric_stress = false
+  _is_galilean = true
+
+  # With three components in its vectors, for the stress along directions that they lack.
+  def _in_space(w):
+      w.v = grid_geometry._in_three(w.v)
+      return w
+
+  # For `orbital_advection`: the speed of the frame along y, primitive values as seen from it, and the flux through its faces.
+  _frame_speed = 0
+  _after_flow = {}
+
+  def _in_frame(w):
+      return w
+
+  def _from_frame(flux):
+      return flux
+
+  # For `shearing_box`: the flux of gas along n, or one of B, made the same on walls that are joined.
+  def _joined(flux, n):
+      return flux
+
+  def _joined_field(flux, n):
+      return flux
 
   # What is left of a Riemann solver's flux between the cells L and R, where something hinders the waves.
   def _through_medium(flux, L, R, n):
@@ -51,6 +79,10 @@ define: |
   def _with_passengers(u):
       return u
 
+  # The same for a part of each cell, whose mean of any value is `mean(value)`.
+  def _with_passengers_of(part, mean):
+      return part
+
   # The values of q on both sides of the faces that are normal to axis n.
   def sides(q, n):
       return {left: q@(n-1/2), right: q@(n+1/2)} if predictor else reconstruct(q, n)
@@ -66,9 +98,14 @@ define: |
       q = sides(_for_reconstruction(w), n)
       return {left: usable(q.left, w@(n-1/2)), right: usable(q.right, w@(n+1/2))}
 
-  # The derivative along n, half a cell from where f sits.
+  # The derivative along n, half a cell from where f sits. Of a flux through the faces normal to n, it is the divergence.
   def across(f, n):
-      return (f@(n+1/2) - f@(n-1/2)) / dx[n]
+      if not grid_geometry._is_curved or n >= axes:
+          return grid_geometry._gradient(f, n)
+      assert nesting(f) == 0, "on a curved grid, 'across' takes only scalars, since a vector's components turn"
+      def is_at_cells(q):
+          return is_same(averaged(q, 0), q)
+      return grid_geometry._outflow(f, n) if is_at_cells(f@(n+1/2)) and not is_at_cells(f) else grid_geometry._gradient(f, n)
 
   # For diffusion: the harmonic mean, since thin gas beside dense gas cannot take the flux that the dense would give.
   def _face_density(w, n):
@@ -77,7 +114,13 @@ define: |
 
   # Cells that the fastest wave crosses in unit time, along each axis.
   def _crossing_rates(w):
-      return [(abs(w.v[n]) + signal_speed(w, n)) / dx[n] for n in range(axes)]
+      w = _in_frame(w)
+      return [grid_geometry._over(abs(w.v[n]) + signal_speed(w, n), _depth(n)) for n in range(axes)]
+
+  # A cell's volume over the mean area of its two faces.
+  def _depth(n):
+      opening = grid_geometry._opening(n)
+      return 2 / ((opening@(n-1/2) + opening@(n+1/2)) * grid_geometry._per_volume(n)) if grid_geometry._is_curved else dx[n]
 
   # A step is stable while it is shorter than the inverse of the sum of such rates, since all axes and terms
   # act at once. Viscosity and conduction spread different fields, so only the faster of them counts.
@@ -100,6 +143,8 @@ define: |
       return pace
 
   _is_sound_here = _physical_limits.is_sound(admitted(primitive(state)), state)
+step: |
+  state = _after_flow
 time_step: cfl / grid_max(_with_inflows(_pace(cell_state)) if _is_sound_here else inf)
 check: |
   _checked = _physical_limits.check(admitted(primitive(state)), state)

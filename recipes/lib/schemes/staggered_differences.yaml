@@ -5,8 +5,11 @@ constants:
   order: 2
 define: |
   def derivative(f, n):
+      assert order == 2 or not grid_geometry._is_curved, "on a curved grid, staggered differences are of order 2: use that, or central_differences"
       return staggered_difference(f, n, order)
 
   # So that the Laplacian is the divergence of the gradient. That may be out of range where this is not.
   def second_derivative(f, n):
+      if varies(dx[n], n):
+          return derivative(derivative(f, n), n)
       return stencils._first(stencils._first(f, n, 1/2, order, 1), n, 1/2, order, 1 / dx[n]^2)

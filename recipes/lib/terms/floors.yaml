@@ -16,8 +16,8 @@ define: |
 after_step: |
   is_below = rarely(primitive(state).rho < density_floor or primitive(state).p < pressure_floor)
   raised = conserved(cell_state)
-  _floor_mass += grid_sum(raised.rho - rho if is_below else 0) * volume
-  _floor_energy += grid_sum(raised.energy - energy if is_below else 0) * volume
+  _floor_mass += grid_geometry._total(raised.rho - rho, is_below)
+  _floor_energy += grid_geometry._total(raised.energy - energy, is_below)
   if is_below:
       state = finite_volume._with_passengers({rho: raised.rho, mom: raised.mom, energy: raised.energy})
 diagnostics:

@@ -3,7 +3,7 @@ description: The FORCE flux, the mean of those of Lax-Friedrichs and Richtmyer. 
 needs: [primitive, conserved, flux]
 define: |
   def riemann_flux(L, R, n):
-      speed = dx[n] / (axes * dt)
+      speed = width[n] / (axes * dt)
       lax_friedrichs = (flux(L, n) + flux(R, n) - speed * (conserved(R) - conserved(L))) / 2
       half_step = (conserved(L) + conserved(R) - (flux(R, n) - flux(L, n)) / speed) / 2
       return (lax_friedrichs + flux(primitive(half_step), n)) / 2

@@ -2,7 +2,7 @@ description: Matter at rest that absorbs, emits and scatters radiation of all co
 # Mihalas & Mihalas (1984), Foundations of Radiation Hydrodynamics, chapter 6. A Riemann solver's flux gives way to that of
 # diffusion in thick cells, for the reason in Jin & Levermore (1996), J. Comput. Phys. 126, 449.
 # The needs may vary with position and temperature. The two coefficients are per unit length.
-use: [m1]
+use: [m1, grid_geometry]
 needs: [absorption, scattering]
 parameters:
   heat_capacity: 1
@@ -95,6 +95,7 @@ define: |
       diffusion = 2 * light_speed * m1._eddington(w, n)[n] * (1 - share) / depth if share < 1 else 0
       return (share * (abs(w.v[n]) + signal_speed(w, n)) + diffusion) * (min(dx) / dx[n])
 equations: |
+  assert grid_geometry._is_plain, "grey_medium needs an even Cartesian grid"
   absorbed = _gentle_uptake * (radiation - _glow(temperature)) / dt
   d_dt(radiation) = -absorbed
   d_dt(temperature) = absorbed / heat_capacity

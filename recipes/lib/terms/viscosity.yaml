@@ -8,14 +8,48 @@ define: |
   def _at_face(q, n):
       return (q@(n-1/2) + q@(n+1/2)) / 2
 
-  def _flux(w, n):
-      dv = [across(w.v, n) if k == n else _at_face(w.v@(k+1) - w.v@(k-1), n) / (2*dx[k]) for k]
-      stress = [dv[n, k] + dv[k, n] - 2/3 * kronecker[n, k] * dv[j, j] for k] * kinematic_viscosity * finite_volume._face_density(w, n)
-      return {mom: stress, energy: stress[k] * _at_face(w.v, n)[k]}
+  # The change of v along k, by differences that reach so many cells each way. Each component is taken over its lever arm,
+  # so that a gas that turns rigidly feels nothing.
+  def _gradient(v, k, reach):
+      def difference(f):
+          return f@(k+reach) - f@(k-reach)
+      if k >= axes:
+          return [0 for m in range(3)]
+      arm = [grid_geometry._lever(m, k) for m in range(3)]
+      per_length = 1 / (grid_geometry._scale(k) * difference(position[k]))
+      return [difference(v[m] * (1 / arm[m])) * (arm[m] * per_length) for m in range(3)]
+
+  # What the grid's own spreading adds to the stretching along k.
+  def _stretching(v, k):
+      return sum(v[m] * grid_geometry._curvature(m, k) for m in range(3) if m != k)
+
+  def _rows_in_cells(v):
+      rows = [_gradient(v, k, 1) for k in range(3)]
+      for k in range(3):
+          rows[k, k] += _stretching(v, k)
+      return rows
+
+  def _rows_at_faces(v, n):
+      if grid_geometry._is_plain:
+          return [across(v, n) if k == n else _at_face(v@(k+1) - v@(k-1), n) / (2*dx[k]) for k]
+      v = grid_geometry._in_three(v)
+      rows = [_gradient(v, n, 1/2) if k == n else _at_face(_rows_in_cells(v)[k], n) for k in range(3)]
+      rows[n, n] += _at_face(_stretching(v, n), n)
+      return rows
+
+  def _stress(dv, n, count):
+      return [dv[n, k] + dv[k, n] - 2/3 * kronecker[n, k] * dv[j, j] for k in range(count)] * kinematic_viscosity
+
+  def _flux(n):
+      stress = _stress(_rows_at_faces(cell_state.v, n), n, dimension) * finite_volume._face_density(cell_state, n)
+      return {mom: stress, energy: stress[k] * _at_face(cell_state.v, n)[k]}
+
+  def _flux_in_cells(k):
+      return {mom: _stress(_rows_in_cells(grid_geometry._in_three(cell_state.v)), k, 3) * cell_state.rho}
 
   # Twice the rate in an even gas, as `_face_density` may be twice a cell's.
-  finite_volume._viscous_rate = 16/3 * kinematic_viscosity * sum(1 / dx[n]^2 for n in range(axes))
+  finite_volume._viscous_rate = 16/3 * kinematic_viscosity * sum(1 / width[n]^2 for n in range(axes))
 equations: |
-  d_dt(state) = sum(across(_flux(cell_state, n), n) for n in range(axes))
+  d_dt(state) = grid_geometry._divergence(_flux, _flux_in_cells, true)
 # A quarter of what is stable alone, since the flow's own limit applies as well.
-time_step: 0.1 / (kinematic_viscosity * sum(1 / dx[n]^2 for n in range(axes)))
+time_step: 0.1 / (kinematic_viscosity * grid_geometry._greatest(sum(1 / width[n]^2 for n in range(axes))))

@@ -7,13 +7,25 @@
 #include "runner/output/writers/formats.hpp"
 #include "runner/output/writers/writer.hpp"
 #include "runtime/math/grid.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::runner {
 namespace {
 
 constexpr std::int64_t kRowsInUnit = 4096;
 
-std::string csv_rows(const vvm::Program& program, const vvm::Problem& problem, const SharedArray& array,
+/// By axis, those of the cells that are shown. An axis with none has no column.
+using Coordinates = std::array<std::vector<double>, vvm::kMaxAxes>;
+
+/// One entry along all other axes.
+Region only_along(const std::vector<int>& axes, const Region& whole) {
+  Region region{{}, {1, 1, 1}};
+  for (const int axis : axes)
+    std::tie(region.begin[axis], region.end[axis]) = std::pair(whole.begin[axis], whole.end[axis]);
+  return region;
+}
+
+std::string csv_rows(const vvm::Program& program, const Coordinates& coordinates, const SharedArray& array,
                      const Span& rows, const char* entries) {
   const Region& shown = array.shown;
   const std::int64_t height = shown.end[1] - shown.begin[1];
@@ -21,9 +33,9 @@ std::string csv_rows(const vvm::Program& program, const vvm::Problem& problem, c
   std::string text;
   for (std::int64_t row = rows.begin; row < rows.end; ++row) {
     const vvm::Extents at = {row / depth / height, row / depth % height, row % depth};
-    for (int axis = 0; axis < program.axes; ++axis)
-      text += fmt::format("{},", math::coordinate(problem.low[axis], problem.high[axis], problem.cells[axis],
-                                                  shown.begin[axis] + at[axis], false));
+    for (int axis = 0; axis < program.axes; ++axis) {
+      if (!coordinates[axis].empty()) text += fmt::format("{},", coordinates[axis][at[axis]]);
+    }
     for (const int component : array.components) {
       const vvm::Type type = program.components[component].type;
       text += number_text(unpack(entries, type), type) + ',';
@@ -49,11 +61,12 @@ void write_whole_file(Communicator& comm, Spool& spool, Folder* folder, const st
 
 void write_npy(const Solver& solver, const vvm::Field& field, const Sink& sink,
                const vvm::Recording::Output& output) {
-  const int axes = grid_axes(solver.program(), field);
+  const std::vector<int> axes = axes_of(solver.program(), first_of(solver.program(), field));
   Shape shape = file_shape(solver.program(), solver.problem(), field);
-  const Region shown = axes == 0 ? Region{{}, {1, 1, 1}} : shown_cells(output, grid_part(shape, axes));
-  for (int axis = axes - 1; axis >= 0; --axis) {
-    if (output.slice[axis]) shape.erase(shape.begin() + axis);
+  const Region shown =
+      only_along(axes, shown_cells(output, grid_part(solver.program(), solver.problem(), field)));
+  for (auto each = std::ssize(axes); each-- > 0;) {
+    if (output.slice[axes[each]]) shape.erase(shape.begin() + each);
   }
   write_shared(solver, sink.spool, sink.file, {field.name, field.components, shown, true}, 0,
                data::npy_header(first_of(solver.program(), field).type, field.is_complex, shape));
@@ -62,8 +75,19 @@ void write_npy(const Solver& solver, const vvm::Field& field, const Sink& sink,
 void write_csv(const Solver& solver, const Sink& sink, const vvm::Recording::Output& output) {
   const vvm::Program& program = solver.program();
   const vvm::Problem& problem = solver.problem();
-  std::string head = fmt::format("{}", fmt::join(std::span(vvm::kAxisNames).first(program.axes), ","));
-  SharedArray array{.shown = shown_cells(output, problem.cells), .x_is_slowest = true};
+  // Uniform values alone are written for every cell.
+  vvm::Component widest{.axes = 0};
+  for (const vvm::Field& field : output.values)
+    widest.axes |= first_of(program, field).uniform ? 0 : first_of(program, field).axes;
+  const std::vector<int> axes = axes_of(program, widest.axes == 0 ? vvm::Component() : widest);
+  SharedArray array{.shown = only_along(axes, shown_cells(output, problem.cells)), .x_is_slowest = true};
+  std::string head;
+  const auto places = std::make_shared<Coordinates>();
+  for (const int axis : axes) {
+    head.append(head.empty() ? "" : ",").append(vvm::kAxisNames[axis]);
+    (*places)[axis] =
+        coordinates(program, problem, axis, false, array.shown.begin[axis], array.shown.end[axis]);
+  }
   for (const vvm::Field& field : output.values) {
     for (std::size_t slot = 0; slot < field.components.size(); ++slot) head += "," + label_of(field, slot);
     array.components.insert(array.components.end(), field.components.begin(), field.components.end());
@@ -72,8 +96,8 @@ void write_csv(const Solver& solver, const Sink& sink, const vvm::Recording::Out
   const auto rows_of = [rows](std::int64_t unit) {
     return Span{unit * kRowsInUnit, std::min((unit + 1) * kRowsInUnit, rows)};
   };
-  const auto encode = [&program, &problem, array, rows_of](std::int64_t unit, const char* entries) {
-    return Encoding::Unit{csv_rows(program, problem, array, rows_of(unit), entries)};
+  const auto encode = [&program, places, array, rows_of](std::int64_t unit, const char* entries) {
+    return Encoding::Unit{csv_rows(program, *places, array, rows_of(unit), entries)};
   };
   write_encoded(solver, sink.spool, sink.file, array,
                 {head + '\n', (rows + kRowsInUnit - 1) / kRowsInUnit, rows_of, encode});

@@ -23,7 +23,8 @@ void write_whole_file(Communicator& comm, Spool& spool, Folder* folder, const st
 void write_npy(const Solver& solver, const vvm::Field& field, const Sink& sink,
                const vvm::Recording::Output& output = {});
 
-/// A row for each cell, x slowest, with its coordinates and all of the output's values.
+/// A row for each cell, x slowest, with its coordinates and all of the output's values. Axes that
+/// all profiles lack are left out.
 void write_csv(const Solver& solver, const Sink& sink, const vvm::Recording::Output& output);
 
 /// One component through the colour map, or three as a colour.

@@ -34,14 +34,15 @@ bool is_as_version_1_left_it(const std::filesystem::path& path, const Json& mark
 
 Series::Series(const WriterContext& context, std::string name,
                const std::vector<data::SeriesFile::Array>& arrays, Numbers sample,
-               std::map<std::string, data::hdf5::Messages> attributes)
+               std::map<std::string, data::hdf5::Messages> attributes,
+               std::vector<data::SeriesFile::Constant> mesh)
     : context_(context),
       name_(std::move(name)),
       place_(context.folder->path() / name_),
       arrays_(arrays),
       sample_(std::move(sample)),
       run_(static_cast<std::int64_t>(vvm::digest_of(context.record.at("run_id").get<std::string>()))),
-      layout_(arrays, context.record.at("run_id")),
+      layout_(arrays, context.record.at("run_id"), std::move(mesh)),
       description_{.attributes = std::move(attributes)} {
   description_.attributes[""] = {data::hdf5::attribute(kRunAttribute, std::array{run_})};
   for (const auto& [key, value] : context.record.items())

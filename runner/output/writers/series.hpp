@@ -21,7 +21,8 @@ class Series {
 
   /// `sample` has the paths and types of this leg's numbers.
   Series(const WriterContext& context, std::string name, const std::vector<data::SeriesFile::Array>& arrays,
-         Numbers sample, std::map<std::string, data::hdf5::Messages> attributes);
+         Numbers sample, std::map<std::string, data::hdf5::Messages> attributes,
+         std::vector<data::SeriesFile::Constant> mesh);
   Series(const Series&) = delete;
   ~Series();
 

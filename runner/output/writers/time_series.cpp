@@ -8,6 +8,7 @@
 #include "runner/fields.hpp"
 #include "runner/output/writers/writer.hpp"
 #include "runtime/math/grid.hpp"
+#include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -142,9 +143,8 @@ std::vector<Corner> corners_around(const Solver& solver, int component, const vv
   for (int axis = 0; axis < solver.program().axes; ++axis) {
     const std::int64_t entries = solver.entries(component)[axis];
     if (entries == 1) continue;
-    const double position = (point[axis] - problem.low[axis]) / (problem.high[axis] - problem.low[axis]) *
-                                static_cast<double>(problem.cells[axis]) -
-                            (declared.staggered[axis] != 0 ? 0 : 0.5);
+    const double position =
+        entry_at(solver.program(), problem, axis, declared.staggered[axis] != 0, point[axis]);
     auto below = static_cast<std::int64_t>(std::floor(position));
     if (!solver.program().periodic[axis]) below = std::clamp<std::int64_t>(below, 0, entries - 2);
     const double share = position - static_cast<double>(below);
@@ -186,7 +186,9 @@ class ProbesWriter : public LogWriter {
       }
     }
     for (std::size_t place = 0; place < corners_.size(); ++place) {
-      if (corners_[place].region().within(solver().own(corners_[place].component)).size() == 1)
+      const int component = corners_[place].component;
+      if (corners_[place].region().within(solver().own(component)).size() == 1 &&
+          (solver().program().components[component].has_array() || solver().comm().leads()))
         own_.push_back(place);
     }
   }

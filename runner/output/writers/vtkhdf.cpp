@@ -1,8 +1,10 @@
-// A time series of images in VTKHDF 2.0: https://docs.vtk.org/en/latest/vtk_file_formats/vtkhdf_file_format/
+// A time series in VTKHDF 2.0, of images, or of a mesh if the grid is stretched or curved:
+// https://docs.vtk.org/en/latest/vtk_file_formats/vtkhdf_file_format/
 #include <fmt/format.h>
 
 #include "runner/fields.hpp"
 #include "runner/output/shared_files.hpp"
+#include "runner/output/writers/mesh.hpp"
 #include "runner/output/writers/series.hpp"
 #include "runtime/math/grid.hpp"
 
@@ -19,7 +21,9 @@ class VtkHdfWriter : public Writer {
       : context_(context), output_(output), name_(series_name(output)) {
     const std::vector<data::SeriesFile::Array> layout = list_arrays();
     if (context.folder != nullptr) {
-      series_.emplace(context, name_, layout, numbers(), attributes());
+      series_.emplace(context, name_, layout, numbers(), attributes(),
+                      is_mesh_ ? mesh_of(program_, problem_, shown_cells(output, problem_.cells))
+                               : std::vector<data::SeriesFile::Constant>());
       series_->resume(mark);
     }
   }
@@ -52,9 +56,14 @@ class VtkHdfWriter : public Writer {
   /// VTK takes a file with one frame for a still image, whose arrays must have no subscript for time.
   std::vector<data::SeriesFile::Array> list_arrays() {
     std::vector<data::SeriesFile::Array> layout;
-    const auto add = [&](SharedArray array, const std::string& alias) {
-      layout.push_back(
-          {array.name, program_.components[array.components[0]].type, array.shape(program_.axes), alias});
+    const auto add = [&](SharedArray array, const std::string& kind, const std::string& name) {
+      data::SeriesFile::Array& stored = layout.emplace_back(data::SeriesFile::Array{
+          array.name, program_.components[array.components[0]].type, array.shape(program_.axes)});
+      if (!kind.empty()) {
+        stored.alias = fmt::format("/VTKHDF/{}Data/{}", kind, name);
+        stored.merged = is_mesh_ ? program_.axes : 0;
+        stored.starts = fmt::format("/VTKHDF/Steps/{}DataOffsets/{}", kind, name);
+      }
       arrays_.push_back(std::move(array));
     };
     for (const vvm::Field& field : output_.values) {
@@ -62,11 +71,11 @@ class VtkHdfWriter : public Writer {
       if (first.uniform) continue;
       add({"/frames/" + field.name, field.components,
            shown_cells(output_, entries(problem_.cells, first.staggered))},
-          fmt::format("/VTKHDF/{}Data/{}", first.staggered == vvm::Offset{} ? "Cell" : "Point", field.name));
+          first.staggered == vvm::Offset{} ? "Cell" : "Point", field.name);
     }
     for (const vvm::Field& field : output_.staggered) {
       for (std::size_t slot = 0; const int component : field.components)
-        add({"/staggered/" + label_of(field, slot++), {component}, {{}, solver_.entries(component)}}, "");
+        add({"/staggered/" + label_of(field, slot++), {component}, {{}, solver_.entries(component)}}, "", "");
     }
     return layout;
   }
@@ -74,6 +83,12 @@ class VtkHdfWriter : public Writer {
   [[nodiscard]] Series::Numbers numbers() const {
     Series::Numbers all = {{Series::kTimes, {Type::Float64, Scalar::of_real(solver_.now().time)}},
                            {Series::kSteps, {Type::Int64, {solver_.now().step_count}}}};
+    if (is_mesh_) {
+      // All frames have the one mesh.
+      for (const std::string part : {"Part", "Point", "Cell", "ConnectivityId"})
+        all["/VTKHDF/Steps/" + part + "Offsets"] = {Type::Int64, {0}};
+      all["/VTKHDF/Steps/NumberOfParts"] = {Type::Int64, {1}};
+    }
     for (std::size_t each = 0; const vvm::Parameter& parameter : program_.parameters)
       all["/parameters/" + parameter.name] = {parameter.type, problem_.parameters[each++]};
     for (const vvm::Field& field : output_.values) {
@@ -99,6 +114,8 @@ class VtkHdfWriter : public Writer {
   }
 
   [[nodiscard]] std::map<std::string, data::hdf5::Messages> attributes() const {
+    const data::hdf5::Message version = attribute("Version", std::array<std::int64_t, 2>{2, 0});
+    if (is_mesh_) return {{"/VTKHDF", {version, attribute("Type", "UnstructuredGrid")}}};
     std::map<std::string, data::hdf5::Messages> all;
     for (const SharedArray& array : arrays_) {
       if (array.name.starts_with("/staggered/"))
@@ -109,8 +126,7 @@ class VtkHdfWriter : public Writer {
     for (int axis = 0; axis < program_.axes; ++axis)
       extent[2 * axis + 1] = shown.end[axis] - shown.begin[axis];
     data::hdf5::Messages& image = all["/VTKHDF"] = grid_attributes(shown.begin, {{1, 1, 1}});
-    image.insert(image.end(), {attribute("Version", std::array<std::int64_t, 2>{2, 0}),
-                               attribute("Type", "ImageData"), attribute("WholeExtent", extent),
+    image.insert(image.end(), {version, attribute("Type", "ImageData"), attribute("WholeExtent", extent),
                                attribute("Direction", std::array<double, 9>{1, 0, 0, 0, 1, 0, 0, 0, 1})});
     return all;
   }
@@ -119,6 +135,7 @@ class VtkHdfWriter : public Writer {
   const Solver& solver_ = context_.solver;
   const vvm::Program& program_ = solver_.program();
   const vvm::Problem& problem_ = solver_.problem();
+  const bool is_mesh_ = !program_.geometry.is_plain();
   const vvm::Recording::Output& output_;
   std::string name_;
   std::vector<SharedArray> arrays_;

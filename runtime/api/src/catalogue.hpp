@@ -25,7 +25,7 @@ struct Quantity {
   std::string name;
   mysolver_type type;
   bool is_complex;
-  bool on_grid;
+  std::vector<int> axes;  ///< Those of the grid that it has.
   std::vector<Index> shape;
   std::vector<int> slots;  ///< Components, or a diagnostic's results, last subscript fastest.
   int block;               ///< That brings it up to date.
@@ -56,6 +56,7 @@ struct Site {
 
 struct Catalogue {
   int axes;
+  bool is_stretched;
   bool shortens_last_step;
   std::string why_single_rank;
   int initial_block;

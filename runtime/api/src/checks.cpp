@@ -44,8 +44,11 @@ void run_checks(mysolver_solver& solver) {
   const paraiso_settings& grid = solver.settings;
   std::string text = site.location + ": " + moment_of(solver);
   if (failure.has_cell != 0) {
-    text += ", " + runtime::place_text(catalogue().axes, failure.cell, site.staggered.data(), grid.cells,
-                                       grid.low, grid.high);
+    std::vector<double> position;
+    for (int axis = 0; axis < catalogue().axes && !catalogue().is_stretched; ++axis)
+      position.push_back(math::coordinate(grid.low[axis], grid.high[axis], grid.cells[axis],
+                                          failure.cell[axis], site.staggered[axis] != 0));
+    text += ", " + runtime::place_text(catalogue().axes, failure.cell, position);
   }
   throw Failure{MYSOLVER_RUN_FAILED,
                 text + ": " + runtime::with_values(site.text, shown_at(solver, site, failure.cell))};

@@ -27,14 +27,16 @@ paraiso_box own_box(const mysolver_solver& solver, int component) {
 }
 
 mysolver_array array_of(const mysolver_solver& solver, const Quantity& quantity) {
-  mysolver_array array{.rank = quantity.on_grid ? catalogue().axes : 0,
+  mysolver_array array{.rank = static_cast<int>(quantity.axes.size()),
                        .is_complex = quantity.is_complex ? 1 : 0,
                        .type = quantity.type};
-  for (std::size_t slot = 0; quantity.on_grid && slot < quantity.slots.size(); ++slot) {
+  for (std::size_t slot = 0; array.rank > 0 && slot < quantity.slots.size(); ++slot) {
     const paraiso_box box = own_box(solver, quantity.slots[slot]);
     std::copy_n(box.begin, 3, array.offset);
-    for (int axis = 0; axis < array.rank; ++axis)
-      array.shape[axis] = std::max(array.shape[axis], box.end[axis] - box.begin[axis]);
+    for (int each = 0; const int axis : quantity.axes) {
+      array.shape[each] = std::max(array.shape[each], box.end[axis] - box.begin[axis]);
+      ++each;
+    }
   }
   for (const Index length : quantity.shape) array.shape[array.rank++] = length;
   array.count = product(array.shape, array.shape + array.rank);
@@ -69,11 +71,11 @@ struct Row {
 /// Of a symmetric pair, `once` leaves out the second.
 void for_each_row(const mysolver_solver& solver, const Quantity& field, const mysolver_array& array,
                   bool column_major, bool once, const std::function<void(const Row&)>& visit) {
-  const int axes = field.on_grid ? catalogue().axes : 0;
+  const auto axes = std::ssize(field.axes);
   Extents strides{};
-  for (int axis = 0; axis < axes; ++axis)
-    strides[axis] = column_major ? product(array.shape, array.shape + axis)
-                                 : product(array.shape + axis + 1, array.shape + array.rank);
+  for (int each = 0; each < axes; ++each)
+    strides[field.axes[each]] = column_major ? product(array.shape, array.shape + each)
+                                             : product(array.shape + each + 1, array.shape + array.rank);
   std::set<int> done;
   for (Index slot = 0; slot < std::ssize(field.slots); ++slot) {
     if (!done.insert(field.slots[slot]).second && once) continue;
@@ -208,8 +210,8 @@ mysolver_status mysolver_set_field(mysolver_solver* solver, const char* name, co
       checked_array(*solver, field, values, count);
       if (field.type == MYSOLVER_BOOL) require_whole(values, count, name, 0, 1);
       if (field.type == MYSOLVER_INT)
-        require_whole(values, count, name, field.on_grid ? INT32_MIN : -0x1p53,
-                      field.on_grid ? INT32_MAX : 0x1p53);
+        require_whole(values, count, name, field.axes.empty() ? -0x1p53 : INT32_MIN,
+                      field.axes.empty() ? 0x1p53 : INT32_MAX);
     });
     store(*solver, field, array_of(*solver, field), solver->column_major, values);
   });

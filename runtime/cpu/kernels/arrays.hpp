@@ -5,6 +5,7 @@
 
 #include "runtime/cpu/kernels/lanes.hpp"
 #include "runtime/cpu/kernels/solver.hpp"
+#include "runtime/exec/profile_entries.hpp"
 
 namespace paraiso::runtime {
 
@@ -145,6 +146,18 @@ constexpr Index strip_end(Index i, Index end, Index vectors) {
 
 PARAISO_INLINE Row<const Real> coordinates(const Solver& solver, int axis, bool at_faces, Index first) {
   return {static_cast<const Real*>(solver.coordinates[axis][at_faces ? 1 : 0]) + first};
+}
+
+/// In a folded loop: the entries of a profile from (i, j, k) on along y.
+template <class T, int kAxes, bool kHasSlots>
+PARAISO_INLINE LanesOf<T> folded_profile(const Solver& solver, int number, Index step, Index i, Index j,
+                                         Index k) {
+  const T* first = profile_entry<T, kAxes, kHasSlots>(solver, number, step, i, j, k);
+  if constexpr ((kAxes & 2) == 0) return splat(*first);
+  if constexpr ((kAxes & 1) == 0) return Row<const T>{first}.load(0);
+  LanesOf<T> lanes{};
+  for (int lane = 0; lane < kLanes; ++lane) lanes[lane] = first[lane * solver.profiles[number].strides[1]];
+  return lanes;
 }
 
 /// Where the loop along a row starts, so that entry 0 starts a vector.

@@ -125,6 +125,12 @@ PARAISO_INLINE Source<T, 0> table(const Solver& solver, int number) {
 }
 
 template <class T, int kPeriodic>
+PARAISO_INLINE Source<T, kPeriodic> collected(const Solver& solver, int number) {
+  const Profile& held = solver.profiles[number];
+  return {held.origin, held.extents, held.strides};
+}
+
+template <class T, int kPeriodic>
 PARAISO_INLINE Source<T, kPeriodic> whole_array(const Solver& solver, int array, int extra_x, int extra_y,
                                                 int extra_z) {
   return {solver.whole_arrays[array],

@@ -20,6 +20,26 @@ template <int kAxis, class Visit>
   }
 }
 
+/// Calls `visit(i, j, k)` for each entry of the region.
+template <class Visit>
+[[gnu::always_inline]] PARAISO_ANYWHERE void for_entries(const Region& region, const Visit& visit) {
+  for_slab<0>(region, region.begin[0], region.end[0], visit);
+}
+
+/// The same in the order of a scan. `visit` also gets the position along kAxis of the entry before, which for
+/// the first of a line is its own.
+template <int kAxis, bool kStartsHigh, class Visit>
+[[gnu::always_inline]] PARAISO_ANYWHERE void scan_entries(const Region& region, const Visit& visit) {
+  const Index begin = region.begin[kAxis];
+  const Index last = region.end[kAxis] - 1;
+  for_entries(region, [&](Index i, Index j, Index k) {
+    Index& entry = kAxis == 0 ? i : kAxis == 1 ? j : k;
+    const Index step = entry == begin ? 0 : kStartsHigh ? -1 : 1;
+    if (kStartsHigh) entry = last - (entry - begin);
+    visit(i, j, k, entry - step);
+  });
+}
+
 /// `low(i, j, k)` and `high(i, j, k)` give the ghosts before entry 0, and from entry `entries` on.
 template <int kAxis, class Target, class Low, class High>
 [[gnu::always_inline]] PARAISO_ANYWHERE void fill_ghosts(const Target& array, const Region& region,

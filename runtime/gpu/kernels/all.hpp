@@ -1,7 +1,9 @@
 // All that generated CUDA code uses.
 #pragma once
 
+#include "runtime/exec/profile_entries.hpp"
 #include "runtime/gpu/kernels/borders.hpp"
+#include "runtime/gpu/kernels/collect.hpp"
 #include "runtime/gpu/kernels/marching.hpp"
 #include "runtime/gpu/kernels/scalar_tasks.hpp"
 #include "runtime/gpu/kernels/sources.hpp"
@@ -14,20 +16,33 @@ namespace paraiso::device {
 using runtime::ArrayInfo;
 using runtime::ArrayRead;
 using runtime::Bound;
+using runtime::BoxWork;
+using runtime::CollectInfo;
 using runtime::ComponentInfo;
 using runtime::Layout;
+using runtime::LinesInfo;
+using runtime::profile_entry;
+using runtime::ProfileInfo;
 using runtime::RepeatInfo;
 using runtime::Replacement;
 using runtime::TableInfo;
+using runtime::TabulateInfo;
 using runtime::WindowShape;
 // NOLINTEND(misc-unused-using-decls)
 
 /// `Dispatch` calls generated functions by number.
-template <class Dispatch>
-constexpr Module module_of(const Module& counts) {
-  return {
-      counts.sites,          counts.slices,      counts.looks_up_arrays, run_scalar_tasks_and_wraps<Dispatch>,
-      apply_rules<Dispatch>, transfer<Dispatch>, copy_slices<Dispatch>,  look_for_non_finite<Dispatch>};
+template <class Dispatch, bool kCollects>
+constexpr Module module_of(Module module) {
+  module.run_scalar_tasks_and_wraps = run_scalar_tasks_and_wraps<Dispatch>;
+  module.apply_rules = apply_rules<Dispatch>;
+  module.transfer = transfer<Dispatch>;
+  module.copy_slices = copy_slices<Dispatch>;
+  module.look_for_non_finite = look_for_non_finite<Dispatch>;
+  if constexpr (kCollects) {
+    module.add_to_totals = add_to_totals<Dispatch>;
+    module.store_totals = store_totals<Dispatch>;
+  }
+  return module;
 }
 
 }  // namespace paraiso::device

@@ -7,8 +7,10 @@
 
 namespace paraiso::device {
 
-using runtime::fill_ghosts;  // NOLINT(misc-unused-using-decls): generated rules call these
-using runtime::fill_walls;   // NOLINT(misc-unused-using-decls)
+using runtime::fill_ghosts;   // NOLINT(misc-unused-using-decls): generated rules call these
+using runtime::fill_walls;    // NOLINT(misc-unused-using-decls)
+using runtime::for_entries;   // NOLINT(misc-unused-using-decls)
+using runtime::scan_entries;  // NOLINT(misc-unused-using-decls)
 
 /// Shares the entries of a box among the threads of a row of blocks, and calls `visit(i, j, k)` for each.
 template <class Visit>

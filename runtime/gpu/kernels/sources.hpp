@@ -52,6 +52,14 @@ __device__ Source<T, 0> table(const Solver& solver, int number) {
 }
 
 template <class T, int kPeriodic>
+__device__ Source<T, kPeriodic> collected(const Solver& solver, int number) {
+  const auto& [origin, extents, strides, slot_bytes] = solver.profiles[number];
+  return {reinterpret_cast<const T*>(origin),
+          {extents[0], extents[1], extents[2]},
+          {strides[0], strides[1], strides[2]}};
+}
+
+template <class T, int kPeriodic>
 __device__ Source<T, kPeriodic> whole_array(const Solver& solver, int array, int extra_x, int extra_y,
                                             int extra_z) {
   const Index* strides = solver.strides[std::is_same_v<T, Int> ? 1 : 0];

@@ -88,6 +88,15 @@ using Least = Extreme<T, false>;
 template <class T>
 using Greatest = Extreme<T, true>;
 
+PARAISO_APART __device__ inline void spill(math::ExactSum& total, double addend) {
+  total.add_atomically(
+      addend,
+      [](std::int64_t& digit, std::int64_t part) {
+        return static_cast<std::int64_t>(atomicAdd(reinterpret_cast<Word*>(&digit), static_cast<Word>(part)));
+      },
+      [](unsigned& flags, unsigned more) { atomicOr(&flags, more); });
+}
+
 template <class T>
 class Sum;
 
@@ -137,16 +146,6 @@ class Sum<Real> {
     const math::detail::Wide<double> sum = math::detail::wide_sum(level, term);
     level = sum.high;
     return sum.low;
-  }
-
-  PARAISO_APART __device__ static void spill(Total& total, double addend) {
-    total.add_atomically(
-        addend,
-        [](std::int64_t& digit, std::int64_t part) {
-          return static_cast<std::int64_t>(
-              atomicAdd(reinterpret_cast<Word*>(&digit), static_cast<Word>(part)));
-        },
-        [](unsigned& flags, unsigned more) { atomicOr(&flags, more); });
   }
 
   Total& total_;

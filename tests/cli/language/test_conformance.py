@@ -8,7 +8,7 @@ import pytest
 from conftest import FULL, ROOT
 
 SUITE = ROOT / "tests/conformance"
-FOLDERS = ("core", "walls", "time", "use", "extended", "failing")
+FOLDERS = ("core", "walls", "time", "use", "extended", "profiles", "geometry", "failing")
 RUNNABLE = sorted(case for folder in FOLDERS for case in SUITE.glob(f"{folder}/*.yaml"))
 
 

@@ -45,6 +45,8 @@ void BodyBuilder::append_plain(const Value& value) {
   if (node.op == Op::Result) instruction.operands[0].instruction += static_cast<int>(node.payload);
   if ((node.op == Op::Lookup || node.op == Op::Slice) && graph_[node.inputs[0]].op == Op::Source)
     instruction.source = home_of_(node.inputs[0].node)->location.index;
+  if (node.op == Op::Lookup && collects(graph_[node.inputs[0]].op))
+    instruction.collected = home_of_(node.inputs[0].node)->location.index;
   positions_[value] = append(instruction).instruction;
 }
 
@@ -70,6 +72,10 @@ void BodyBuilder::append_loop(const Value& loop) {
   append({.node = loop.node, .offset = loop.offset, .operands = {open}, .role = Role::Close});
   std::erase_if(positions_, [&](const auto& known) { return known.second >= first; });
   positions_[loop] = first;
+}
+
+void BodyBuilder::load(const Value& value, ArrayId array) {
+  positions_[value] = append({value.node, {Storage::Array, array}}).instruction;
 }
 
 Operand BodyBuilder::add(const Value& root) {

@@ -29,6 +29,8 @@ class BodyBuilder {
 
   /// Appends what `root` needs and the body lacks, depth first, which keeps few values alive at once.
   Operand add(const Value& root);
+  /// Appends a load of the value from an array that holds just that.
+  void load(const Value& value, ArrayId array);
   [[nodiscard]] Body take() { return std::move(body_); }
 
  private:

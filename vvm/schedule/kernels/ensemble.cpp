@@ -16,7 +16,9 @@ std::optional<Kernel> ensemble_kernel(const Routine& step, const Plan& plan) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].kind() == OpKind::Bound || graph[id].kind() == OpKind::Reduction) return std::nullopt;
   }
-  if (barrier_in(step)) return std::nullopt;
+  if (std::ranges::any_of(step.tasks, stands_alone) ||
+      std::ranges::any_of(step.components, &Component::is_profile) || barrier_in(step))
+    return std::nullopt;
 
   BodyBuilder builder(graph, [&](NodeId id) -> std::optional<Home> {
     const Node& node = graph[graph[id].op == Op::Source ? graph[id].inputs[0].node : id];

@@ -117,10 +117,11 @@ class Tracer {
     Layer layer{.row_loop = &row_loop, .step = step};
     for (int position = 0; position < std::ssize(row_loop.body); ++position) {
       const Instruction& load = row_loop.body[position];
-      const auto [storage, index, row] = load.from;
+      const Storage storage = load.from.storage;
+      const int index = load.from.index;
       if (storage == Storage::Array) layer.loads[position] = load_of(contents_[index], load.offset);
       if (storage == Storage::Window || storage == Storage::Carried)
-        layer.loads[position] = {.queue = kept.at({storage, index, row}), .offset = load.offset};
+        layer.loads[position] = {.queue = kept.at({storage, index, load.from.row}), .offset = load.offset};
     }
     for (const auto& [value, to, offset, waits] : row_loop.outputs) {
       if (to.storage == Storage::Reduction || to.storage == Storage::Check) {
@@ -220,7 +221,7 @@ bool repeats_beyond_grid(const Program& program, const Pass& pass) {
   if (std::ranges::count(program.periodic, true) < program.axes || pass.routine->info->may_fail) return false;
   const auto knows_position = [&](const Instruction& each) {
     const Op op = pass.routine->block.graph[each.node].op;
-    return op == Op::Coordinate || op == Op::Index;
+    return op == Op::Coordinate || op == Op::Index || each.from.storage == Storage::Profile;
   };
   return std::ranges::none_of(pass.kernels, [&](const Kernel* kernel) {
     return std::ranges::any_of(kernel->row_loops, [&](const RowLoop& loop) {

@@ -35,7 +35,7 @@ std::map<StreamSource, int> stencil_pieces(const Body& body) {
   std::map<StreamSource, std::set<std::pair<int, int>>> streams;
   std::vector<StreamSource> order;
   for (const Instruction& load : body) {
-    if (load.from.storage == Storage::None || load.is_rare) continue;
+    if (load.from.storage == Storage::None || load.from.storage == Storage::Profile || load.is_rare) continue;
     auto& rows = streams[source_of(load)];
     if (rows.emplace(load.offset[1], load.offset[2]).second && rows.size() == kFewestStreams)
       order.push_back(source_of(load));

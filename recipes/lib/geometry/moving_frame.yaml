@@ -1,0 +1,22 @@
+description: What `shearing_box` and `orbital_advection` share, which is a gas seen from a frame that moves along y.
+use: [finite_volume]
+needs: [rho, mom, energy]
+define: |
+  # `shearing_box` gives the flow that it imposes, and `orbital_advection` the time up to which rows have slid.
+  _shear_flow = 0
+  _time = t
+
+  # Conserved values, or their fluxes, with a speed added along y.
+  def _moved(u, speed):
+      assert finite_volume._is_galilean, "a moving frame needs a gas that is not relativistic"
+      assert dimension >= 2, "a flow along y needs two components: write `dimension: 2` or 3 under `grid`"
+      u.energy += speed * (u.mom[1] + speed / 2 * u.rho)
+      u.mom[1] += speed * u.rho
+      return u
+
+  # Van Leer's limited change from a cell's centre to its faces.
+  def _half_slope(below, here, above):
+      least = max(min(here - below, above - here), min(max(here - below, above - here), 0))
+      return least - least * (least / (above - below)) if least != 0 else 0
+check: |
+  assert axes == 1 or is_periodic[1] and not varies(dx[1], Y), "a flow along y needs that axis to be periodic and evenly spaced"

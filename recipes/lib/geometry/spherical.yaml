@@ -1,0 +1,6 @@
+description: Spherical coordinates, in which x, y and z are r, θ and φ.
+# Morse & Feshbach (1953), Methods of Theoretical Physics, section 1.3.
+use: [curvilinear]
+constants:
+  azimuth_axis: 2
+  has_polar_angle: true
