@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
 from PIL import Image
 
@@ -21,6 +22,8 @@ class Picture:
     colormap: str = "inferno"
     component: int | None = None
     options: tuple[str, ...] = ()
+    on_mesh: bool = False  # The grid is stretched or curved, and the recipe's `cartesian` places it.
+    is_logarithmic: bool = False
 
 
 SQUARE, BOX = (0, 1, 0, 1), (-1, 1, -1, 1)
@@ -45,35 +48,45 @@ PICTURES = {
     "maxwell": Picture("energy_density", SQUARE, "viridis"),
     "shallow_water": Picture("depth", (-10, 10)),
     "cylinder": Picture("speed", (0, 2.2, 0, 0.41), options=("--set=reynolds=100", "--set=passes=100")),
+    "spherical_sedov": Picture("rho", (0, 1)),
+    "bondi": Picture("rho", (), on_mesh=True, is_logarithmic=True),
+    "cooling_jet": Picture("rho", (), on_mesh=True, is_logarithmic=True),
+    "planet_disc": Picture("excess", (), "RdBu_r", on_mesh=True),
+    "magnetised_torus": Picture("rho", (), options=("--until=12",), on_mesh=True, is_logarithmic=True),
+    "mri": Picture("magnetic_field", (-0.5, 0.5, 0, 2), "RdBu_r", 1, ("--until=22", "--cells=24x32x24", "--set=noise=0.05")),
+    "convection": Picture("temperature", (0, 2, 0, 1), options=("--cells=192x96", "--until=30")),
     "gray_scott": Picture("v", (0, 2.5, 0, 2.5), "viridis"),
 }
 
 
-def final_values(paraiso: str, recipe: str, picture: Picture) -> np.ndarray:
-    """Of a grid with three axes, the lowest plane along z."""
+def final_values(paraiso: str, recipe: str, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
+    """The values and their places in space. Of a grid with three axes, the lowest plane along z."""
     with tempfile.TemporaryDirectory() as scratch:
-        output = f"--set=output={{format: npy, values: [{picture.value}]}}"
+        output = f"--set=output={{format: npy, values: [{picture.value}, cartesian]}}"
         subprocess.run([paraiso, "run", recipe, output, "--out", scratch, *picture.options], check=True)
-        values: np.ndarray = np.load(Path(scratch, f"{picture.value}_0000.npy"))
+        values, places = (np.load(Path(scratch, f"{name}_0000.npy")) for name in (picture.value, "cartesian"))
     values = values if picture.component is None else values[..., picture.component]
-    return values[..., 0] if values.ndim == 3 else values
+    return (values[..., 0] if values.ndim == 3 else values), places
 
 
-def draw(values: np.ndarray, picture: Picture, file: Path) -> None:
-    width = picture.extent[1] - picture.extent[0]
-    is_wide = values.ndim == 2 and width > 3 * (picture.extent[3] - picture.extent[2])
+def draw(values: np.ndarray, places: np.ndarray, picture: Picture, file: Path) -> None:
+    spans = np.ptp(places.reshape(-1, 3), axis=0)
+    is_wide = values.ndim == 2 and not picture.on_mesh and spans[0] > 3 * spans[1]
     figure = Figure(figsize=(8, 2.2) if is_wide else (4, 3), dpi=100, layout="compressed")
     plot = figure.add_subplot()
     label = picture.value + ("" if picture.component is None else f"[{'xyz'[picture.component]}]")
+    limit = np.abs(values).max()
+    scale = LogNorm() if picture.is_logarithmic else Normalize(-limit, limit) if picture.colormap == "RdBu_r" else None
     if values.ndim == 1:
-        plot.plot(picture.extent[0] + width * (np.arange(len(values)) + 0.5) / len(values), values, linewidth=1.2)
-        plot.set(xlabel="x", ylabel=label)
+        plot.plot(places[:, 0], values, linewidth=1.2)
+        plot.set(xlabel="x", ylabel=label, **({"xscale": "log", "yscale": "log"} if picture.is_logarithmic else {}))
+    elif picture.on_mesh:
+        upward = 1 if spans[1] > 0 else 2
+        mesh = plot.pcolormesh(places[..., 0], places[..., upward], values, cmap=picture.colormap, norm=scale, shading="gouraud")
+        plot.set(aspect="equal")
+        figure.colorbar(mesh, label=label)
     else:
-        limit = np.abs(values).max()
-        scale = {"vmin": -limit, "vmax": limit} if picture.colormap == "RdBu_r" else {}
-        figure.colorbar(
-            plot.imshow(values.T, picture.colormap, origin="lower", extent=picture.extent, **scale), label=label
-        )
+        figure.colorbar(plot.imshow(values.T, picture.colormap, scale, origin="lower", extent=picture.extent), label=label)
     figure.savefig(file)
     Image.open(file).convert("RGB").quantize(128).save(file, optimize=True)
 
@@ -82,4 +95,4 @@ if __name__ == "__main__":
     program, folder, *names = sys.argv[1:]
     Path(folder).mkdir(exist_ok=True)
     for name in names or PICTURES:
-        draw(final_values(program, name, PICTURES[name]), PICTURES[name], Path(folder, f"{name}.png"))
+        draw(*final_values(program, name, PICTURES[name]), PICTURES[name], Path(folder, f"{name}.png"))

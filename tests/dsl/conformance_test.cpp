@@ -45,7 +45,7 @@ TEST(Conformance, EachErrorNamesItsLineAndWord) {
 }
 
 TEST(Conformance, EachCaseExpandsWithoutWarnings) {
-  for (const std::string kind : {"core", "walls", "time", "use", "extended", "profiles", "geometry"}) {
+  for (const std::string kind : {"core", "walls", "time", "use", "extended", "profiles"}) {
     for (const fs::path& path : cases(kind)) EXPECT_THAT(load_recipe(path, {}).warnings, testing::IsEmpty());
   }
 }

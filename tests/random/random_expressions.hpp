@@ -48,6 +48,7 @@ define: |
       return (s + s^2) / 2
   def relaxed(before, entry):
       return before/2 + entry/2
+  start_of_leapfrog = {mean: 0, peak: level}
   def leapfrog(before, entry):
       return {mean: (before.peak + entry) / 2, peak: max(before.mean, -entry)}
   def series(a, n):
@@ -172,9 +173,8 @@ class ExpressionAuthor {
         {"tanh(grid_sum({0}, {1}))", "grid_min({0}, {1})", "grid_max({0}, {1}, {2})", "grid_mean({0}, {1})",
          "1.0*grid_any({0} > 0.5, {1})", "tanh(grid_sum({0} > 0, {1}, {2}))", "tanh(grid_integral({0}))",
          "tanh(running_sum({0}, {1}))", "scan(relaxed, gain, {0}, {1}, -1)",
-         "scan(leapfrog, {{mean: 0, peak: level}}, {0}, {1}).mean",
-         "scan(relaxed, 0, grid_max({0}, {2}), {1})", "tanh(histogram({0}, -1, 1, 3)[1] / 9)",
-         "tanh(histogram({0}, -gain, 1, 2, {0})[0])"});
+         "scan(leapfrog, start_of_leapfrog, {0}, {1}).mean", "scan(relaxed, 0, grid_max({0}, {2}), {1})",
+         "tanh(histogram({0}, -1, 1, 3)[1] / 9)", "tanh(histogram({0}, -gain, 1, 2, {0})[0])"});
     const int along = dice_.between(0, axes_ - 1);
     const std::string value =
         fmt::format(fmt::runtime(form), placed(depth - 1, other), along, (along + 1) % 3);

@@ -63,14 +63,14 @@ define: |
       return _factor(n) if _depends(k, n) else 1
 
   def _curvature(m, k):
-      return 0 if m >= axes or not _depends(k, m) else 1 / x if m == 0 else cos(y) / (x * sin(y))
+      return 0 if m >= axes or not _depends(k, m) else 1 / x if m == 0 else (1 / x) * (cos(y) / sin(y))
 
   def _opening(n):
       return _at(n, _power(n, _others(n)))
 
   def _per_volume(n):
-      return product(_ratio(k, _power(k, _others(n)), _power(k, _others(k))) for k in range(3) if k != n) /
-             _integral(n, _power(n, _others(n)))
+      return product(_ratio(k, _power(k, _others(n)), _power(k, _others(k))) for k in range(3) if k != n) *
+             (1 / _integral(n, _power(n, _others(n))))
 
   def _spread(m, k):
       if not _depends(k, m):
@@ -82,7 +82,7 @@ define: |
 
   def _per_area(m, n):
       normal = 3 - m - n
-      return _ratio(m, 0, _power(m, [n])) * _reciprocal(_at(normal, _power(normal, [n]))) / _integral(n, _power(n, [m]))
+      return _ratio(m, 0, _power(m, [n])) * _reciprocal(_at(normal, _power(normal, [n]))) * (1 / _integral(n, _power(n, [m])))
 
   # For the rule `axis`.
   def _flips_at_axis(wall, direction):

@@ -89,19 +89,19 @@ define: |
           return _outflow(f, n)
       return _change(f * _edge(m, n), n) * _per_area(m, n)
 
-  # The divergence of the fluxes of a record of fields, whose vectors turn with the grid. `at_faces(n)` is the flux along
-  # an axis, and `at_cells(k)` that along any of the three directions. A vector's flux is weighted by its lever arm,
+  # The divergence of the fluxes of a record of fields, whose vectors turn with the grid. `at_faces[n]` is the flux along
+  # an axis, and `at_cells(w, k)` that along any of the three directions. A vector's flux is weighted by its lever arm,
   # which keeps angular momentum.
-  def _divergence(at_faces, at_cells, is_symmetric):
+  def _divergence(w, at_faces, at_cells, is_symmetric):
       if not _is_curved:
-          return sum(_outflow(at_faces(n), n) for n in range(axes))
+          return sum(_outflow(at_faces[n], n) for n in range(axes))
       def along(n):
           def of_vector(f):
               arm = [abs(_lever(m, n)) for m in range(dimension)]
-              return [_change(f[m] * (_opening(n) * arm[m]), n) * (_per_volume(n) / arm[m]) for m in range(dimension)]
+              return [_change(f[m] * (_opening(n) * arm[m]), n) * (_per_volume(n) * (1 / arm[m])) for m in range(dimension)]
           def of_scalar(f):
               return _outflow(f, n)
-          return map_vectors(at_faces(n), of_vector, of_scalar)
+          return map_vectors(at_faces[n], of_vector, of_scalar)
       total = sum(along(n) for n in range(axes))
       for k in range(3):
           def push(f):
@@ -113,7 +113,7 @@ define: |
                           pushed[m] -= f[m] * _curvature(k, m)
               return pushed
           if k < dimension or not all(is_same(_spread(m, k), 0) for m in range(axes)):
-              total = plus(total, map_vectors(at_cells(k), push))
+              total = plus(total, map_vectors(at_cells(w, k), push))
       return total
 
   # R, z and φ, in that order, are left-handed.

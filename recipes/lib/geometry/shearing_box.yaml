@@ -39,9 +39,8 @@ define: |
       def central(below, here, above):
           return (above - below) / 4
       def from_opposite(side):
-          wall = moved(grid_sum(flux if is_on(-side) else 0, X), -speed(-side))
           def row(k):
-              return slide(wall, Y, k)
+              return moved(slide(grid_max(flux if is_on(-side) else -inf, X), Y, k), -speed(-side))
           return moved(_remapped(row, side, central), speed(side))
       return (flux + (from_opposite(-1) if is_on(-1) else from_opposite(1))) / 2 if is_on(-1) or is_on(1) else flux
 
@@ -52,10 +51,11 @@ define: |
       flux.energy = gas.energy
       return flux
 
-  def finite_volume._joined_field(flux, n):
+  # This keeps the vertical field's total. That along y is wound up by the shear.
+  def finite_volume._joined_field(flux, n, component):
       def unmoved(f, speed):
           return f
-      return _matched(flux, n, unmoved)
+      return _matched(flux, n, unmoved) if component == 2 else flux
 equations: |
   assert not grid_geometry._is_curved, "a shearing box is Cartesian"
   assert not (is_joined(0, -1) and varies(dx[0], X)), "the rule 'sheared' needs an evenly spaced x"

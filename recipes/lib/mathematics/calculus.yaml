@@ -1,15 +1,15 @@
 description: Gradient, divergence, curl and Laplacian, from any first and second derivative.
 # On a curved grid, staggered differences take the areas and volumes of cells, and so keep Gauss's and Stokes's theorems.
 # Central ones take the expanded forms of Morse & Feshbach (1953), Methods of Theoretical Physics, section 1.3.
-use: [grid_geometry]
+use: [grid_geometry, stencils]
 needs: [derivative, second_derivative]
 define: |
   _is_curved = grid_geometry._is_curved
 
-  # Whether a derivative moves its argument by half a cell.
   def _is_staggered():
-      probe = running_sum(position[0], X)
-      return not is_same(averaged(derivative(probe, 0), probe), derivative(probe, 0))
+      probe = x^3
+      return is_same(derivative(probe, 0), staggered_difference(probe, 0, 2)) or
+             is_same(derivative(probe, 0), (probe@(x+1/2) - probe@(x-1/2)) / dx[0])
 
   def _require_scalar(f):
       assert nesting(f) == 0, "on a curved grid, grad and laplacian take a scalar, and div and curl a vector"

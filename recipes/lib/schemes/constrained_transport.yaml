@@ -40,35 +40,28 @@ define: |
       start = start_state
       start.B = averaged(start.B, start.rho)
       w = cell_state
-      def at_faces(n):
-          return _tied(_full_flux(w, n), w, n)
-      rates = -fallback._divergence(at_faces, w)
-      rates.B = [-sum(_swept(at_faces(n).B[b], n, b) for n in range(axes)) for b]
+      rates = -fallback._divergence([_tied(_full_flux(w, n), w, n) for n in range(axes)], w)
+      rates.B = [-sum(_swept(_tied(_full_flux(w, n), w, n).B[b], n, b) for n in range(axes)) for b]
       # Behind a conductor, only the field at cell centres has a meaning.
       def is_behind(n):
           return _conducts(w, n)@(n+1/2) and index[n] < 0 or _conducts(w, n)@(n-1/2) and index[n] >= cells[n]
       return not predictor and not any(is_behind(n) for n in range(axes)) and fallback._spoils(start, rates)
 
   def face_flux(w, n):
-      return finite_volume._joined(_riemann_flux(w, n), n) if fallback._is_state(w) else _full_flux(w, n)
-
-  # Edges take their neighbours' fluxes from this, beyond a wall too.
-  def _riemann_flux(w, n):
       if not fallback._is_state(w):
           return _full_flux(w, n)
       start = _threaded(fallback._start_states(n), start_state.B, n)
-      return _tied(fallback._corrected(_full_flux(cell_state, n), _spoilt(), start, n), cell_state, n)
+      return finite_volume._joined(_tied(fallback._corrected(_full_flux(cell_state, n), _spoilt(), start, n), cell_state, n), n)
 
   def _both(q, n):
       return q@(n-1/2) + q@(n+1/2)
 
   # 1/2 at faces that the gas crosses along n, and -1/2 against it. It is 0 near rest, where rounding would decide.
   def _lean(w, n):
-      return min(max(grid_geometry._over(1024 * dt, width[n]) * _riemann_flux(w, n).rho / _both(w.rho, n), -1/2), 1/2)
+      return min(max(grid_geometry._over(1024 * dt, width[n]) * face_flux(w, n).rho / _both(w.rho, n), -1/2), 1/2)
 
   def _carried(w, a, b):
-      w = finite_volume._in_frame(w)
-      return w.v[a]*w.B[b] - w.v[b]*w.B[a]
+      return finite_volume._in_frame(w).v[a]*w.B[b] - finite_volume._in_frame(w).v[b]*w.B[a]
 
   # The sum of the fluxes of B[b] along a at the two a-faces of an edge, each carried to it by its upwind slope.
   def _from_faces(w, a, b):
@@ -76,20 +69,21 @@ define: |
           return _both(q, a) / 2 + lean * (q@(a-1/2) - q@(a+1/2))
       at_centre = _carried(w, a, b) if a < b else -_carried(w, b, a)
       lean = _lean(w, a)
-      return _both(_riemann_flux(w, a).B[b] - upwind(at_centre, lean), b) - 2 * upwind(_riemann_flux(w, b).B[a], _both(lean, b) / 2)
+      return _both(face_flux(w, a).B[b] - upwind(at_centre, lean), b) - 2 * upwind(face_flux(w, b).B[a], _both(lean, b) / 2)
 
   # The flux of B[b] along a, which is a component of the electric field.
   def _edge_flux(w, a, b):
       if a == b or a >= axes:
           return 0
       elif b >= axes:
-          return _riemann_flux(w, a).B[b]
+          return finite_volume._joined_field(face_flux(w, a).B[b], a, b)
       elif a > b:
           return -_edge_flux(w, b, a)
       else:
           def on_conductor(n, along):
               return _conducts(w, n)@(along-1/2) or _conducts(w, n)@(along+1/2)
-          return 0 if on_conductor(a, b) or on_conductor(b, a) else (_from_faces(w, a, b) - _from_faces(w, b, a)) / 4
+          is_held = on_conductor(a, b) or on_conductor(b, a)
+          return finite_volume._joined_field(0 if is_held else (_from_faces(w, a, b) - _from_faces(w, b, a)) / 4, a, b)
 
   # The edges move B a little otherwise than the faces would, and the gas pays for the difference in magnetic energy.
   # Where beta is low it cannot, so there the energy moves with the edges' Poynting flux. It sets in below beta = 1/4.
@@ -104,13 +98,8 @@ define: |
       extra = max(share@(a-1/2), share@(a+1/2)) * sum(excess(b) for b in range(axes))
       return face_flux(w, a).energy + extra if rarely(is_low@(a-1/2) or is_low@(a+1/2)) else face_flux(w, a).energy
 
-  def _gas_flux(n):
-      w = cell_state
+  def _gas_flux(w, n):
       return {rho: face_flux(w, n).rho, mom: face_flux(w, n).mom, energy: _energy_flux(w, n)}
-
-  def _induction(a, b):
-      flux = _edge_flux(cell_state, a, b)
-      return _swept(flux if b == 1 else finite_volume._joined_field(flux, a) if b != a else 0, a, b)
 
   # For `orbital_advection`: B after `carried(f)` has moved each row along y, at a speed, for a time. B[1] follows from
   # the divergence, but for its mean, which the shear winds up.
@@ -126,8 +115,8 @@ define: |
 
   div_B = across(B[i], i)
 equations: |
-  d_dt(state) = -fallback._divergence(_gas_flux, cell_state)
-  d_dt(B[j]) = -sum(_induction(n, j) for n in range(axes))
+  d_dt(state) = -fallback._divergence([_gas_flux(cell_state, n) for n in range(axes)], cell_state)
+  d_dt(B[j]) = -sum(_swept(_edge_flux(cell_state, n, j), n, j) for n in range(axes))
   _fallback_cells += grid_sum(rarely(_spoilt()))
 check: |
   assert not grid_geometry._turns_about_axis, "with a φ axis, a magnetic field cannot reach the axis of rotation: end the domain short of it"

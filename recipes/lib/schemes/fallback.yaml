@@ -36,10 +36,11 @@ define: |
   def _own_flux(w, k):
       return riemann_flux(w, w, k)
 
+  def _flux_in_cells(w, k):
+      return _own_flux(w if k < dimension else finite_volume._in_space(w), k)
+
   def _divergence(at_faces, w):
-      def at_cells(k):
-          return _own_flux(w if k < dimension else finite_volume._in_space(w), k)
-      return grid_geometry._divergence(at_faces, at_cells, finite_volume._has_symmetric_stress)
+      return grid_geometry._divergence(w, at_faces, _flux_in_cells, finite_volume._has_symmetric_stress)
 
   def _start_states(n):
       w = finite_volume._in_frame(finite_volume._cell_state(start_state))

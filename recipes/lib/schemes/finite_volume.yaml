@@ -59,7 +59,7 @@ define: |
   def _joined(flux, n):
       return flux
 
-  def _joined_field(flux, n):
+  def _joined_field(flux, n, component):
       return flux
 
   # What is left of a Riemann solver's flux between the cells L and R, where something hinders the waves.
@@ -114,13 +114,14 @@ define: |
 
   # Cells that the fastest wave crosses in unit time, along each axis.
   def _crossing_rates(w):
-      w = _in_frame(w)
-      return [grid_geometry._over(abs(w.v[n]) + signal_speed(w, n), _depth(n)) for n in range(axes)]
+      return [_over_depth(abs(_in_frame(w).v[n]) + signal_speed(w, n), n) for n in range(axes)]
 
-  # A cell's volume over the mean area of its two faces.
-  def _depth(n):
+  # A cell's depth is its volume over the mean area of its two faces.
+  def _over_depth(speed, n):
+      if not grid_geometry._is_curved:
+          return grid_geometry._over(speed, dx[n])
       opening = grid_geometry._opening(n)
-      return 2 / ((opening@(n-1/2) + opening@(n+1/2)) * grid_geometry._per_volume(n)) if grid_geometry._is_curved else dx[n]
+      return speed * ((opening@(n-1/2) + opening@(n+1/2)) / 2 * grid_geometry._per_volume(n))
 
   # A step is stable while it is shorter than the inverse of the sum of such rates, since all axes and terms
   # act at once. Viscosity and conduction spread different fields, so only the faster of them counts.

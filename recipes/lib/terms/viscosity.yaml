@@ -40,16 +40,24 @@ define: |
   def _stress(dv, n, count):
       return [dv[n, k] + dv[k, n] - 2/3 * kronecker[n, k] * dv[j, j] for k in range(count)] * kinematic_viscosity
 
-  def _flux(n):
-      stress = _stress(_rows_at_faces(cell_state.v, n), n, dimension) * finite_volume._face_density(cell_state, n)
-      return {mom: stress, energy: stress[k] * _at_face(cell_state.v, n)[k]}
+  # A wall that reflects lets the gas slip. The lever arms would give its mirror image a stress.
+  def _slips(v, n, k):
+      is_image = v[n]@(n-1/2) == -v[n]@(n+1/2) and v[k]@(n-1/2) == v[k]@(n+1/2)
+      return is_image and (index[n] == 0 or index[n] == cells[n])
 
-  def _flux_in_cells(k):
-      return {mom: _stress(_rows_in_cells(grid_geometry._in_three(cell_state.v)), k, 3) * cell_state.rho}
+  def _flux(w, n):
+      dv = _rows_at_faces(w.v, n)
+      stress = _stress(dv, n, dimension) * finite_volume._face_density(w, n)
+      if grid_geometry._is_curved and not is_periodic[n]:
+          stress = [0 if k != n and _slips(w.v, n, k) else stress[k] for k]
+      return {mom: stress, energy: stress[k] * _at_face(w.v, n)[k]}
+
+  def _flux_in_cells(w, k):
+      return {mom: _stress(_rows_in_cells(grid_geometry._in_three(w.v)), k, 3) * w.rho}
 
   # Twice the rate in an even gas, as `_face_density` may be twice a cell's.
   finite_volume._viscous_rate = 16/3 * kinematic_viscosity * sum(1 / width[n]^2 for n in range(axes))
 equations: |
-  d_dt(state) = grid_geometry._divergence(_flux, _flux_in_cells, true)
+  d_dt(state) = grid_geometry._divergence(cell_state, [_flux(cell_state, n) for n in range(axes)], _flux_in_cells, true)
 # A quarter of what is stable alone, since the flow's own limit applies as well.
 time_step: 0.1 / (kinematic_viscosity * grid_geometry._greatest(sum(1 / width[n]^2 for n in range(axes))))

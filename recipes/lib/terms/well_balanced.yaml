@@ -26,4 +26,4 @@ define: |
   def _flux(n):
       return {mom: fallback._own_flux(_at_faces(n), n).mom}
 equations: |
-  d_dt(mom) = fallback._divergence(_flux, _in_cells()).mom - _in_cells().rho * (dt * acceleration) / dt
+  d_dt(mom) = fallback._divergence([_flux(n) for n in range(axes)], _in_cells()).mom - _in_cells().rho * (dt * acceleration) / dt

@@ -13,7 +13,10 @@ SMALL = {
     "acoustic_wave": "--cells=80x80",
     "alfven_wave": "--cells=32x16",
     "blast": "--cells=12x12x12",
+    "bondi": "--cells=24 --set=grid.domain=[[0.1,0.6]] --until=4",
     "brio_wu": "--cells=200",
+    "convection": "--cells=24x12 --set=heat_flux=0.02 --set=settled=8 --until=20",
+    "cooling_jet": "--cells=16x32 --set=grid.domain=[[0,4],[0,8]] --until=0.4",
     "cylinder": "--cells=44x25 --set=grid.domain=[[0,0.72],[0,0.41]] --set=passes=8",
     "detonation": "--cells=200",
     "double_mach_reflection": "--cells=72x18",
@@ -23,10 +26,13 @@ SMALL = {
     "gray_scott": "--cells=32x32 --set=grid.domain=[[0,0.4],[0,0.4]] --until=1000",
     "heat": "--cells=12x12x12",
     "kelvin_helmholtz": "--cells=12x24",
+    "magnetised_torus": "--cells=24x24 --until=2",
     "marshak_wave": "--cells=30 --set=grid.domain=[[0,0.3]] --until=40",
     "maxwell": "--cells=16x12x10",
     "mhd_wave": "--cells=16x9x9",
+    "mri": "--cells=16x3x32 --until=0.5",
     "orszag_tang": "--cells=24x24",
+    "planet_disc": "--cells=32x96 --set=aspect=0.15 --until=6",
     "puncture": "--cells=12x12x12 --set=grid.domain=[[0,6],[0,6],[0,6]] --until=0.5",
     "radiation_beam": "--cells=48x36 --until=1.4",
     "rayleigh_taylor": "--cells=12x36 --until=4",
@@ -34,6 +40,7 @@ SMALL = {
     "sedov": "--cells=32x32",
     "shallow_water": "--cells=100",
     "shu_osher": "--cells=200",
+    "spherical_sedov": "--cells=64",
 }
 # These are quick at their own size once compiled, but not on the reference interpreter or the emulator.
 SMALL_PROGRAMS = {
