@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from conftest import FULL, PROGRAM
+from gpu.test_gpu_conformance import saved
 from outputs.test_restart import NOISY, results
 
 EMULATED = "--backend=cuda-emulated"
@@ -57,6 +58,15 @@ def test_a_step_of_blast_takes_four_launches(paraiso):
     # A batch of steps takes a few more, but fewer than its waits.
     counted = per_step(paraiso, "blast", "--cells=12x10x9", steps=40)
     assert counted["launches"] - counted["waits"] <= 4 <= counted["launches"]
+
+
+def test_a_periodic_box_needs_no_rim(paraiso):
+    words = ["heat", "--cells=20x11x9", "--set=subnormals=keep"]
+    blocked = [*words, "--with=time_block=3"]
+    assert per_step(paraiso, *blocked, steps=30)["launches"] < 1
+    paraiso("run", *words, "--steps=7", "--backend=reference", "--save=wanted")
+    counts(paraiso, *blocked, "--steps=7", "--save=got")
+    assert saved(paraiso.folder / "got") == saved(paraiso.folder / "wanted") != {}
 
 
 def test_steps_are_replayed_as_graphs_with_the_same_bits(paraiso):

@@ -15,7 +15,7 @@ SMALL = {
     "blast": "--cells=12x12x12",
     "bondi": "--cells=24 --set=grid.domain=[[0.1,0.6]] --until=4",
     "brio_wu": "--cells=200",
-    "convection": "--cells=24x12 --set=heat_flux=0.02 --set=settled=8 --until=20",
+    "convection": "--cells=24x12 --set=heat_flux=0.02 --set=settled=15 --until=35",
     "cooling_jet": "--cells=16x32 --set=grid.domain=[[0,4],[0,8]] --until=0.4",
     "cylinder": "--cells=44x25 --set=grid.domain=[[0,0.72],[0,0.41]] --set=passes=8",
     "detonation": "--cells=200",
