@@ -24,6 +24,7 @@ class Picture:
     options: tuple[str, ...] = ()
     on_mesh: bool = False  # The grid is stretched or curved, and the recipe's `cartesian` places it.
     is_logarithmic: bool = False
+    cut: int = 2  # Of a grid with three axes, it shows the lowest plane along this one.
 
 
 SQUARE, BOX = (0, 1, 0, 1), (-1, 1, -1, 1)
@@ -53,20 +54,20 @@ PICTURES = {
     "cooling_jet": Picture("rho", (), on_mesh=True, is_logarithmic=True),
     "planet_disc": Picture("excess", (), "RdBu_r", on_mesh=True),
     "magnetised_torus": Picture("rho", (), options=("--until=12",), on_mesh=True, is_logarithmic=True),
-    "mri": Picture("magnetic_field", (-0.5, 0.5, 0, 2), "RdBu_r", 1, ("--until=22", "--cells=24x32x24", "--set=noise=0.05")),
+    "mri": Picture("magnetic_field", (-0.5, 0.5, 0, 1), "RdBu_r", 1, ("--until=9", "--cells=32x8x32", "--set=noise=0.3"), cut=1),
     "convection": Picture("temperature", (0, 2, 0, 1), options=("--cells=192x96", "--until=30")),
     "gray_scott": Picture("v", (0, 2.5, 0, 2.5), "viridis"),
 }
 
 
 def final_values(paraiso: str, recipe: str, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
-    """The values and their places in space. Of a grid with three axes, the lowest plane along z."""
+    """The values and their places in space."""
     with tempfile.TemporaryDirectory() as scratch:
         output = f"--set=output={{format: npy, values: [{picture.value}, cartesian]}}"
         subprocess.run([paraiso, "run", recipe, output, "--out", scratch, *picture.options], check=True)
         values, places = (np.load(Path(scratch, f"{name}_0000.npy")) for name in (picture.value, "cartesian"))
     values = values if picture.component is None else values[..., picture.component]
-    return (values[..., 0] if values.ndim == 3 else values), places
+    return (values.take(0, picture.cut) if values.ndim == 3 else values), places
 
 
 def draw(values: np.ndarray, places: np.ndarray, picture: Picture, file: Path) -> None:

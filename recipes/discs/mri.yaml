@@ -1,4 +1,4 @@
-description: The magnetorotational instability of a vertical field in a shearing box. Run on, it breaks into turbulence.
+description: The magnetorotational instability of a vertical field in a shearing box.
 # Balbus & Hawley (1991), Astrophys. J. 376, 214. Its fastest mode is a channel: Goodman & Xu (1994), Astrophys. J. 432, 213.
 use: [mhd, constrained_transport, plm, hlld, vl2, shearing_box, orbital_advection]
 grid: {cells: [32, 32, 32], domain: [[-0.5, 0.5], [0, 2], [0, 1]]}

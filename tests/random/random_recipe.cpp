@@ -190,6 +190,7 @@ class Author : ExpressionAuthor {
     say("  passed = {}", placed(1, target.place));
     const std::string update = fmt::format("{0}/2 + (passed@({1}+1) - passed)/4", target.text, along);
     say("  spoilt = {} > 0.7", update);
+    if (has_profiles_) say("  spoilt = spoilt and 0 <= index[{0}] < cells[{0}]", along);
     say("  passed = {} if rarely(spoilt or spoilt@({}-1)) else passed", placed(1, target.place), along);
     say("  {} = {}", target.text, update);
     say("  excess = {0} - sqrt(abs({0})) if rarely({0} > 0.7) else 0\n  {0} -= excess", target.text);

@@ -1,5 +1,5 @@
 // A roofline for each march, with the latency that its resident blocks cannot hide. The constants follow
-// NVIDIA's programming guide and published microbenchmarks; none is fitted to a run of ours.
+// NVIDIA's programming guide and published microbenchmarks; only those of fills are fitted to an H100.
 #include <algorithm>
 #include <cmath>
 #include <set>

@@ -52,6 +52,32 @@ std::vector<std::array<bool, kMaxAxes>> find_periodic(const Program& program, co
   return periodic;
 }
 
+/// Where a flag is an `and` with `0 <= index < cells`: the offset at which it is false beyond both walls.
+std::optional<int> offset_within_walls(const Graph& graph, NodeId flag, int axis) {
+  const auto is = [&](const Value& value, Op op) {
+    return graph[value].op == op && graph[value].axis == axis;
+  };
+  std::optional<int> from;
+  std::optional<int> to;
+  std::set<Value> seen;
+  for (std::vector<Value> open = {{flag}}; !open.empty();) {
+    const Value value = open.back();
+    open.pop_back();
+    const Node& node = graph[value];
+    if (node.operands().size() != 2 || !seen.insert(value).second) continue;
+    const Value left = graph.shifted(node.inputs[0], value.offset);
+    const Value right = graph.shifted(node.inputs[1], value.offset);
+    if (node.op == Op::And) open.insert(open.end(), {left, right});
+    if (node.op == Op::LessEqual && graph.constant_of(left) == Scalar{} && is(right, Op::Index) &&
+        graph[right].payload == 0)
+      from = -right.offset[axis];
+    if (node.op == Op::Less && is(left, Op::Index) && graph[left].payload == 0 &&
+        graph[right].op == Op::Convert && is(graph[right].inputs[0], Op::Cells))
+      to = -left.offset[axis];
+  }
+  return from == to ? from : std::nullopt;
+}
+
 class Guesser {
  public:
   Guesser(const Program& program, const Block& step)
@@ -71,7 +97,7 @@ class Guesser {
     Block block = step_;
     const auto periodic = find_periodic(program_, graph_);
     for (const auto& [flag, boxes] : needed_) {
-      for (const Offset& offset : covering(boxes, periodic[flag]))
+      for (const Offset& offset : covering(flag, boxes, periodic[flag]))
         block.results.push_back(graph_.shifted({flag}, offset));
     }
     block = rewrite(block, [&](Graph& out, NodeId id, std::span<const Value> in) -> std::optional<Value> {
@@ -114,13 +140,17 @@ class Guesser {
   }
 
   /// The offsets at which the cells cover these boxes. Where the flag repeats, the middle one does.
-  static std::set<Offset> covering(const std::set<Box>& boxes, const std::array<bool, kMaxAxes>& periodic) {
+  /// Where it is false beyond the walls, the one that lies between them does.
+  [[nodiscard]] std::set<Offset> covering(NodeId flag, const std::set<Box>& boxes,
+                                          const std::array<bool, kMaxAxes>& periodic) const {
     Box hull = *boxes.begin();
     for (const Box& box : boxes) hull = hull.joined(box);
     std::set<Offset> offsets;
     for (Box box : boxes) {
       for (int axis = 0; axis < kMaxAxes; ++axis) {
         if (periodic[axis]) box.low[axis] = box.high[axis] = (hull.low[axis] + hull.high[axis]) >> 1;
+        if (const auto within = offset_within_walls(graph_, flag, axis))
+          box.low[axis] = box.high[axis] = *within;
       }
       for (int k = box.low[2]; k <= box.high[2]; ++k) {
         for (int j = box.low[1]; j <= box.high[1]; ++j) {

@@ -9,7 +9,9 @@ define: |
       face = face_states(finite_volume._in_frame(w), n)
       return finite_volume._from_frame(finite_volume._through_medium(riemann_flux(face.left, face.right, n), w@(n-1/2), w@(n+1/2), n))
 
-  _spoilt = fallback._spoils(start_state, -fallback._divergence([_full_flux(cell_state, n) for n in range(axes)], cell_state))
+  # No step advances what lies beyond a wall, so it needs no trial.
+  _spoilt = fallback._spoils(start_state, -fallback._divergence([_full_flux(cell_state, n) for n in range(axes)], cell_state)) and
+            all(is_periodic[n] or 0 <= index[n] < cells[n] for n in range(axes))
 
   # The flux through the faces that are normal to axis n.
   def face_flux(w, n):

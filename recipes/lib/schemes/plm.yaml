@@ -47,8 +47,14 @@ define: |
       ahead = reach.up + reach.down@(n+1)
       a = w - w@(n-1)
       b = w@(n+1) - w
-      if is_same(limiter, van_leer) and machine_epsilon < 1e-10:
-          # With these weights, no face passes its neighbour.
+      is_van_leer = is_same(limiter, van_leer) and machine_epsilon < 1e-10
+      if is_van_leer and not (is_axis(n, -1) or is_axis(n, 1)):
+          # A weighted harmonic mean. No face passes its neighbour, which costs a line at most a share (dx / r)^2 of its slope.
+          slack = 1 / min(reach.up / ahead + reach.down / behind, 1)
+          slope = a*b / (a * (slack * reach.up) + b * (slack * reach.down)) if a*b > 0 else 0
+          return {up: slope * reach.up, down: slope * reach.down}
+      elif is_van_leer:
+          # Mignone's form keeps all of it, for more work.
           forward = ahead / reach.up
           backward = behind / reach.down
           a *= ahead / behind

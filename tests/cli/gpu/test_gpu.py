@@ -26,8 +26,8 @@ def counts(paraiso, *words, **environment):
 
 
 def bytes_per_cell_and_step(paraiso, recipe, cells):
-    """Of global loads and stores, under the plan that is estimated for the recipe's own grid on an H100."""
-    shown = paraiso("show", recipe, "--stage=plan", "--gpu=h100").stdout
+    """Of global loads and stores, under the plan that is estimated for a grid that fills an H100."""
+    shown = paraiso("show", recipe, "--stage=plan", "--gpu=h100", "--cells=256x256x256").stdout
     knobs = dict(knob.split("=") for knob in shown.splitlines()[0].split(": ")[1].split())
     words = [recipe, f"--cells={cells}x{cells}x{cells}", *(f"--with={knob}={value}" for knob, value in knobs.items())]
     steps = int(knobs.get("time_block", 1))
