@@ -54,7 +54,9 @@ PICTURES = {
     "cooling_jet": Picture("rho", (), on_mesh=True, is_logarithmic=True),
     "planet_disc": Picture("excess", (), "RdBu_r", on_mesh=True),
     "magnetised_torus": Picture("rho", (), options=("--until=12",), on_mesh=True, is_logarithmic=True),
-    "mri": Picture("magnetic_field", (-0.5, 0.5, 0, 1), "RdBu_r", 1, ("--until=9", "--cells=32x8x32", "--set=noise=0.3"), cut=1),
+    "mri": Picture(
+        "magnetic_field", (-0.5, 0.5, 0, 1), "RdBu_r", 1, ("--until=9", "--cells=32x8x32", "--set=noise=0.3"), cut=1
+    ),
     "convection": Picture("temperature", (0, 2, 0, 1), options=("--cells=192x96", "--until=30")),
     "gray_scott": Picture("v", (0, 2.5, 0, 2.5), "viridis"),
 }
@@ -83,11 +85,15 @@ def draw(values: np.ndarray, places: np.ndarray, picture: Picture, file: Path) -
         plot.set(xlabel="x", ylabel=label, **({"xscale": "log", "yscale": "log"} if picture.is_logarithmic else {}))
     elif picture.on_mesh:
         upward = 1 if spans[1] > 0 else 2
-        mesh = plot.pcolormesh(places[..., 0], places[..., upward], values, cmap=picture.colormap, norm=scale, shading="gouraud")
+        mesh = plot.pcolormesh(
+            places[..., 0], places[..., upward], values, cmap=picture.colormap, norm=scale, shading="gouraud"
+        )
         plot.set(aspect="equal")
         figure.colorbar(mesh, label=label)
     else:
-        figure.colorbar(plot.imshow(values.T, picture.colormap, scale, origin="lower", extent=picture.extent), label=label)
+        figure.colorbar(
+            plot.imshow(values.T, picture.colormap, scale, origin="lower", extent=picture.extent), label=label
+        )
     figure.savefig(file)
     Image.open(file).convert("RGB").quantize(128).save(file, optimize=True)
 

@@ -50,7 +50,8 @@ def main() -> None:
             speeds = [millions(median(side)) for side in zip(*pairs, strict=True)]
             rows.append([case, *speeds, f"**{median(first / second for first, second in pairs):.2f}**"])
     text = table(("case", "million cell updates/s", "baseline", "share of its speed"), rows)
-    write_into(PAGE, f"{text}\n\nEach side is tuned for {options.budget}. Each share is the median of {options.rounds} pairs of runs.")
+    text += f"\n\nEach side is tuned for {options.budget}. Each share is the median of {options.rounds} pairs of runs."
+    write_into(PAGE, text)
 
 
 if __name__ == "__main__":

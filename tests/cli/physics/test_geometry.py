@@ -74,7 +74,9 @@ DRIFT = "exact = {rho: 2 + exp(phase - 3 - sum(wave * flow) * t), v: local(flow)
 def test_a_drifting_gas_converges_at_second_order(solve, gas, geometry, spacing):
     definitions = ["flow = [0.6, -0.3, 0.4]", DRIFT % (", B: local([0.3, 0.5, -0.4])" if gas == MHD else "")]
     error = "diagnostics:\n  error: grid_mean(abs(rho - exact.rho) + sum(abs(velocity - exact.v)) + abs(pressure - 1))"
-    error, order = errors(solve, recipe(gas, geometry, definitions, *FOLLOWS_EXACT, error, spacing=spacing), "--until=0.1")
+    error, order = errors(
+        solve, recipe(gas, geometry, definitions, *FOLLOWS_EXACT, error, spacing=spacing), "--until=0.1"
+    )
     # Without curvature the errors are so small that the walls' still show.
     assert order > (1.6 if error < 2e-5 else 1.8) and error < 2e-3
 
@@ -121,7 +123,11 @@ def test_sound_converges_through_the_axis(solve, geometry, cells):
 @pytest.mark.parametrize("geometry", [*CURVED, "own.yaml"])
 @pytest.mark.parametrize(
     "gas",
-    [f"{EULER}, viscosity, conduction", "euler, godunov, weno5, hll, ssprk2", "mhd, constrained_transport, plm, hll, vl2"],
+    [
+        f"{EULER}, viscosity, conduction",
+        "euler, godunov, weno5, hll, ssprk2",
+        "mhd, constrained_transport, plm, hll, vl2",
+    ],
     ids=["viscous", "weno", "mhd"],
 )
 def test_closed_walls_keep_the_sums(solve, gas, geometry, spacing):
@@ -187,7 +193,14 @@ def test_a_term_has_its_exact_rate(solve, term, geometry):
     error = "off([change.energy], [wanted.energy])"
     if "mom" in rates:
         error = f"max({error}, off(change.mom, wanted.mom))"
-    text = recipe(f"{EULER}, {term}", geometry, definitions, *FOLLOWS_EXACT, SETTINGS.get(term, ""), f"diagnostics:\n  error: {error}")
+    text = recipe(
+        f"{EULER}, {term}",
+        geometry,
+        definitions,
+        *FOLLOWS_EXACT,
+        SETTINGS.get(term, ""),
+        f"diagnostics:\n  error: {error}",
+    )
     error, order = errors(solve, text, "--until=1e-9")
     assert error < 1e-4 or (order > 1.7 and error < 0.03)
 
@@ -225,7 +238,10 @@ def test_floors_count_the_volume_that_they_fill(solve, geometry):
 @pytest.mark.parametrize("gas", [EULER, MHD], ids=["euler", "mhd"])
 def test_an_equilibrium_stays_still_and_its_walls_closed(solve, gas, geometry):
     field = ", B: [0, 0, 0]" if gas == MHD else ""
-    definitions = ["acceleration = -local(wave)", f"equilibrium = {{rho: exp(-phase), v: [0, 0, 0], p: exp(-phase){field}}}"]
+    definitions = [
+        "acceleration = -local(wave)",
+        f"equilibrium = {{rho: exp(-phase), v: [0, 0, 0], p: exp(-phase){field}}}",
+    ]
     text = recipe(
         f"{gas}, gravity, well_balanced",
         geometry,
@@ -272,7 +288,8 @@ def test_calculus(solve, geometry, scheme, order):
         "v = local(a) * sin(phase)",
         # wave x a is (2.5, 0.75, -2), and wave . a is -1.
         "misses = [size(grad(sin(phase)) - local(wave) * cos(phase)), size([div(v) + cos(phase)]),",
-        "          size(curl(v) - local([2.5, 0.75, -2]) * cos(phase)), size([laplacian(sin(phase)) + 9/4 * sin(phase)]),",
+        "          size(curl(v) - local([2.5, 0.75, -2]) * cos(phase)),",
+        "          size([laplacian(sin(phase)) + 9/4 * sin(phase)]),",
         "          size(cross(local(wave), local(a)) - local([2.5, 0.75, -2])) + max(dx[1], dx[2])^order]",
     ]
     text = recipe(f"{scheme}_differences, algebra", geometry, definitions, "diagnostics: {error: misses}")

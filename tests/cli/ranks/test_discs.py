@@ -82,10 +82,16 @@ diagnostics:
 
 @pytest.mark.parametrize("gas", [EULER, MHD], ids=["euler", "mhd"])
 def test_a_keplerian_disc_converges_and_keeps_its_sums(solve, gas):
-    parts = {"field": ", B: field", "field_error": "sum(grid_mean(abs(B - field)))", "divergence": "1e6 * grid_max(abs(div_B))"}
+    parts = {
+        "field": ", B: field",
+        "field_error": "sum(grid_mean(abs(B - field)))",
+        "divergence": "1e6 * grid_max(abs(div_B))",
+    }
     if gas == EULER:
         parts = {"field": "", "field_error": "error", "divergence": "0"}
-    coarse, fine = (solve(DISC.format(gas=gas, wall="exact", **parts), f"--cells={n}x{n}", "--until=2") for n in (24, 48))
+    coarse, fine = (
+        solve(DISC.format(gas=gas, wall="exact", **parts), f"--cells={n}x{n}", "--until=2") for n in (24, 48)
+    )
     assert np.log2(coarse.error / fine.error) > 1.8 and fine.error < 3e-3
     assert np.log2(coarse.field_error / fine.field_error) > 1.7
     closed = solve(DISC.format(gas=gas, wall="reflect", **parts), "--cells=24x24", "--until=2")
