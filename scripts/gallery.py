@@ -53,7 +53,7 @@ PICTURES = {
     "bondi": Picture("rho", (), on_mesh=True, is_logarithmic=True),
     "cooling_jet": Picture("rho", (), on_mesh=True, is_logarithmic=True),
     "planet_disc": Picture("excess", (), "RdBu_r", on_mesh=True),
-    "magnetised_torus": Picture("rho", (), options=("--until=12",), on_mesh=True, is_logarithmic=True),
+    "magnetised_torus": Picture("rho", (), on_mesh=True, is_logarithmic=True),
     "mri": Picture(
         "magnetic_field", (-0.5, 0.5, 0, 1), "RdBu_r", 1, ("--until=9", "--cells=32x8x32", "--set=noise=0.3"), cut=1
     ),

@@ -18,7 +18,7 @@ initial: |
   state = conserved({rho: torus + corona, v: [0, 0, R * spin / (torus + corona)], p, B})
 diagnostics:
   winding: grid_integral(magnetic_field[2]^2) / grid_integral(magnetic_field[0]^2)
-run: {until: 20}
+run: {until: 12}
 output: {format: vtkhdf, values: [rho, magnetic_field], interval: 2}
 expect:
   - grid_max(abs(div_B)) < 1e-11

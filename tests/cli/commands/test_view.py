@@ -105,6 +105,25 @@ def test_a_line_is_plotted_and_viewing_changes_no_bit(paraiso, browser):
     assert np.array_equal(*(np.load(paraiso.folder / name / "rho.npy") for name in ("got", "wanted")))
 
 
+def test_a_disc_is_drawn_as_a_disc(paraiso, browser):
+    disc = """
+        use: [polar]
+        grid: {cells: [2, 64], domain: [[1, 4], [0, 2*pi]], spacing: [log, uniform]}
+        fields: {u: real}
+        initial: u = index[x]
+        run: {steps: 5}
+    """
+    along_x = """
+        const pixels = document.getElementById("canvas").getContext("2d");
+        return [0.5, 1.5, 3].map((x) => [...pixels.getImageData(256 + 64 * x, 250, 1, 1).data].slice(2));
+    """
+    with viewed(paraiso, paraiso.recipe(disc), "--paused") as (_, view):
+        browser.get(view.geturl())
+        browser.wait_for("#caption", "with x to the right and y upward")
+        browser.choose("#colormap", "gray")
+        assert browser.execute_script(along_x) == [[0, 0], [0, 255], [255, 255]]
+
+
 def test_it_serves_only_its_own_page(paraiso):
     order = {"Content_Type": "application/json"}
     with viewed(paraiso, paraiso.recipe(MARKED), "--paused") as (process, view):

@@ -26,6 +26,7 @@ AWKWARD = """
       psi: complex
       do: int
       wet: bool
+      rows: {type: vector, axes: [y]}
       level: {type: real, uniform: true}
     tables:
       weights: {values: [[1, 2, 3], [4, 5, 6]]}
@@ -42,6 +43,7 @@ AWKWARD = """
       d_dt(ρ) = wind[i] * (ρ@(i+1) - ρ@(i-1)) / 100
     step: |
       level += dt
+      rows += [grid_mean(ρ, X), y]
       assert ρ < 1000, "too \\ dense??/"
     check: |
       assert ρ < 3000, "ρ is {}", ρ
@@ -94,7 +96,12 @@ def test_what_depends_on_a_parameter_follows_it(made):
 def test_fields_tables_and_parameters_can_be_set(made):
     solver = made.module.Solver((2, 2), domain=[(0, 4), (0, 1)], fields={"ρ": 1}, tables={"weights": [[7, 8], [9, 10]]})
     assert solver.field("do").tolist() == [[7, 8], [9, 10]] and solver.field("psi")[1, 0] == 3 + 1j
-    for name, values in {"psi": [[1j, 2], [3, 4j]], "wet": [[1, 0], [0, 1]], "level": 2.5}.items():
+    for name, values in {
+        "psi": [[1j, 2], [3, 4j]],
+        "wet": [[1, 0], [0, 1]],
+        "level": 2.5,
+        "rows": [[1, 2], [3, 4]],
+    }.items():
         solver.set_field(name, values)
         assert np.array_equal(solver.field(name), values)
     solver.set_field("ρ", np.array([[0, 100], [0, 100]]))
