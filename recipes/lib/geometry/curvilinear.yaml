@@ -10,10 +10,16 @@ define: |
   def _power(n, directions):
       return sum(int(_depends(directions[j], n)) for j in range(len(directions)))
 
+  # Factors count the radius in this unit, since its powers may be out of range in single precision.
+  _unit = domain[0, 1] if machine_epsilon > 1e-10 else 1
+
+  def _units(n, power):
+      return _unit^power if n == 0 and power != 0 and not is_same(_unit, 1) else 1
+
   # A grid without θ lies in the equator. The sine of the number nearest to pi must close the pole.
   def _factor(n):
       if n == 0:
-          return x
+          return x if is_same(_unit, 1) else x / _unit
       return 1 if axes == 1 else 0 if abs(sin(y)) < 4 * machine_epsilon else sin(y)
 
   def _at(n, power):
@@ -25,13 +31,14 @@ define: |
           return 2*pi if n == azimuth_axis else 1 if not has_polar_angle else pi if power == 0 else 2
       elif power == 0:
           return dx[n]
-      low = position[n]@(n-1/2)
-      high = position[n]@(n+1/2)
+      along = y if n == 1 else _factor(0)
+      low = along@(n-1/2)
+      high = along@(n+1/2)
       straddles = _factor(n)@(n-1/2) * _factor(n)@(n+1/2) < 0
       if n == 1:
           return 2 - abs(cos(low)) - abs(cos(high)) if straddles else 2 * abs(sin((low + high) / 2)) * sin(dx[n] / 2)
       elif power == 1:
-          return (low^2 + high^2) / 2 if straddles else dx[n] * abs(low + high) / 2
+          return _unit * (low^2 + high^2) / 2 if straddles else dx[n] * abs(low + high) / 2
       else:
           return dx[n] * (low^2 + low*high + high^2) / 3
 
@@ -39,13 +46,13 @@ define: |
       return [k for k in range(3) if k != n]
 
   def _ratio(n, over, under):
-      return 1 if over == under else _integral(n, over) / _integral(n, under)
+      return 1 if over == under else _integral(n, over) / _integral(n, under) * _units(n, over - under)
 
   def _reciprocal(size):
       return 1 if is_same(size, 1) else 1 / size if size > 0 else 0
 
-  volume = product(_integral(n, _power(n, _others(n))) for n in range(3))
-  area = [_opening(n) * product(_integral(k, _power(k, _others(n))) for k in range(3) if k != n) for n]
+  volume = product(_integral(n, _power(n, _others(n))) for n in range(3)) * _units(0, _power(0, _others(0)))
+  area = [_opening(n) * product(_integral(k, _power(k, _others(n))) for k in range(3) if k != n) * _units(0, _power(0, _others(n))) for n]
   width = [inf if n >= axes else dx[n] if is_same(_scale(n), 1) else abs(_scale(n)) * dx[n] for n]
 
   _azimuth = position[azimuth_axis] if azimuth_axis < axes else 0
@@ -57,7 +64,7 @@ define: |
   _handedness = -1 if azimuth_axis == 2 and not has_polar_angle else 1
 
   def _scale(k):
-      return _lever(k, 0) * _lever(k, 1)
+      return (x if _depends(k, 0) else 1) * _lever(k, 1)
 
   def _lever(k, n):
       return _factor(n) if _depends(k, n) else 1
@@ -82,7 +89,8 @@ define: |
 
   def _per_area(m, n):
       normal = 3 - m - n
-      return _ratio(m, 0, _power(m, [n])) * _reciprocal(_at(normal, _power(normal, [n]))) * (1 / _integral(n, _power(n, [m])))
+      power = _power(normal, [n])
+      return _ratio(m, 0, _power(m, [n])) * (_reciprocal(_at(normal, power)) * _units(normal, -power)) * (1 / _integral(n, _power(n, [m])))
 
   # For the rule `axis`.
   def _flips_at_axis(wall, direction):

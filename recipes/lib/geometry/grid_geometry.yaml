@@ -63,9 +63,23 @@ define: |
   def _per_area(m, n):
       return 1 / area[3 - m - n] if area[3 - m - n] > 0 else 0
 
+  # In single precision a rate may be out of range where the change in a step is not. So a uniform length is split off the
+  # factor, for `fast` to gather with dt. The `min` keeps it from being put back.
+  def _times(f, per_length):
+      if machine_epsilon < 1e-10 or is_same(per_length, 0):
+          return f * per_length
+      length = domain[0, 1] - domain[0, 0]
+      return f * min(per_length * length, 1 / least_real) * (1 / length)
+
   # On a plain grid, this leaves the quotient as it is. Elsewhere the divisor becomes a table of reciprocals.
   def _over(f, length):
-      return f / length if _is_plain or is_same(length, inf) else f * (1 / length)
+      return f / length if _is_plain or is_same(length, inf) else _times(f, 1 / length)
+
+  # The sum over axes of a diffusivity over the square of the width, which alone may be out of range.
+  def _diffusion_rate(diffusivity):
+      if _is_plain:
+          return diffusivity * sum(1 / dx[n]^2 for n in range(axes))
+      return sum(diffusivity / width[n] * (1 / width[n]) for n in range(axes))
 
   def _greatest(rate):
       return rate if _is_plain else grid_max(rate)
@@ -81,13 +95,13 @@ define: |
   def _outflow(f, n):
       if not _is_curved or n >= axes:
           return _over(_change(f, n), dx[n])
-      return _change(f * _opening(n), n) * _per_volume(n)
+      return _times(_change(f * _opening(n), n), _per_volume(n))
 
   # What the component f along m adds to the curl, by its change along n. Stokes's theorem gives it.
   def _circulation(f, m, n):
       if not _is_curved or n >= axes or m == n:
           return _outflow(f, n)
-      return _change(f * _edge(m, n), n) * _per_area(m, n)
+      return _times(_change(f * _edge(m, n), n), _per_area(m, n))
 
   # The divergence of the fluxes of a record of fields, whose vectors turn with the grid. `at_faces[n]` is the flux along
   # an axis, and `at_cells(w, k)` that along any of the three directions. A vector's flux is weighted by its lever arm,
@@ -98,19 +112,19 @@ define: |
       def along(n):
           def of_vector(f):
               arm = [abs(_lever(m, n)) for m in range(dimension)]
-              return [_change(f[m] * (_opening(n) * arm[m]), n) * (_per_volume(n) * (1 / arm[m])) for m in range(dimension)]
+              return [_times(_change(f[m] * (_opening(n) * arm[m]), n), _per_volume(n) * (1 / arm[m])) for m in range(dimension)]
           def of_scalar(f):
               return _outflow(f, n)
           return map_vectors(at_faces[n], of_vector, of_scalar)
       total = sum(along(n) for n in range(axes))
       for k in range(3):
           def push(f):
-              pushed = [-f[k] * _spread(m, k) if m != k and m < axes else 0 for m in range(dimension)]
+              pushed = [_times(-f[k], _spread(m, k)) if m != k and m < axes else 0 for m in range(dimension)]
               if not is_symmetric and k < dimension:
                   for m in range(dimension):
                       if m != k:
-                          pushed[k] += f[m] * _curvature(m, k)
-                          pushed[m] -= f[m] * _curvature(k, m)
+                          pushed[k] += _times(f[m], _curvature(m, k))
+                          pushed[m] -= _times(f[m], _curvature(k, m))
               return pushed
           if k < dimension or not all(is_same(_spread(m, k), 0) for m in range(axes)):
               total = plus(total, map_vectors(at_cells(w, k), push))

@@ -61,9 +61,11 @@ equations: |
   assert not (is_joined(0, -1) and varies(dx[0], X)), "the rule 'sheared' needs an evenly spaced x"
   assert is_joined(0, -1) == is_joined(0, 1), "the rule 'sheared' joins both ends of x: write `x: sheared`"
   assert not is_periodic[0], "the shear flow is not periodic along x: write `x: sheared` under `boundary`"
-  tide = 2 * shear * omega^2 * x
-  d_dt(mom[0]) = 2 * omega * mom[1] + tide * rho
-  d_dt(mom[1]) = -2 * omega * mom[0]
-  d_dt(energy) = tide * averaged(face_flux(cell_state, X).rho, rho)
+  # A force per volume may be out of range where the gain in a step is not.
+  turn = 2 * omega * dt
+  tide = turn * shear * omega * x
+  d_dt(mom[0]) = (turn * mom[1] + tide * rho) / dt
+  d_dt(mom[1]) = -turn * mom[0] / dt
+  d_dt(energy) = tide * averaged(face_flux(cell_state, X).rho, rho) / dt
 # An epicycle must be followed, however large the cells.
 time_step: cfl / (2 * abs(omega))

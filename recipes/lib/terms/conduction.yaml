@@ -9,8 +9,8 @@ define: |
       return -thermal_diffusivity * gamma / (gamma - 1) * across(w.p / w.rho, n) * finite_volume._face_density(w, n)
 
   # Twice the rate in an even gas, as `_face_density` may be twice a cell's.
-  finite_volume._conductive_rate = 4 * gamma * thermal_diffusivity * sum(1 / width[n]^2 for n in range(axes))
+  finite_volume._conductive_rate = grid_geometry._diffusion_rate(4 * gamma * thermal_diffusivity)
 equations: |
   d_dt(energy) = -sum(across(_heat_flux(cell_state, n), n) for n in range(axes))
 # A quarter of what is stable alone, since the flow's own limit applies as well.
-time_step: 0.125 / (gamma * thermal_diffusivity * grid_geometry._greatest(sum(1 / width[n]^2 for n in range(axes))))
+time_step: 0.125 / grid_geometry._greatest(grid_geometry._diffusion_rate(gamma * thermal_diffusivity))

@@ -72,6 +72,19 @@ def light(use, **keywords):
     return recipe(use, start + ("\ntemperature = V * (1 + ripple / 2)" if "grey" in use else ""), **keywords)
 
 
+def curved(geometry, text, rule="periodic"):
+    """The same on a log grid from L to 2 L, with an angle or a length for y."""
+    unit = "L" if geometry == "cylindrical" else "1"
+    grid = f"domain: [[L, 2 * L], [0.5 * {unit}, 1.25 * {unit}]], spacing: [log, uniform]"
+    text = (
+        text.replace("domain: [[0, L], [0, 0.75 * L]]", grid)
+        .replace("y / L", f"y / {unit}")
+        .replace("- 0.4)^2 <", "- 0.9)^2 <")
+    )
+    text = text.replace("(x / L - 0.4)", "(x / L - 1.4)").replace("all: periodic", f"x: reflect, y: {rule}")
+    return text.replace("use: [", f"use: [{geometry}, ")
+
+
 EULER = "euler, godunov, plm, hllc, vl2"
 MHD = "mhd, constrained_transport"
 SPECIES = "species = rho * [(2 + ripple) / 4]"
@@ -93,6 +106,16 @@ PROBLEMS = {
     "saint_venant": recipe("saint_venant, godunov, plm, hll, ssprk2", "depth = sqrt(D) * inside", "g: V^2 / sqrt(D)"),
     "gravity": gas(f"{EULER}, gravity", define="acceleration = V / T * [ripple, -3, 1]"),
     "diffusion": gas(f"{EULER}, viscosity, conduction", parameters=DIFFUSION),
+    "spherical": curved("spherical", gas(f"{MHD}, plm, hlld, vl2"), "reflect"),
+    "cylindrical": curved("cylindrical", gas(f"{EULER}, viscosity, conduction", parameters=DIFFUSION)),
+    "disc": curved("polar", gas(f"{MHD}, plm, hlld, vl2, orbital_advection")),
+    "shearing_box": gas(f"{EULER}, shearing_box", parameters="omega: 1 / T", boundary="periodic, x: sheared"),
+    "well_balanced": gas(
+        f"{EULER}, gravity, well_balanced",
+        define="acceleration = V / T * [0, -1, 0]\nthinning = exp(-y / L)\n"
+        "equilibrium = {rho: D * thinning, v: [0, 0, 0], p: D * V^2 * thinning}",
+        boundary="reflect",
+    ),
     "floors": gas(f"{EULER}, floors", parameters="density_floor: 1.5 * D, pressure_floor: 0.2 * D * V^2"),
     "no floors": gas(f"{EULER}, floors"),
     "cooling": gas(
