@@ -78,8 +78,9 @@ define: |
   def _half_step(time):
       span = dt / 2
       moved = _gas(span)
-      if len(_field(span)) > 0:
-          moved.B = _field(span).B
+      field = _field(span)
+      if len(field) > 0:
+          moved.B = field.B
       assert len(evolving) == len(moved), "orbital_advection carries the gas, its magnetic field and passive_species, but no other field with a d_dt"
       moved.orbit_time = time
       return moved

@@ -3,7 +3,8 @@
 // shares only those planes of them that its neighbours read.
 //
 // A fused march takes only the cells whose results depend on no end of the grid. The plain kernels and fills
-// take the rim around them, so walls and periodic seams need no second meaning.
+// take the rim around them, so walls and periodic seams need no second meaning. In a box that is periodic
+// all round, it may read deep ghosts and take every cell.
 #pragma once
 
 #include <map>
