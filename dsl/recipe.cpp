@@ -36,7 +36,7 @@ void describe_program(const Expansion& expansion, Recipe& recipe) {
   program.shortens_last_step = file_with_equations(expansion.names) != nullptr;
   program.components.assign(expansion.components.begin(), expansion.components.end());
   for (const Field& field : expansion.fields) {
-    if (field.declaration->counter) continue;
+    if (!field.is_listed()) continue;
     const int number = static_cast<int>(program.fields.size());
     if (field.declaration->from) recipe.problem.sources.push_back({number, *field.declaration->from});
     program.fields.push_back(field.layout);

@@ -98,10 +98,9 @@ std::vector<std::string> find_unread(const Names& names, const std::set<const De
     for (const Declaration& declaration : file.declarations)
       warnings.check_code(file, declaration.definition.body, false);
     if (file.recipe) warnings.check_code(file, file.recipe->initial, true);
-    warnings.check_code(file, file.equations, true);
-    warnings.check_code(file, file.before_step, true);
-    warnings.check_code(file, file.step, true);
-    warnings.check_code(file, file.after_step, true);
+    for (const Code* code : {&file.after_initial, &file.equations, &file.diffusion, &file.before_step,
+                             &file.step, &file.after_step})
+      warnings.check_code(file, *code, true);
     warnings.check_code(file, file.check, false);
   }
   return std::move(warnings.texts);

@@ -48,7 +48,7 @@ void run_checks(Solver& solver) {
     solver.run_block(vvm::BlockId::Check);
   } catch (const SiteError& error) {
     const vvm::Site& site = solver.program().sites.at(error.failure.site);
-    if (site.is_loop) throw;
+    if (site.is_loop || site.shows_value) throw;
     const std::optional<vvm::Extents>& cell = error.failure.cell;
     throw RunError(
         fmt::format("{}: {}{}: {}", site.location, moment_of(solver),

@@ -191,7 +191,8 @@ class CompiledSolver final : public Solver {
     if (status == PARAISO_FAILED) {
       const paraiso_failure failure = PARAISO_FUNCTION(paraiso_get_failure)(solver_.get());
       const vvm::Extents cell = {failure.cell[0], failure.cell[1], failure.cell[2]};
-      report({failure.site, failure.step_count, failure.has_cell != 0 ? std::optional(cell) : std::nullopt},
+      report({failure.site, failure.step_count, failure.has_cell != 0 ? std::optional(cell) : std::nullopt,
+              failure.value},
              block);
     }
     if (status == PARAISO_BAD_TIME_STEP)

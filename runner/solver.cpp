@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "runtime/exec/failure_texts.hpp"
+
 namespace paraiso::runner {
 
 vvm::Extents Solver::entries(int component) const {
@@ -69,7 +71,8 @@ void Solver::report(const vvm::Failure& failure, vvm::BlockId block) const {
           ? fmt::format(
                 "this 'while' has not ended after {} passes; if it needs more, raise 'run.max_passes'",
                 problem_.max_passes)
-          : "assertion failed: " + site.text;
+      : site.shows_value ? runtime::with_values(site.text, {failure.value})
+                         : "assertion failed: " + site.text;
   throw SiteError(fmt::format("{}: {}{}: {}", site.location, when, where, what), failure);
 }
 

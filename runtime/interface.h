@@ -99,6 +99,7 @@ typedef struct {
   int has_cell; /* 0 if the condition is uniform */
   int64_t cell[3];
   int64_t step_count; /* of the steps done before it */
+  double value;       /* that the assertion's text shows, if it does */
 } paraiso_failure;
 
 /* Why the last call on this thread failed. */

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "vvm/graph/levels.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::vvm {
@@ -21,8 +22,10 @@ std::string attributes(const Program& program, Components components, const Node
     case Op::TableExtent: return fmt::format(" {} {}", program.tables[node.payload].name, node.axis);
     case Op::Variable: return fmt::format(" {}.{}", node.level, node.payload);
     case Op::Loop:
+    case Op::CheckShowing:
     case Op::Check: return " " + program.sites[node.payload].location;
     case Op::Repeat: return fmt::format(" loop{}", node.payload);
+    case Op::Descend: return node.payload == kSameLevel ? " again" : fmt::format(" level{}", node.payload);
     case Op::Result:
     case Op::Outcome: return fmt::format(" {}", node.payload);
     case Op::Cells:
@@ -143,6 +146,10 @@ std::string routine_text(const Program& program, const Routine& routine) {
       const Node& node = routine.block.graph[lines->node];
       body += fmt::format("  {} along {} -> array {}\n", info(node.op).name, kAxisNames[node.axis],
                           fmt::join(lines->results, ", "));
+    } else if (const auto* descent = std::get_if<Descent>(&task)) {
+      body += fmt::format("  {} -> array {}\n",
+                          describe(program, routine.components, routine.block.graph[descent->node]),
+                          fmt::join(descent->results, ", "));
     }
   }
   for (const Routine& whole : routine.in_full) {
@@ -183,7 +190,8 @@ std::string to_text(const Program& program) {
   }
   for (std::size_t loop = 0; loop < program.loops.size(); ++loop) {
     const std::string body = block_text(program, program.loops[loop].components, program.loops[loop].block);
-    if (!body.empty()) text += fmt::format("\nloop{}:\n{}", loop, body);
+    if (!body.empty())
+      text += fmt::format("\n{}{}:\n{}", program.loops[loop].is_level ? "level" : "loop", loop, body);
   }
   return text;
 }
@@ -192,6 +200,7 @@ std::string to_text(const Program& program, const Schedule& schedule) {
   std::string text = fmt::format("{} arrays, with margins {}\n", schedule.arrays.size(),
                                  box_text(schedule.margin, program.axes));
   for (const Routine& routine : schedule.routines) text += routine_text(program, routine);
+  for (const Routine& level : schedule.levels) text += routine_text(program, level);
   return text;
 }
 

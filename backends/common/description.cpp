@@ -108,10 +108,22 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
     routines.push_back(does_nothing(routine) ? fmt::format("/* {} */ {{}}", routine.name)
                                              : routine_namespace(routine) + "::kRoutine");
 
-  const std::array tables = {
-      out.table("ComponentInfo", "kComponents", components), out.table("TableInfo", "kTables", lookup_tables),
-      out.table("ArrayInfo", "kArrays", arrays), out.table("ProfileInfo", "kProfiles", profiles),
-      out.table("RoutineInfo", "kRoutines", routines)};
+  std::vector<std::string> levels;
+  for (const runtime::LevelInfo& level : info.levels) {
+    const vvm::Routine& routine = schedule.levels[levels.size()];
+    const std::array lists = {out.table("int", routine.name + "_arrays", level.arrays),
+                              out.table("int", routine.name + "_arguments", level.arguments),
+                              out.table("int", routine.name + "_results", level.results)};
+    levels.push_back(fmt::format(
+        "{{.routine = &{}::kRoutine, .arrays = {}, .arguments = {}, .results = {}, .interpolates = {}}}",
+        routine_namespace(routine), lists[0], lists[1], lists[2], level.interpolates));
+  }
+  const std::array tables = {out.table("ComponentInfo", "kComponents", components),
+                             out.table("TableInfo", "kTables", lookup_tables),
+                             out.table("ArrayInfo", "kArrays", arrays),
+                             out.table("ProfileInfo", "kProfiles", profiles),
+                             out.table("RoutineInfo", "kRoutines", routines),
+                             out.table("LevelInfo", "kLevels", levels)};
   constexpr std::array kLayouts = {"Soa", "Aos", "Aosoa", "Folded"};
   const auto definition = out.definition("const Description kDescription =");
   out.line(".axes = {}, .real_bytes = {}, .flush_subnormals = {},", info.axes, info.real_bytes,
@@ -125,7 +137,8 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
            info.parameter_count, info.phase_count, info.loop_count, info.uniform_field_count);
   out.line(".components = {}, .tables = {}, .arrays = {}, .profiles = {}, .routines = {},", tables[0],
            tables[1], tables[2], tables[3], tables[4]);
-  out.line(".initial_block = {},", info.initial_block);
+  out.line(".levels = {}, .evens_spacings = {}, .initial_block = {},", tables[5], info.evens_spacings,
+           info.initial_block);
   out.line(".step_block = {}, .time_step_block = {}, .time_step_stands_apart = {},", info.step_block,
            info.time_step_block, info.time_step_stands_apart);
 }

@@ -42,9 +42,10 @@ class RoutineEmitter {
     out_.blank();
     const std::string tasks = out_.table("Task", "kTasks", rows_);
     const std::string renaming = out_.table("int", "kRenaming", info.renaming);
+    const std::string kept = out_.table("int", "kKept", info.kept);
     const auto definition = out_.definition("constexpr RoutineInfo kRoutine =");
-    out_.line(".tasks = {}, .renaming = {}, .result_count = {}, .changes_fields = {},", tasks, renaming,
-              info.result_count, info.changes_fields);
+    out_.line(".tasks = {}, .renaming = {}, .kept = {}, .result_count = {}, .changes_fields = {},", tasks,
+              renaming, kept, info.result_count, info.changes_fields);
     out_.line(".in_step = {}, .fuses = {}, .may_fail = {}, .extra = {},", info.in_step, info.fuses,
               info.may_fail, margins(info.extra));
     if (routine_.ensemble) out_.line(".ensemble = &kEnsemble,");
@@ -163,16 +164,35 @@ class RoutineEmitter {
     });
   }
 
+  void add(const vvm::EnterLevel& entry) {
+    const vvm::Descent& descent = entry.descent;
+    add_evaluation(fmt::format("enter{}", rows_.size()), [&] {
+      const std::vector<vvm::Value> arguments = arguments_of(graph_, graph_[descent.node]);
+      for (int k = 0; k < std::ssize(arguments); ++k) {
+        if (descent.arguments[k] == vvm::kNoArray)
+          emit_store("uniform_fields", descent.first_argument + k, arguments[k]);
+      }
+    });
+  }
+
+  void add(const vvm::Descent& /*descent*/) {
+    const runtime::DescentInfo& info = *next_task().descent;
+    const std::string name = fmt::format("descent{}", rows_.size());
+    const std::string arguments = out_.table("int", name + "_arguments", info.arguments);
+    const std::string results = out_.table("int", name + "_results", info.results);
+    out_.line("constexpr DescentInfo {} = {{.level = {}, .arguments = {}, .results = {}}};", name, info.level,
+              arguments, results);
+    add_row("Descent", ".descent = &" + name);
+  }
+
   void add(const vvm::Repeat& repeat) {
     const vvm::Routine& body = repeat.body[0];
     const runtime::RepeatInfo& info = *next_task().repeat;
     RoutineEmitter(out_, program_, body, dialect_, scope_).emit();
     const std::string arrays = out_.table("int", body.name + "_arrays", info.arrays);
-    const std::string carried = out_.table("int", body.name + "_carried", info.carried);
     out_.line(
-        "constexpr RepeatInfo {} = {{.body = &{}::kRoutine, .condition = {}, .site = {}, .arrays = {}, "
-        ".carried = {}}};",
-        body.name, routine_namespace(body), info.condition, info.site, arrays, carried);
+        "constexpr RepeatInfo {} = {{.body = &{}::kRoutine, .condition = {}, .site = {}, .arrays = {}}};",
+        body.name, routine_namespace(body), info.condition, info.site, arrays);
     add_row("Repeat", ".repeat = &" + body.name);
   }
 
@@ -226,6 +246,7 @@ void emit_routines(CodeWriter& out, const vvm::Program& program, const vvm::Sche
   for (const vvm::Routine& routine : schedule.routines) {
     if (!does_nothing(routine)) RoutineEmitter(out, program, routine, dialect, "").emit();
   }
+  for (const vvm::Routine& level : schedule.levels) RoutineEmitter(out, program, level, dialect, "").emit();
 }
 
 }  // namespace paraiso::backends

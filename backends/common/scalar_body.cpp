@@ -72,7 +72,9 @@ void emit_scalar_body(CodeWriter& out, const vvm::Graph& graph, const vvm::Body&
     } else if (node.op == vvm::Op::Slice) {
       out.line("{0} = {1}.slice(s, &{0}, {2}, {3});", name, source_of(graph, instruction), node.payload,
                fmt::join(std::span(in).subspan(1), ", "));
-    } else if (node.op == vvm::Op::Check) {
+    } else if (node.op == vvm::Op::Check || node.op == vvm::Op::CheckShowing) {
+      if (node.op == vvm::Op::CheckShowing)
+        out.line("if (!{}) show(s, u.step_count, {}, {});", in[0], node.payload, in[1]);
       out.line("if (!{}) s.fail(u.step_count, {});", in[0], node.payload);
     } else {
       out.line("{}{} = {};", is_member(node) ? "" : fmt::format("const {} ", type), name,

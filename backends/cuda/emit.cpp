@@ -137,10 +137,10 @@ std::string emit_cuda(const vvm::Program& program, const vvm::Plan& plan) {
     const auto slices =
         operations.count(vvm::Op::Slice) * (1 + schedule.routine(vvm::BlockId::Step).in_full.size());
     out.line(
-        "const Module kModule = module_of<Dispatch, {}>({{.sites = {}, .slices = {}, .looks_up_arrays = "
+        "const Module kModule = module_of<Dispatch, {}, {}>({{.sites = {}, .slices = {}, .looks_up_arrays = "
         "{}}});",
-        std::ranges::any_of(operations, vvm::collects), program.sites.size(), slices,
-        operations.contains(vvm::Op::Source));
+        std::ranges::any_of(operations, vvm::collects), !schedule.levels.empty(), program.sites.size(),
+        slices, operations.contains(vvm::Op::Source));
   }
   return out.text();
 }

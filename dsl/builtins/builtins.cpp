@@ -63,6 +63,12 @@ Value length(Scope& scope, Values arguments) {
   return scope.arithmetic().integer(std::ssize(arguments[0].items()));
 }
 
+Value members(Scope& scope, Values arguments) {
+  const Value& value = arguments[0];
+  scope.expansion.budget.spend(value.is_leaf() ? 1 : std::ssize(value.items()));
+  return Value::list(value.is_leaf() ? std::vector{value} : value.items());
+}
+
 int nesting_of(const Value& value) {
   int most = 0;
   for (const Value& item : value.is_leaf() ? Values() : value.items())
@@ -177,6 +183,7 @@ std::vector<Builtin> algebra_builtins() {
       {"levi_civita", levi_civita},
       {"len", length, kOne},
       {"nesting", nesting, kOne},
+      {"members", members, kOne},
       {"map_vectors", map_vectors, Arity{2, 3}, Builtin::Needs::Run},
       {"is_same", is_same, Arity{2, 2}},
       {"plus", plus, Arity{2, 2}},
@@ -203,9 +210,9 @@ std::vector<Builtin> algebra_builtins() {
 const std::map<std::string_view, Builtin>& table() {
   static const auto kTable = [] {
     std::map<std::string_view, Builtin> by_name;
-    for (const auto& group :
-         {algebra_builtins(), grid_builtins(), reduction_builtins(), line_builtins(), time_builtins(),
-          rule_builtins(), complex_builtins(), random_builtins(), lookup_builtins(), beyond_builtins()}) {
+    for (const auto& group : {algebra_builtins(), grid_builtins(), reduction_builtins(), line_builtins(),
+                              time_builtins(), rule_builtins(), complex_builtins(), random_builtins(),
+                              lookup_builtins(), beyond_builtins(), level_builtins(), lent_rule_builtins()}) {
       for (const Builtin& builtin : group) by_name.emplace(builtin.name, builtin);
     }
     return by_name;

@@ -71,6 +71,12 @@ struct Builtin {
 /// `scan`, `running_sum` and `slide`.
 [[nodiscard]] std::vector<Builtin> line_builtins();
 
+/// `on_coarser`.
+[[nodiscard]] std::vector<Builtin> level_builtins();
+
+/// `ruled_like`, `ruled_change` and `extended`.
+[[nodiscard]] std::vector<Builtin> lent_rule_builtins();
+
 /// `t`, `dt`, `state`, `rate` and their kin.
 [[nodiscard]] std::vector<Builtin> time_builtins();
 
@@ -79,6 +85,15 @@ struct Builtin {
 
 /// Expands the equations once, to learn which fields are `evolving`.
 void find_evolving_fields(Expansion& expansion);
+
+/// An expression that bounds a step.
+struct StepBound {
+  const Document& file;
+  const Expr& value;
+};
+
+/// Each file's `time_step`, and its `diffusion_time_step` unless diffusion is integrated apart.
+[[nodiscard]] std::vector<StepBound> step_bounds(const Names& names);
 
 /// Each file's `time_step` entry in `world`, as a uniform real.
 [[nodiscard]] std::vector<Number> time_step_entries(Expansion& expansion, const World& world);

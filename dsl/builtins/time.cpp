@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dsl/evaluate/dependent_fields.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/program/parts.hpp"
@@ -74,22 +75,36 @@ Value bounded(Scope& caller, Values arguments) {
                      [&](const Field& field) { return read_field(scope, field); });
 }
 
-Derivatives run_equations(Expansion& expansion, World& world) {
+const Declaration* diffusion_integrator(const Names& names) {
+  return names.provider({"integrate_diffusion", {}});
+}
+
+/// The sections of a file that add terms to derivatives.
+using Terms = std::vector<Code Document::*>;
+
+Terms terms_of_rate(const Names& names) {
+  return diffusion_integrator(names) != nullptr ? Terms{&Document::equations}
+                                                : Terms{&Document::equations, &Document::diffusion};
+}
+
+Derivatives run_equations(Expansion& expansion, World& world, const Terms& terms) {
   const Budget::Level level(expansion.budget, 4);
   Derivatives derivatives;
   for (const Document& file : expansion.names.files()) {
-    Scope scope{.expansion = expansion,
-                .world = world,
-                .file = file,
-                .body = Scope::Body::Equations,
-                .derivatives = std::move(derivatives)};
-    execute(scope, file.equations);
-    derivatives = std::move(scope.derivatives);
+    for (const auto section : terms) {
+      Scope scope{.expansion = expansion,
+                  .world = world,
+                  .file = file,
+                  .body = Scope::Body::Equations,
+                  .derivatives = std::move(derivatives)};
+      execute(scope, file.*section);
+      derivatives = std::move(scope.derivatives);
+    }
   }
   return derivatives;
 }
 
-Value rate(Scope& scope, Values arguments) {
+Value rate_of(Scope& scope, Values arguments, const Terms& terms) {
   Expansion& expansion = scope.expansion;
   World world = replaced_world(scope, arguments);
   world.start = std::make_shared<World>(scope.world);
@@ -102,15 +117,24 @@ Value rate(Scope& scope, Values arguments) {
     }
     world.predictor = scope.arithmetic().known_integer(flag) != 0;
   }
-  expansion.rate_called = true;
   const Control::SharedDraws among_stages(expansion.control, {});
-  const Derivatives derivatives = run_equations(expansion, world);
+  const Derivatives derivatives = run_equations(expansion, world, terms);
   keep_counts(expansion, world, scope.world);
+  if (scope.world.phase == Phase::Step) keep_last_values(world, scope.world);
   return for_members(expansion, arguments[0], [&](const Field& field) {
     return gather(expansion, field, [&](int k) {
       return derivatives.contains(k) ? derivatives.at(k) : scope.arithmetic().integer(0);
     });
   });
+}
+
+Value rate(Scope& scope, Values arguments) {
+  if (scope.world.being_worked_out.empty()) scope.expansion.rate_called = true;
+  return rate_of(scope, arguments, terms_of_rate(scope.expansion.names));
+}
+
+Value diffusion_rate(Scope& scope, Values arguments) {
+  return rate_of(scope, arguments, {&Document::diffusion});
 }
 
 void add_named_targets(const Scope& scope, const Code& code) {
@@ -128,22 +152,64 @@ void add_named_targets(const Scope& scope, const Code& code) {
 }
 
 /// Where the recipe brings in equations.
-Span equations_span(const Document& file) { return file.recipe ? file.equations[0].span : file.entry; }
+Span equations_span(const Document& file) {
+  return !file.recipe ? file.entry : (file.equations.empty() ? file.diffusion : file.equations)[0].span;
+}
 
-bool integrate(Expansion& expansion, World& world, const Span& span) {
-  const Declaration* integrator = expansion.names.provider({"integrate", span});
-  if (integrator == nullptr) return false;
+/// Assigns what the integrator makes of these arguments.
+void integrate(Scope& scope, const Declaration& integrator, const std::vector<Value>& arguments,
+               const Span& span) {
   located(span, [&] {
-    Scope scope{expansion, world, expansion.names.recipe()};
-    const std::vector<Value> arguments = {Value(find_builtin("rate")), evolving(scope), present_time(scope),
-                                          time_step(scope)};
-    const Value result = call(scope, value_of(scope, *integrator, span), arguments, span);
+    const Value result = call(scope, value_of(scope, integrator, span), arguments, span);
     Stores stores;
-    scatter_record(expansion, result, stores);
-    refuse_fixed(expansion, stores);
-    write_fields(expansion, world, stores);
+    scatter_record(scope.expansion, result, stores);
+    refuse_fixed(scope.expansion, stores);
+    write_fields(scope.expansion, scope.world, stores);
   });
-  return true;
+}
+
+Number bound_in(Expansion& expansion, World& choosing, const StepBound& bound) {
+  Scope scope{expansion, choosing, bound.file};
+  return located(bound.value.span, [&] {
+    return scope.arithmetic().cast(uniform_number(evaluate(scope, bound.value), "'time_step'"), Sort::Real);
+  });
+}
+
+Number least_of(Arithmetic& arithmetic, const std::vector<Number>& entries) {
+  std::optional<Number> least;
+  for (const Number& entry : entries) {
+    // `min` keeps a NaN only in its second operand.
+    least = least ? arithmetic.select(arithmetic.apply(Op::NotEqual, {*least, *least}), *least,
+                                      arithmetic.apply(Op::Min, {*least, entry}))
+                  : entry;
+  }
+  return arithmetic.number(least.value_or(arithmetic.real(1)).node, Kind::Uniform);
+}
+
+/// The first or the second half of a step, if diffusion is integrated apart.
+void diffuse(Expansion& expansion, World& world, int half) {
+  static const Builtin kRate = {"rate", diffusion_rate, Arity{2, 2}};
+  const Declaration* integrator = diffusion_integrator(expansion.names);
+  if (integrator == nullptr) return;
+  const Span span = integrator->file->recipe ? integrator->name.span : integrator->file->entry;
+  std::vector<Number> limits;
+  for (const Document& file : expansion.names.files()) {
+    if (file.diffusion_time_step)
+      limits.push_back(bound_in(expansion, world, {file, *file.diffusion_time_step}));
+  }
+  if (limits.empty())
+    throw Fault(span, "there is no diffusion for this to take out of the time step",
+                "use 'viscosity' or 'conduction', or put terms under 'diffusion'");
+  Arithmetic& arithmetic = expansion.arithmetic;
+  Scope scope{expansion, world, expansion.names.recipe()};
+  const Number length = arithmetic.times(time_step(scope).number(), arithmetic.real(0.5));
+  const Number now = present_time(scope).number();
+  integrate(
+      scope, *integrator,
+      {Value(&kRate),
+       read_fields(scope, [&](const Field& field) { return expansion.diffusing.contains(&field); }),
+       half == 0 ? now : arithmetic.apply(Op::Add, {now, length}), length, least_of(arithmetic, limits)},
+      span);
 }
 
 }  // namespace
@@ -157,6 +223,10 @@ std::vector<Builtin> time_builtins() {
       {"start_state", start_state},
       {"evolving", evolving},
       {"predictor", [](Scope& scope, Values) { return scope.arithmetic().boolean(scope.world.predictor); }},
+      {"splits_diffusion",
+       [](Scope& scope, Values) {
+         return scope.arithmetic().boolean(diffusion_integrator(scope.expansion.names) != nullptr);
+       }},
       {"rate", rate, Arity{2, 3}},
       {"bounded", bounded, Arity{1, 2}},
   };
@@ -165,23 +235,39 @@ std::vector<Builtin> time_builtins() {
 }
 
 const Document* file_with_equations(const Names& names) {
-  const auto found = std::find_if(names.files().rbegin(), names.files().rend(),
-                                  [](const Document& file) { return !file.equations.empty(); });
+  const auto found = std::find_if(names.files().rbegin(), names.files().rend(), [](const Document& file) {
+    return !file.equations.empty() || !file.diffusion.empty();
+  });
   return found == names.files().rend() ? nullptr : &*found;
 }
 
 void find_evolving_fields(Expansion& expansion) {
-  World world = starting_world(expansion, Phase::Step);
   // Equations may use `evolving` themselves, so it starts as the fields that a `d_dt` could reach.
-  for (const Document& file : expansion.names.files())
-    add_named_targets({expansion, world, file}, file.equations);
-  const Derivatives derivatives = run_equations(expansion, world);
-  expansion.evolving.clear();
-  for (const Field& field : expansion.fields) {
-    if (std::ranges::any_of(field.layout.components, [&](int k) { return derivatives.contains(k); })) {
-      expansion.evolving.insert(&field);
-    }
+  World world = starting_world(expansion, Phase::Step);
+  world.reads_last_values = true;
+  for (const Document& file : expansion.names.files()) {
+    for (const Code* code : {&file.equations, &file.diffusion})
+      add_named_targets({expansion, world, file}, *code);
   }
+  const auto changed_by = [&](const Terms& terms) {
+    std::set<const Field*> fields;
+    for (const auto& derivative : run_equations(expansion, world, terms))
+      fields.insert(&expansion.fields[expansion.components[derivative.first].field]);
+    return fields;
+  };
+  if (diffusion_integrator(expansion.names) != nullptr)
+    expansion.diffusing = changed_by({&Document::diffusion});
+  expansion.evolving = changed_by({&Document::equations, &Document::diffusion});
+}
+
+std::vector<StepBound> step_bounds(const Names& names) {
+  std::vector<StepBound> bounds;
+  for (const Document& file : names.files()) {
+    if (file.time_step) bounds.push_back({file, *file.time_step});
+    if (file.diffusion_time_step && diffusion_integrator(names) == nullptr)
+      bounds.push_back({file, *file.diffusion_time_step});
+  }
+  return bounds;
 }
 
 std::vector<Number> time_step_entries(Expansion& expansion, const World& world) {
@@ -189,36 +275,22 @@ std::vector<Number> time_step_entries(Expansion& expansion, const World& world) 
   choosing.phase = Phase::TimeStep;
   choosing.rule = nullptr;
   std::vector<Number> entries;
-  for (const Document& file : expansion.names.files()) {
-    if (!file.time_step) continue;
+  for (const StepBound& bound : step_bounds(expansion.names)) {
     // A module may bound the step by something of the recipe's that uses `dt`, such as a random force.
-    if (!entries.empty()) choosing.first_time_step = file.recipe ? std::nullopt : std::optional(entries[0]);
-    Scope scope{expansion, choosing, file};
-    entries.push_back(located(file.time_step->span, [&] {
-      return scope.arithmetic().cast(uniform_number(evaluate(scope, *file.time_step), "'time_step'"),
-                                     Sort::Real);
-    }));
+    if (!entries.empty())
+      choosing.first_time_step = bound.file.recipe ? std::nullopt : std::optional(entries[0]);
+    entries.push_back(bound_in(expansion, choosing, bound));
   }
   return entries;
 }
 
 Number least_time_step(Expansion& expansion, const World& world) {
-  Arithmetic& arithmetic = expansion.arithmetic;
-  std::optional<Number> least;
-  for (const Number& entry : time_step_entries(expansion, world)) {
-    // `min` keeps a NaN only in its second operand.
-    least = least ? arithmetic.select(arithmetic.apply(Op::NotEqual, {*least, *least}), *least,
-                                      arithmetic.apply(Op::Min, {*least, entry}))
-                  : entry;
-  }
-  return arithmetic.number(least.value_or(arithmetic.real(1)).node, Kind::Uniform);
+  return least_of(expansion.arithmetic, time_step_entries(expansion, world));
 }
 
 void require_time_step(const Names& names) {
   const Document* with_equations = file_with_equations(names);
-  if (with_equations == nullptr ||
-      std::ranges::any_of(names.files(), [](const Document& file) { return file.time_step.has_value(); }))
-    return;
+  if (with_equations == nullptr || !step_bounds(names).empty()) return;
   throw Fault(
       equations_span(*with_equations), "there are equations, but no 'time_step' says how long a step is",
       "add one at which the scheme is stable, such as 'time_step: 0.4 * min(dx) / speed' for waves, or "
@@ -232,15 +304,29 @@ void take_step(Expansion& expansion, World& world) {
     Scope scope{expansion, world, file, Scope::Body::Step};
     execute(scope, file.before_step);
   }
+  diffuse(expansion, world, 0);
   world.start = std::make_shared<World>(world);
-  const bool integrated = with_equations && integrate(expansion, world, equations_span(*with_equations));
+  const Declaration* integrator =
+      with_equations == nullptr ? nullptr
+                                : expansion.names.provider({"integrate", equations_span(*with_equations)});
+  if (integrator != nullptr) {
+    Scope scope{expansion, world, expansion.names.recipe()};
+    const Span span = equations_span(*with_equations);
+    const Value fields = located(span, [&] { return evolving(scope); });
+    integrate(scope, *integrator,
+              {Value(find_builtin("rate")), fields, present_time(scope), time_step(scope)}, span);
+  }
+  diffuse(expansion, world, 1);
   for (const auto part : {&Document::step, &Document::after_step}) {
     for (const Document& file : expansion.names.files()) {
       Scope scope{expansion, world, file, Scope::Body::Step};
       execute(scope, file.*part);
     }
   }
-  if (with_equations && !integrated && !expansion.rate_called) {
+  const bool only_diffuses = diffusion_integrator(expansion.names) != nullptr &&
+                             std::ranges::all_of(expansion.names.files(),
+                                                 [](const Document& file) { return file.equations.empty(); });
+  if (with_equations && integrator == nullptr && !expansion.rate_called && !only_diffuses) {
     throw Fault(equations_span(*with_equations),
                 "nothing integrates the equations: 'integrate' is not declared, and no step calls 'rate'",
                 how_to_declare("integrate", expansion.names.library()));

@@ -135,6 +135,11 @@ Stores evaluate_stores(Scope& scope, const Statement& statement, const Field* fi
   for (const Piece& piece : evaluate_pieces(scope, statement, true)) {
     scatter_piece(scope.expansion, field, piece.path, piece.value, stores);
   }
+  for (const auto& store : stores) {
+    const Field& target = scope.expansion.fields[scope.expansion.components[store.first].field];
+    if (target.declaration->equals)
+      throw Fault({}, "the field " + quote(target.name()) + " follows from the state, so nothing can set it");
+  }
   if (scope.body != Scope::Body::Initial) refuse_fixed(scope.expansion, stores);
   return stores;
 }
@@ -152,9 +157,13 @@ const Field* visible_field(const Scope& scope, const Word& name) {
 }
 
 void assign(Scope& scope, const Statement& statement) {
-  if (!scope.is_block()) return assign_local(scope, statement);
   const Expr& root = statement.target.root();
+  const bool may_count =
+      scope.body == Scope::Body::Function && counts(statement) && scope.world.phase != Phase::Setup;
+  if (!scope.is_block() && !may_count) return assign_local(scope, statement);
   const Field* field = visible_field(scope, root.words[0]);
+  if (!scope.is_block() && (field == nullptr || !field->declaration->counter))
+    return assign_local(scope, statement);
   if (field == nullptr && !is_state(scope, root)) return assign_local(scope, statement);
   if (field != nullptr && field->declaration->counter) return add_to_counter(scope, statement, *field);
   if (scope.body == Scope::Body::Equations) {

@@ -6,6 +6,7 @@
 #include <bit>
 #include <utility>
 
+#include "dsl/evaluate/dependent_fields.hpp"
 #include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
 
@@ -87,6 +88,12 @@ Value record_of_fields(const Expansion& expansion, const FieldFilter& filter,
 Value read_field(Scope& scope, const Field& field) {
   Expansion& expansion = scope.expansion;
   if (field.declaration->counter) return read_counter(expansion, field);
+  if (field.declaration->equals && !scope.world.reads_last_values &&
+      !scope.world.being_worked_out.contains(&field) && (field.uniform || !scope.world.rule)) {
+    World world = with_present_value(expansion, scope.world, field);
+    Scope present{expansion, world, scope.file};
+    return read_field(present, field);
+  }
   if (field.uniform) {
     return gather(expansion, field,
                   [&](int k) { return component_number(expansion, k, scope.world.components[k]); });

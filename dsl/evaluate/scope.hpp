@@ -31,7 +31,14 @@ struct Field {
   bool uniform = false;  ///< So is a profile if the grid has none of its axes.
 
   [[nodiscard]] const std::string& name() const { return layout.name; }
-  [[nodiscard]] bool is_state() const { return !declaration->fixed && !declaration->counter; }
+  [[nodiscard]] bool is_state() const {
+    return !declaration->fixed && !declaration->counter && !declaration->equals;
+  }
+  [[nodiscard]] bool is_private() const { return declaration->name.text.starts_with('_'); }
+  /// Whether outputs and libraries list it.
+  [[nodiscard]] bool is_listed() const {
+    return !declaration->counter && !(declaration->equals && is_private());
+  }
   /// As the recipe sees it: without the subscript for the parts of a complex number.
   [[nodiscard]] std::span<const int> shape() const {
     return std::span(layout.shape).first(layout.shape.size() - (layout.is_complex ? 1 : 0));
@@ -44,6 +51,7 @@ struct Component : vvm::Component {
   Place odd = 0;  ///< The axes whose reflection negates it.
   int field = 0;
   bool divergence_free = false;
+  bool is_dependent = false;  ///< Its field has `equals`.
 };
 
 /// Values by declaration. An empty one is being evaluated.
@@ -89,6 +97,10 @@ struct Expansion {
   /// By component and wall: a rule whose value is too wide for it, which matters only if it is read.
   std::map<std::pair<int, int>, Word> misfits;
   std::set<const Field*> evolving;
+  std::set<const Field*> diffusing;  ///< Those of them that `diffusion` changes.
+  /// Of the fields with `equals`: those that depend on neither `dt`, `step_count` nor a draw.
+  std::set<const Field*> lasting;
+  std::set<const Field*> read_dependents;
   bool rate_called = false;
   Checking* checking = nullptr;  ///< Null outside `check`.
 };
@@ -116,6 +128,8 @@ struct World {
     Memo names;
     std::map<std::pair<Function, std::vector<Value>>, Remembered> calls;
     std::map<int, Number> bounded;  ///< By component.
+    /// For a field with `equals`, components among which its own are its present value.
+    std::map<const Field*, std::vector<vvm::Value>> worked_out;
   };
 
   /// Must follow every change to the other members.
@@ -131,6 +145,9 @@ struct World {
   std::vector<vvm::Value> components;  ///< As last assigned.
   vvm::Value time;
   bool predictor = false;
+  /// Fields with `equals` are read as last assigned: these, or all.
+  std::set<const Field*> being_worked_out;
+  bool reads_last_values = false;
   const Rule* rule = nullptr;
   vvm::AxisSet clipped = 0;               ///< Along these, coordinates stop at the walls.
   std::optional<Number> first_time_step;  ///< What `dt` is in the `time_step` of a later module.

@@ -28,6 +28,7 @@ struct Obligation {
   Number holds;
   int site = 0;
   bool if_unused = false;  ///< That a loop has ended. The loop sees to that itself, if anything reads it.
+  std::optional<vvm::Value> shown;  ///< A uniform f64, for its text.
 };
 
 struct OpenLoop {
@@ -87,6 +88,20 @@ struct Control {
     Control& control_;
   };
 
+  /// While it lives, the user's own file has led to the code in hand from here.
+  class UsersCall {
+   public:
+    UsersCall(Control& control, const Span& span) : control_(control), outer_(control.users_call) {
+      if (span.file != nullptr) control.users_call = span;
+    }
+    UsersCall(const UsersCall&) = delete;
+    ~UsersCall() { control_.users_call = outer_; }
+
+   private:
+    Control& control_;
+    Span outer_;
+  };
+
   /// A context of its own, with one more guard if one is given, for as long as it lives.
   class Context {
    public:
@@ -136,6 +151,9 @@ struct Control {
   std::vector<Guard> guards;
   std::vector<OpenLoop> loops;  ///< By level.
   std::size_t rule_level = 0;   ///< How many of those are outside the rule in hand.
+  /// The functions that are open on coarser grids, each with its arguments but for their run-time numbers.
+  std::vector<std::vector<Value>> levels;
+  Span users_call;
   std::vector<Obligation> obligations;
   Effects effects;
   int context = 1;

@@ -7,6 +7,7 @@
 
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/program/parts.hpp"
+#include "dsl/values/operators.hpp"
 #include "vvm/graph/rewrite.hpp"
 
 namespace paraiso::dsl {
@@ -21,6 +22,24 @@ std::set<int> sites_of_loops(const vvm::Graph& graph, const std::vector<vvm::Loo
     if (graph[id].op == Op::Repeat) sites.insert(bodies[graph[id].payload].site);
   }
   return sites;
+}
+
+/// A module's fails in the name of the user's line that led to it.
+void assert_showing(Scope& scope, const Statement& statement, const Number& test) {
+  Control& control = scope.expansion.control;
+  Arithmetic& arithmetic = scope.arithmetic();
+  const Number fails = with_guards(scope.expansion, arithmetic.apply(Op::Not, {test}),
+                                   [](const Guard& guard) { return guard.test.kind != Kind::Grid; });
+  const Number shown = located(statement.shown[0].span, [&] {
+    return uniform_number(evaluate(scope, statement.shown[0]), "a value beside a uniform condition");
+  });
+  const Span& line = !scope.file.in_library               ? statement.value.span
+                     : control.users_call.file != nullptr ? control.users_call
+                                                          : scope.file.entry;
+  const int site = control.add_site(line, statement.word.text, false);
+  control.sites[site].shows_value = true;
+  control.obligations.push_back(
+      {arithmetic.apply(Op::Not, {fails}), site, false, arithmetic.cast(shown, Sort::Real).node});
 }
 
 }  // namespace
@@ -89,9 +108,15 @@ Number evaluate_condition(Scope& scope, const Expr& expr) {
 void expand_assert(Scope& scope, const Statement& statement) {
   Expansion& expansion = scope.expansion;
   Arithmetic& arithmetic = scope.arithmetic();
-  if (!statement.shown.empty()) require_checking(scope, "an 'assert' that shows values");
+  const bool is_in_check = expansion.checking != nullptr && expansion.control.loops.empty() &&
+                           !scope.world.rule && scope.world.phase == Phase::Observe;
   const Number test = evaluate_condition(scope, statement.value);
+  const bool carries_value = statement.shown.size() == 1 && !is_in_check && test.kind != Kind::Grid &&
+                             !scope.world.rule && scope.world.phase != Phase::Setup;
+  if (!statement.shown.empty() && !carries_value)
+    require_checking(scope, "an 'assert' that shows values of cells, or several,");
   if (arithmetic.known_integer(test) == 1) return;
+  if (carries_value) return assert_showing(scope, statement, test);
   const std::string text(statement.word.text.empty() ? statement.value.span.text() : statement.word.text);
   const Number fails = with_guards(expansion, arithmetic.apply(Op::Not, {test}),
                                    [](const Guard& guard) { return guard.origin != Guard::Origin::Rule; });
@@ -115,6 +140,13 @@ void raise_or_doubt(Control& control, const Fault& fault) {
 
 vvm::Value check_of(Expansion& expansion, const Obligation& obligation) {
   const Number& holds = obligation.holds;
+  if (obligation.shown) {
+    return expansion.graph.add({.op = Op::CheckShowing,
+                                .type = vvm::Type::Bool,
+                                .uniform = true,
+                                .payload = obligation.site,
+                                .inputs = {holds.node, *obligation.shown}});
+  }
   return expansion.graph.check(holds.node, expansion.grid.extra(holds.place.value_or(kCells)),
                                obligation.site);
 }

@@ -26,11 +26,16 @@ class Closer {
 
   std::vector<Number> close() {
     std::erase_if(loop_.obligations, [&](const Obligation& each) {
-      const bool is_invariant = (graph_[each.holds.node].scope >> loop_.level & 1) == 0;
+      const vvm::Levels scope = graph_[each.holds.node].scope | (each.shown ? graph_[*each.shown].scope : 0);
+      const bool is_invariant = (scope >> loop_.level & 1) == 0;
       if (is_invariant && !each.if_unused) expansion_.control.obligations.push_back(each);
       return is_invariant || each.if_unused;
     });
-    std::optional<std::vector<Number>> results = loop_.traits.shifts ? std::nullopt : in_each_cell();
+    const bool shows =
+        std::ranges::any_of(loop_.obligations, [](const Obligation& each) { return each.shown.has_value(); });
+    if (shows && loop_.traits.per_cell)
+      throw Fault(loop_.span, "a loop with a grid condition cannot hold an 'assert' that shows a value");
+    std::optional<std::vector<Number>> results = loop_.traits.shifts || shows ? std::nullopt : in_each_cell();
     if (!results && (loop_.traits.per_cell || scope_.world.rule)) {
       throw Fault(loop_.span,
                   std::string(scope_.world.rule ? "a boundary rule" : "a loop with a grid condition") +

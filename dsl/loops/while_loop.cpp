@@ -33,7 +33,10 @@ State state_of(const Scope& scope) {
   const Expansion& expansion = scope.expansion;
   State state;
   for (const auto& [name, value] : scope.locals) state.emplace(Target{.name = name}, value);
-  for (int k = 0; scope.is_block() && k < std::ssize(scope.world.components); ++k) {
+  for (int k = 0; k < std::ssize(scope.world.components); ++k) {
+    // A function can add to a counter, and leave a last value to start from.
+    const Component& component = expansion.components[k];
+    if (!scope.is_block() && !component.counter && !component.is_dependent) continue;
     state.emplace(Target{Target::Form::Field, expansion.components[k].name, k},
                   component_number(expansion, k, scope.world.components[k]));
   }

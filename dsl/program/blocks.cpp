@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/unicode.hpp"
+#include "dsl/evaluate/dependent_fields.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/loops/guards.hpp"
 #include "dsl/program/parts.hpp"
@@ -35,12 +36,38 @@ vvm::Block initial_block(Expansion& expansion) {
   World world = starting_world(expansion, Phase::Initial);
   Scope scope{expansion, world, expansion.names.recipe(), Scope::Body::Initial};
   execute(scope, expansion.keys().initial);
+  for (const Document& file : expansion.names.files()) {
+    if (file.after_initial.empty()) continue;
+    world.reads_last_values = true;
+    world.forget();
+    Scope own{expansion, world, file, Scope::Body::Initial};
+    execute(own, file.after_initial);
+    world.reads_last_values = false;
+  }
+  work_out_dependent_fields(expansion, world, world.time);
   return writing_block(expansion, world);
+}
+
+/// It writes nothing else, since a step might tell that a wall's entries had been through their rule.
+vvm::Block refresh_block(Expansion& expansion) {
+  World world = starting_world(expansion, Phase::Initial);
+  const World found = world;
+  work_out_dependent_fields(expansion, world, world.time);
+  std::vector<vvm::Write> writes;
+  for (int k = 0; k < std::ssize(expansion.components); ++k) {
+    const vvm::Offset& extra = expansion.components[k].extra;
+    if (world.components[k] != found.components[k])
+      writes.push_back({k, expansion.graph.inside(world.components[k], extra), extra});
+  }
+  return finish_block(expansion, std::move(writes), {});
 }
 
 vvm::Block step_block(Expansion& expansion) {
   World world = starting_world(expansion, Phase::Step);
   take_step(expansion, world);
+  work_out_dependent_fields(
+      expansion, world,
+      expansion.graph.apply(vvm::Op::Add, {world.time, expansion.graph.clock(vvm::Op::TimeStep)}));
   return writing_block(expansion, world);
 }
 
@@ -153,6 +180,7 @@ void expand_blocks(Expansion& expansion, const Overrides& overrides, Recipe& rec
   // Settling comes first, so that a fault in a rule is not blamed on the first statement that reads a field.
   program.block(BlockId::Settle) = writing_block(expansion, world);
   find_evolving_fields(expansion);
+  find_lasting_fields(expansion);
   expansion.control.obligations.clear();
   world.forget();  // `evolving` has changed.
   program.block(BlockId::Initial) = initial_block(expansion);
@@ -163,8 +191,10 @@ void expand_blocks(Expansion& expansion, const Overrides& overrides, Recipe& rec
   program.block(BlockId::Continue) = continue_block(observer);
   program.block(BlockId::Expect) = expect_block(observer, program.expectations);
   expand_recording(observer, recipe);
-  if (overrides.for_library)
+  if (overrides.for_library) {
     program.block(BlockId::Defaults) = defaults_block(observer, overrides, recipe.problem);
+    program.block(BlockId::Refresh) = refresh_block(expansion);
+  }
   let_settling_be_undone(program);
   expand_checks(expansion, program);
   require_time_step(expansion.names);

@@ -74,6 +74,19 @@ bool is_built_in(const Names& names, const BoundaryEntry& entry) {
   return entry.whole ? treats_each_alone(names, *entry.whole) : std::ranges::all_of(entry.fields, is_plain);
 }
 
+/// The rule for a field with `equals`: its name's, a mirror that all fields share, its own, or the others'.
+const Expr* rule_of_dependent(const Names& names, const BoundaryEntry* entry, const Field& field) {
+  const bool is_whole = entry != nullptr && entry->whole;
+  const Expr* given = is_whole ? &*entry->whole : rule_in_map(entry, field);
+  const bool is_named =
+      entry != nullptr && std::ranges::any_of(entry->fields, [&](const BoundaryEntry::FieldRule& each) {
+        return each.field.text == field.name();
+      });
+  if (is_named || (given != nullptr && (given->is_name("reflect") || given->is_name("axis")))) return given;
+  if (field.declaration->rule) return &*field.declaration->rule;
+  return is_whole && !treats_each_alone(names, *given) ? nullptr : given;
+}
+
 /// Builds the chains of some fields together, because a rule for one may read the others.
 class ChainBuilder {
  public:
@@ -127,7 +140,9 @@ class ChainBuilder {
   void apply_rule(const Rule& rule, const Expr* expr, RuleValues& values) {
     World world = world_.variant();
     world.rule = &rule;
-    Scope scope{expansion_, world, expansion_.names.recipe()};
+    const bool is_own =
+        rule.field && rule.field->declaration->rule && expr == &*rule.field->declaration->rule;
+    Scope scope{expansion_, world, is_own ? *rule.field->declaration->file : expansion_.names.recipe()};
     const Control::Aside aside(expansion_.control, {{is_served(rule), true, Guard::Origin::Rule}});
     // An entry on the wall is part of the state, so it must get the same draw wherever it is read.
     std::optional<Control::SharedDraws> shared;
@@ -151,7 +166,9 @@ class ChainBuilder {
     if (whole && expansion_.rules_mix_fields && fields_.data() == expansion_.fields.data())
       apply_rule({wall, on_wall, &chain_, nullptr, held}, std::exchange(whole, nullptr), values);
     for (const Field& field : fields_) {
-      const Expr* expr = whole && !field.declaration->fixed ? whole : rule_in_map(entry, field);
+      const Expr* expr = field.declaration->equals ? rule_of_dependent(expansion_.names, entry, field)
+                         : whole && !field.declaration->fixed ? whole
+                                                              : rule_in_map(entry, field);
       if (field.uniform || (expr == nullptr && !field.declaration->fixed)) continue;
       apply_rule({wall, on_wall, &chain_, &field, held}, expr, values);
     }
@@ -207,7 +224,8 @@ class ChainBuilder {
       const RuleValue& rule = found->second;
       if (rule.number.sort <= component.sort) {
         const vvm::Value value = converted(k, rule);
-        if (!only_copies(expansion_.graph, value, chain_[k].node)) expansion_.imposing[wall.number()] = true;
+        if (!only_copies(expansion_.graph, value, chain_[k].node) && !component.is_dependent)
+          expansion_.imposing[wall.number()] = true;
         return reaches_wall(k, wall.axis) && is_divergence_free(k)
                    ? about_own_entry(expansion_, k, wall, chain_[k].node, value)
                    : value;

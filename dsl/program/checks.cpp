@@ -75,9 +75,8 @@ void add_asked_cell(Expansion& expansion, vvm::Program& program) {
 }
 
 void add_time_steps(Expansion& expansion, vvm::Program& program) {
-  for (const Document& file : expansion.names.files()) {
-    if (file.time_step) program.time_steps.push_back(file.time_step->span.location());
-  }
+  for (const StepBound& bound : step_bounds(expansion.names))
+    program.time_steps.push_back(bound.value.span.location());
   if (program.time_steps.size() < 2) return;
   std::vector<vvm::Value> entries;
   for (const Number& entry : time_step_entries(expansion, starting_world(expansion, Phase::Observe)))

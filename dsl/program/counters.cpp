@@ -20,19 +20,31 @@ bool is_counter(const Expansion& expansion, const Value& value) {
   return node.op == vvm::Op::Field && expansion.components[node.payload].counter;
 }
 
+bool counts(const Statement& statement) {
+  const Expr& value = statement.value;
+  const bool raises = statement.word.text == "=" && value.form == Expr::Form::Call &&
+                      value.operands.size() == 3 && value.operands[0].is_name("max") &&
+                      value.operands[1].is_name(statement.target.root().name());
+  return (raises || statement.word.text == "+=") && !statement.target.is_part();
+}
+
 void add_to_counter(Scope& scope, const Statement& statement, const Field& counter) {
-  if (statement.word.text != "+=" || statement.target.is_part()) throw counter_misused(counter);
+  if (!counts(statement)) throw counter_misused(counter);
+  const bool adds = statement.word.text == "+=";
   Expansion& expansion = scope.expansion;
   const int component = counter.layout.components[0];
-  const Number amount = fitted(expansion, component, evaluate(scope, statement.value).number());
+  const Number amount = fitted(
+      expansion, component, evaluate(scope, adds ? statement.value : statement.value.operands[2]).number());
   refuse_wider(expansion.components[component], amount);
   vvm::Value& total = scope.world.components[component];
   total =
-      scope.arithmetic().apply(vvm::Op::Add, {component_number(expansion, component, total), amount}).node;
+      scope.arithmetic()
+          .apply(adds ? vvm::Op::Add : vvm::Op::Max, {component_number(expansion, component, total), amount})
+          .node;
 }
 
 void keep_counts(const Expansion& expansion, const World& stage, World& caller) {
-  if (caller.phase != Phase::Step) return;
+  if (caller.phase != Phase::Step && caller.phase != Phase::Initial) return;
   for (std::size_t k = 0; k < caller.components.size(); ++k) {
     if (expansion.components[k].counter) caller.components[k] = stage.components[k];
   }

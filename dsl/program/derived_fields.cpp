@@ -65,7 +65,7 @@ std::vector<DerivedFields::Named> DerivedFields::find(const std::vector<Word>& n
   const Expansion& expansion = observer_.expansion;
   std::vector<Named> found;
   for (const Field& field : names.empty() ? std::span(expansion.fields) : std::span<const Field>()) {
-    if (!field.declaration->counter) found.push_back(of_field(field, {}));
+    if (field.is_listed()) found.push_back(of_field(field, {}));
   }
   for (const Word& name : names) {
     located(name.span, [&] {

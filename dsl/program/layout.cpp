@@ -181,6 +181,7 @@ void lay_out_fields(Expansion& expansion) {
     expansion.has_divergence_free = expansion.has_divergence_free || declaration->divergence_free;
     for (const int k : field.layout.components) {
       expansion.components[k].field = number;
+      expansion.components[k].is_dependent = declaration->equals.has_value();
       expansion.components[k].divergence_free = declaration->divergence_free;
     }
   }

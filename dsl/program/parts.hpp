@@ -61,6 +61,8 @@ void let_settling_be_undone(vvm::Program& program);
 
 [[nodiscard]] bool is_counter(const Expansion& expansion, const Value& value);
 
+/// Whether it is `name += e` or `name = max(name, e)`.
+[[nodiscard]] bool counts(const Statement& statement);
 void add_to_counter(Scope& scope, const Statement& statement, const Field& counter);
 
 /// Carries what a stage has counted back to the world that asked for its rate.

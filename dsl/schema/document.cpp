@@ -84,7 +84,7 @@ void read_table(const Yaml& entry, const std::filesystem::path& folder, Declarat
 }
 
 void read_field(const Yaml& entry, const std::filesystem::path& folder, Declaration& field) {
-  check_keys(entry, {"type", "at", "axes", "from", "fixed", "uniform", "divergence_free"});
+  check_keys(entry, {"type", "at", "axes", "from", "fixed", "uniform", "divergence_free", "equals", "rule"});
   field.value = as_expression(required(entry, "type"));
   field.at = as_optional_expression(entry.find("at"));
   field.fixed = as_choice(entry.find("fixed"), "false", "true");
@@ -102,6 +102,14 @@ void read_field(const Yaml& entry, const std::filesystem::path& folder, Declarat
                 "remove 'axes'");
   }
   if (const Yaml* from = entry.find("from")) field.from = existing_file(*from, folder);
+  field.equals = as_optional_expression(entry.find("equals"));
+  field.rule = as_optional_expression(entry.find("rule"));
+  if (field.equals && (field.fixed || field.from))
+    throw Fault(field.equals->span,
+                "a field with 'equals' follows from the state, so it is neither 'fixed' nor 'from' a file");
+  if (field.rule && (!field.equals || field.uniform))
+    throw Fault(field.rule->span, "only a grid field with 'equals' takes a 'rule'",
+                "put it under 'boundary'");
 }
 
 void read_entries(const Yaml& section, Declaration::Form form, Document& document) {
@@ -215,6 +223,15 @@ Document read_document(const Yaml& root, const std::filesystem::path& path, Role
   read_declarations(root, document);
   if (role == Role::Recipe) document.recipe = read_recipe_keys(root, path.parent_path());
   document.equations = as_code(root.find("equations"));
+  document.diffusion = as_code(root.find("diffusion"));
+  document.diffusion_time_step = as_optional_expression(root.find("diffusion_time_step"));
+  if (document.diffusion.empty() == document.diffusion_time_step.has_value()) {
+    throw Fault(
+        root.find(document.diffusion.empty() ? "diffusion_time_step" : "diffusion")->key.span,
+        "'diffusion' and 'diffusion_time_step' go together",
+        "the first has terms, and the second is a step at which forward Euler would keep them stable");
+  }
+  document.after_initial = as_code(root.find("after_initial"));
   document.before_step = as_code(root.find("before_step"));
   document.step = as_code(root.find("step"));
   document.after_step = as_code(root.find("after_step"));
@@ -229,15 +246,39 @@ std::string description_of(const Yaml& root) {
 }
 
 const std::vector<std::string>& top_level_keys(Role role) {
-  static const std::vector<std::string> kRecipeKeys = {
-      "paraiso", "name",       "description", "use",       "precision",   "arithmetic", "subnormals",
-      "grid",    "parameters", "constants",   "fields",    "tables",      "define",     "boundary",
-      "initial", "equations",  "step",        "time_step", "diagnostics", "run",        "output",
-      "probes",  "checkpoint", "log",         "expect",    "counters",    "check"};
+  static const std::vector<std::string> kRecipeKeys = {"paraiso",
+                                                       "name",
+                                                       "description",
+                                                       "use",
+                                                       "precision",
+                                                       "arithmetic",
+                                                       "subnormals",
+                                                       "grid",
+                                                       "parameters",
+                                                       "constants",
+                                                       "fields",
+                                                       "tables",
+                                                       "define",
+                                                       "boundary",
+                                                       "initial",
+                                                       "equations",
+                                                       "step",
+                                                       "time_step",
+                                                       "diagnostics",
+                                                       "run",
+                                                       "output",
+                                                       "probes",
+                                                       "checkpoint",
+                                                       "log",
+                                                       "expect",
+                                                       "counters",
+                                                       "check",
+                                                       "diffusion",
+                                                       "diffusion_time_step"};
   static const std::vector<std::string> kModuleKeys = {
-      "paraiso",     "description", "use",    "needs",       "parameters", "constants",
-      "fields",      "tables",      "define", "equations",   "step",       "time_step",
-      "diagnostics", "counters",    "hooks",  "before_step", "after_step", "check"};
+      "paraiso", "description", "use",        "needs", "parameters", "constants",           "fields",
+      "tables",  "define",      "equations",  "step",  "time_step",  "diagnostics",         "counters",
+      "hooks",   "before_step", "after_step", "check", "diffusion",  "diffusion_time_step", "after_initial"};
   return role == Role::Recipe ? kRecipeKeys : kModuleKeys;
 }
 

@@ -34,6 +34,8 @@ struct Declaration {
   bool counter = false;  ///< A uniform field of the key `counters`.
   std::optional<Expr> at;
   std::optional<Expr> axes;
+  std::optional<Expr> equals;
+  std::optional<Expr> rule;  ///< Of such a field, at a wall that neither names it nor reflects.
   std::optional<std::filesystem::path> from;
 };
 
@@ -90,11 +92,14 @@ struct Document {
   std::vector<Declaration> declarations;  ///< In file order.
   std::vector<Replacement> replacements;
   Code equations;
+  Code diffusion;
+  Code after_initial;
   Code before_step;
   Code step;
   Code after_step;
   Code check;
   std::optional<Expr> time_step;
+  std::optional<Expr> diffusion_time_step;
   std::optional<RecipeKeys> recipe;
 
   bool in_library = false;

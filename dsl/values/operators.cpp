@@ -104,7 +104,8 @@ Value shift(Scope& scope, const Value& value, std::int64_t axis, const Value& of
     if (leaf.kind == Kind::Grid && halves != 0 && axis < scope.expansion.grid.axes) {
       if (leaf.reach.carried) {
         throw Fault({}, "this shifts a local that a loop with a uniform condition carries from pass to pass",
-                    "it has no values beyond the grid: keep it in a field, which has boundary rules");
+                    "it has no values beyond the grid: keep it in a field, or give it the rules of one with "
+                    "ruled_like");
       }
       note_spread(scope.expansion, leaf, "shift");
     }

@@ -5,6 +5,7 @@
 
 #include "runner/fields.hpp"
 #include "vvm/graph/digest.hpp"
+#include "vvm/graph/levels.hpp"
 
 namespace paraiso::runner {
 namespace {
@@ -46,7 +47,8 @@ std::set<std::string> read_by_steps(const vvm::Program& program) {
     for (vvm::NodeId id = 0; id < graph.size(); ++id) {
       if (graph[id].op == Op::Parameter) names.insert(program.parameters[graph[id].payload].name);
       if (graph[id].op == Op::Seed) names.insert(kSeed);
-      if (graph[id].op == Op::Repeat) search(program.loops[graph[id].payload].block.graph);
+      if (graph[id].op == Op::Repeat || (graph[id].op == Op::Descend && graph[id].payload != vvm::kSameLevel))
+        search(program.loops[graph[id].payload].block.graph);
     }
   };
   for (const BlockId block : {BlockId::Step, BlockId::TimeStep}) search(program.block(block).graph);

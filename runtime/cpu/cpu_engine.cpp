@@ -100,6 +100,17 @@ class CpuEngine final : public Engine {
                                          action.overlaps ? inbox_ : workspaces_[0].windows);
   }
 
+  [[nodiscard]] std::unique_ptr<Resampling> prepare_resampling(Engine& source, const Stencils& taps,
+                                                               const Region& box) override {
+    return make_cpu_resampling(static_cast<CpuEngine&>(source).arrays_, resources_, taps, box);
+  }
+
+  [[nodiscard]] std::unique_ptr<Engine> make_coarser(const Decomposition& grid) override {
+    std::unique_ptr<Engine> coarser = make_cpu_engine(grid);
+    share_state(coarser->state(), solver_);
+    return coarser;
+  }
+
   void advance_clock(ClockTask task, int argument) override {
     if (solver_.halted == 0) run_clock_task(solver_, task, argument);
   }

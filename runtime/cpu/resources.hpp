@@ -51,6 +51,9 @@ void copy_region(const Description& description, const View& from, const View& t
 /// Makes what this thread has stored past the cache visible to the others.
 void finish_streaming();
 
+[[nodiscard]] std::unique_ptr<Resampling> make_cpu_resampling(const Arrays& source, const Resources& target,
+                                                              const Stencils& taps, const Region& box);
+
 class CpuExchange final : public Exchange {
  public:
   /// It needs the buffers only from `start` to `finish`.

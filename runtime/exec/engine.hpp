@@ -10,6 +10,7 @@
 #include "runtime/plan/array_list.hpp"
 #include "runtime/plan/boxes.hpp"
 #include "runtime/plan/decomposition.hpp"
+#include "runtime/plan/levels.hpp"
 #include "runtime/plan/profiles.hpp"
 
 namespace paraiso::runtime {
@@ -40,6 +41,16 @@ class Pass {
   virtual void conclude(char* uniforms) = 0;
 };
 
+/// By axis, the taps of each entry of a box.
+using Stencils = std::array<std::vector<math::Taps>, 3>;
+
+/// Computes a box of an array from an array of another grid.
+class Resampling {
+ public:
+  virtual ~Resampling() = default;
+  virtual void run(int from, int to) = 0;
+};
+
 /// Anything here may throw a Refusal or std::bad_alloc. Arguments have been checked.
 class Engine {
  public:
@@ -63,6 +74,11 @@ class Engine {
 
   [[nodiscard]] virtual std::shared_ptr<Pass> prepare_pass(const Action& action) = 0;
   [[nodiscard]] virtual std::unique_ptr<Exchange> prepare_exchange(const Action& action) = 0;
+  /// `source` is of the same solver, and the rank holds all that the taps name.
+  [[nodiscard]] virtual std::unique_ptr<Resampling> prepare_resampling(Engine& source, const Stencils& taps,
+                                                                       const Region& box) = 0;
+  /// For a coarser grid. It reads this one's parameters, uniform fields and tables, and never halts.
+  [[nodiscard]] virtual std::unique_ptr<Engine> make_coarser(const Decomposition& grid) = 0;
   /// Neither of these two does anything once the state has halted.
   virtual void advance_clock(ClockTask task, int argument) = 0;
   virtual void evaluate(const Task& task, char* uniforms) = 0;
@@ -91,6 +107,8 @@ class Engine {
 
 /// For an engine's constructor. `scalars` is where generated code will find them.
 void start_state(SolverState& state, const Decomposition& grid, paraiso_scalar* scalars);
+void share_state(SolverState& coarser, const SolverState& finer);
+
 /// As generated code reads them, if their block is at `memory`.
 [[nodiscard]] std::vector<Profile> profiles_at(const Description& description, const ProfileLayout& layout,
                                                char* memory);

@@ -30,6 +30,12 @@ void start_state(SolverState& state, const Decomposition& grid, paraiso_scalar* 
   state.first_failure = kNoFailure;
 }
 
+void share_state(SolverState& coarser, const SolverState& finer) {
+  coarser.parameters = finer.parameters;
+  coarser.uniform_fields = finer.uniform_fields;
+  coarser.tables = finer.tables;
+}
+
 std::vector<Profile> profiles_at(const Description& description, const ProfileLayout& layout, char* memory) {
   std::vector<Profile> profiles;
   for (const ProfileInfo& info : description.profiles) {
@@ -168,7 +174,7 @@ Index Executor::take_batch(Index steps) {
   ArrayList& arrays = engine_->arrays();
   std::vector<std::vector<char*>> origins;  // before each block, and after the last
   bool needs_time_step = !state_.knows_next_time_step;
-  const std::size_t tabulated = routines_.tabulated.size();
+  const std::size_t tabulated = routines_.known_profiles();
   engine_->push();
   for (Index left = steps;; left -= time_block_) {
     if (runs_ahead_) origins.push_back(arrays.origins);
@@ -181,7 +187,7 @@ Index Executor::take_batch(Index steps) {
   guesses_.note_steps(taken);
   if (std::exchange(state_.halted, 0) == 0) return taken;
 
-  if (routines_.tabulated.size() != tabulated && runs_ahead_) routines_.tabulated.clear();
+  if (routines_.known_profiles() != tabulated && runs_ahead_) routines_.forget_profiles();
   // The work from some block on did nothing, but the host has renamed the arrays as if it had.
   if (runs_ahead_) arrays.restore(origins[taken / time_block_ + (state_.guessed_wrong ? 1 : 0)]);
   if (std::exchange(state_.guessed_wrong, false)) {

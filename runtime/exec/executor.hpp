@@ -37,7 +37,11 @@ class Executor {
   /// False at a bad time step.
   [[nodiscard]] bool step(Index steps, double until, bool land, double pause);
   /// Of the last of those two calls.
-  [[nodiscard]] RankedFailure failure() const { return engine_->failure(); }
+  [[nodiscard]] RankedFailure failure() const {
+    RankedFailure first = engine_->failure();
+    first.failure.value = state_.shown;
+    return first;
+  }
   [[nodiscard]] double device_seconds() const { return device_seconds_; }
 
  private:
@@ -46,7 +50,7 @@ class Executor {
   }
   void discard_what_steps_left() {
     state_.knows_next_time_step = has_ghosts_ = false;
-    routines_.tabulated.clear();
+    routines_.forget_profiles();
   }
   void run(const RoutineInfo& routine);
   [[nodiscard]] Index likely_steps() const;

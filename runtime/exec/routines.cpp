@@ -10,6 +10,12 @@ Routines::Routines(const Decomposition& grid, Engine& engine, PhaseTimer& timer)
   const int steps = block_steps(description_, step, grid.settings().time_block);
   steps > 0 && step.ensemble != nullptr ? period_for(*step.ensemble, 0) : period_for(step, steps);
   if (step.in_full != nullptr) period_for(*step.in_full, 0);
+  if (description_.levels.size() > 0) coarser_.emplace(GridInUse{grid, engine});
+}
+
+void Routines::forget_profiles() {
+  tabulated_.clear();
+  if (coarser_) coarser_->forget_profiles();
 }
 
 Routines::Period& Routines::period_for(const RoutineInfo& routine, int steps) {
@@ -69,7 +75,7 @@ void Routines::evaluate(const Stretch& stretch, char* uniforms) {
 }
 
 void Routines::tabulate(const TabulateInfo& info, const char* uniforms) {
-  if (engine_.state().halted != 0 || (info.is_timeless && !tabulated.insert(&info).second)) return;
+  if (engine_.state().halted != 0 || (info.is_timeless && !tabulated_.insert(&info).second)) return;
   for (const Region& box : tabulated_boxes(grid_, info)) engine_.run_box_work(info.work, box, uniforms);
 }
 
@@ -126,6 +132,10 @@ void Routines::run_next(Period& period, int depth) {
       case Action::Kind::Lines:
         run_lines(grid_, engine_, *action.stretch.first_task().lines, uniforms_at(depth));
         may_have_failed_alone_ = may_have_failed_alone_ || period.routine->may_fail;
+        timer_.end_phase(PARAISO_OTHER_WORK);
+        break;
+      case Action::Kind::Descent:
+        coarser_->descend(*action.stretch.first_task().descent);
         timer_.end_phase(PARAISO_OTHER_WORK);
         break;
       case Action::Kind::Pass: run_pass(period, std::exchange(travelling, nullptr), action, depth); break;

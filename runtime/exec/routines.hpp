@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "runtime/exec/coarser_grids.hpp"
 #include "runtime/exec/phase_timer.hpp"
 
 namespace paraiso::runtime {
@@ -25,8 +26,9 @@ class Routines {
   /// Does the rest of the first `count` of them.
   void run_time_block(int count);
 
-  /// The timeless profiles that need not be computed again.
-  std::set<const TabulateInfo*> tabulated;
+  /// How many timeless profiles need not be computed again.
+  [[nodiscard]] std::size_t known_profiles() const { return tabulated_.size(); }
+  void forget_profiles();
 
  private:
   /// An action, with what the engine has prepared for it.
@@ -67,6 +69,8 @@ class Routines {
   std::map<std::pair<const RoutineInfo*, int>, Period> periods_;
   Period* stepping_ = nullptr;  ///< The one whose halos the fields hold.
   bool may_have_failed_alone_ = false;
+  std::set<const TabulateInfo*> tabulated_;
+  std::optional<CoarserGrids> coarser_;
 };
 
 }  // namespace paraiso::runtime

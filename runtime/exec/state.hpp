@@ -59,7 +59,13 @@ struct SolverState {
   /// Steps are queued before it is known whether they are due. Once one is not, queued work does nothing.
   int halted;
   mutable Index first_failure;  ///< Its rank.
+  double shown;                 ///< By the text of that failure, if it shows a value.
 };
+
+/// Comes just before the failure of a uniform assertion.
+PARAISO_ANYWHERE void show(SolverState& state, Index step_count, int site, double value) {
+  if (failure_rank(step_count, site) < state.first_failure) state.shown = value;
+}
 
 }  // namespace paraiso::runtime
 // NOLINTEND(modernize-avoid-c-arrays)

@@ -4,15 +4,26 @@
 #include "runtime/gpu/halos.hpp"
 #include "runtime/gpu/passes.hpp"
 #include "runtime/gpu/profiles.hpp"
+#include "runtime/gpu/resampling.hpp"
 
 namespace paraiso::device {
 namespace {
 
 constexpr Index kMostStagedEntries = Index{1} << 20;
 
+/// What all the grids of a solver work through.
+struct Channel {
+  int gpu;
+  Stream stream = make_stream();
+  Stream halo_stream = make_stream();
+  Replays replays{stream.get()};
+};
+
 class GpuEngine final : public runtime::Engine {
  public:
-  explicit GpuEngine(const Decomposition& grid) : grid_(grid) {
+  GpuEngine(const Decomposition& grid, std::shared_ptr<Channel> channel, const runtime::SolverState* finer)
+      : grid_(grid), channel_(std::move(channel)) {
+    if (finer != nullptr) share_state(state_.host(), *finer);
     queue_.push();
     queue_.pull();
   }
@@ -64,7 +75,19 @@ class GpuEngine final : public runtime::Engine {
   }
 
   [[nodiscard]] std::unique_ptr<runtime::Exchange> prepare_exchange(const runtime::Action& action) override {
-    return std::make_unique<GpuExchange>(action.halos, grid_, storage_, queue_, halo_stream_.get());
+    return std::make_unique<GpuExchange>(action.halos, grid_, storage_, queue_, channel_->halo_stream.get());
+  }
+
+  [[nodiscard]] std::unique_ptr<runtime::Resampling> prepare_resampling(runtime::Engine& source,
+                                                                        const runtime::Stencils& taps,
+                                                                        const Region& box) override {
+    auto& other = static_cast<GpuEngine&>(source);
+    return std::make_unique<GpuResampling>(GpuResampling::Grid{other.storage_, other.queue_},
+                                           GpuResampling::Grid{storage_, queue_}, state_, taps, box);
+  }
+
+  [[nodiscard]] std::unique_ptr<runtime::Engine> make_coarser(const Decomposition& grid) override {
+    return std::make_unique<GpuEngine>(grid, channel_, &state_.host());
   }
 
   void advance_clock(runtime::ClockTask task, int argument) override {
@@ -95,22 +118,22 @@ class GpuEngine final : public runtime::Engine {
 
   void start_stopwatch() override {
     make_current();
-    check(cudaEventRecord(started_.get(), stream_.get()));
+    check(cudaEventRecord(started_.get(), stream_));
     queue_.set_stepping(true);
   }
 
   [[nodiscard]] double stop_stopwatch() override {
     queue_.set_stepping(false);
     float milliseconds = 0;
-    check(cudaEventRecord(ended_.get(), stream_.get()));
-    check(cudaStreamSynchronize(stream_.get()));
+    check(cudaEventRecord(ended_.get(), stream_));
+    check(cudaStreamSynchronize(stream_));
     check(cudaEventElapsedTime(&milliseconds, started_.get(), ended_.get()));
     return 1e-3 * milliseconds;
   }
 
  private:
   /// The caller may have used another GPU since its last call.
-  void make_current() const { check(cudaSetDevice(gpu_)); }
+  void make_current() const { check(cudaSetDevice(channel_->gpu)); }
 
   [[nodiscard]] Transfer packing(int component, const Region& box, char* buffer) const {
     const int profile = grid_.description().profile_of(component);
@@ -130,14 +153,13 @@ class GpuEngine final : public runtime::Engine {
   }
 
   const Decomposition& grid_;
-  int gpu_ = choose_gpu(grid_.settings());
-  Stream stream_ = make_stream();
-  Stream halo_stream_ = make_stream();
+  std::shared_ptr<Channel> channel_;
+  cudaStream_t stream_ = channel_->stream.get();
   Event started_ = make_event();
   Event ended_ = make_event();
-  Storage storage_{grid_, stream_.get()};
-  State state_{grid_, storage_, stream_.get()};
-  Queue queue_{grid_, storage_, state_, stream_.get()};
+  Storage storage_{grid_, stream_};
+  State state_{grid_, storage_, stream_};
+  Queue queue_{grid_, storage_, state_, channel_->replays};
   Profiles profiles_{grid_, storage_, state_, queue_};
 };
 
@@ -145,5 +167,6 @@ class GpuEngine final : public runtime::Engine {
 }  // namespace paraiso::device
 
 std::unique_ptr<paraiso::runtime::Engine> paraiso::runtime::make_gpu_engine(const Decomposition& grid) {
-  return std::make_unique<device::GpuEngine>(grid);
+  auto channel = std::make_shared<device::Channel>(device::Channel{device::choose_gpu(grid.settings())});
+  return std::make_unique<device::GpuEngine>(grid, std::move(channel), nullptr);
 }

@@ -7,6 +7,7 @@
 
 #include "runtime/exec/state.hpp"
 #include "runtime/gpu/tiles.hpp"
+#include "runtime/math/resampling.hpp"
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): device code cannot call the members of std::array
 namespace paraiso::device {
@@ -174,6 +175,14 @@ struct CollectJob {
   void* totals;  ///< One for each result. They are zero between jobs.
 };
 
+/// A box of reals, from those of another grid.
+struct ResampleJob {
+  View source;
+  Index stride;               ///< Of both along x, in entries.
+  const math::Taps* taps[3];  ///< For each entry of the box.
+  Transfer box;               ///< It has no `from`.
+};
+
 /// A box of periodic ghosts. Places are in entries from an origin.
 struct WrapJob {
   Index to;
@@ -208,6 +217,7 @@ struct Module {
   void (*look_for_non_finite)(Solver*, Transfer);
   void (*add_to_totals)(const Solver*, CollectJob);  ///< These two are null if nothing is collected.
   void (*store_totals)(const Solver*, CollectJob);
+  void (*resample)(const Solver*, ResampleJob);  ///< Null if there are no coarser grids.
 };
 
 /// Defined by generated code.

@@ -36,11 +36,11 @@ void add_within_reach(const Region& box, const std::array<Index, 3>& strides, Bo
 
 }  // namespace
 
-Queue::Queue(const Decomposition& grid, const Storage& storage, State& state, cudaStream_t stream)
+Queue::Queue(const Decomposition& grid, const Storage& storage, State& state, Replays& replays)
     : settings_(grid.settings()),
       storage_(storage),
       state_(state),
-      stream_(stream),
+      replays_(replays),
       multiprocessors_(attribute_of_gpu(cudaDevAttrMultiProcessorCount)),
       launch_{.solver = state.device(), .uniform_stride = grid.uniform_stride()},
       told_(kModule.looks_up_arrays ? grid.description().arrays.size() : 0) {
@@ -271,6 +271,11 @@ void Queue::add_to_totals(const CollectJob& job) {
 void Queue::store_totals(const CollectJob& job) {
   replays_.launch(kModule.store_totals, blocks_for(job.results.count()), kBorderThreads, state_.device(),
                   job);
+}
+
+void Queue::resample(const ResampleJob& job) {
+  flush();
+  replays_.launch(kModule.resample, blocks_for(job.box.count()), kBorderThreads, state_.device(), job);
 }
 
 void Queue::look_for_non_finite(const Transfer& box) {

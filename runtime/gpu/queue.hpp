@@ -12,7 +12,7 @@ namespace paraiso::device {
 
 class Queue {
  public:
-  Queue(const Decomposition& grid, const Storage& storage, State& state, cudaStream_t stream);
+  Queue(const Decomposition& grid, const Storage& storage, State& state, Replays& replays);
 
   void add_scalar_task(const ScalarTask& scalar_task);
   /// A fill or a copy.
@@ -26,6 +26,8 @@ class Queue {
   /// These two go at once, after all that waits.
   void add_to_totals(const CollectJob& job);
   void store_totals(const CollectJob& job);
+  /// So does this.
+  void resample(const ResampleJob& job);
   void flush();
 
   /// At once.
@@ -41,7 +43,7 @@ class Queue {
   void push();
   void pull();
 
-  [[nodiscard]] cudaStream_t stream() const { return stream_; }
+  [[nodiscard]] cudaStream_t stream() const { return replays_.stream(); }
 
  private:
   /// Border work that can run at once.
@@ -69,8 +71,7 @@ class Queue {
   const paraiso_settings& settings_;
   const Storage& storage_;
   State& state_;
-  cudaStream_t stream_;
-  Replays replays_{stream_};
+  Replays& replays_;  ///< Which the queues of all grids share.
   int multiprocessors_;
   Launch launch_{};
   ScalarTasks scalar_tasks_{};  ///< They come before the waves, or with the first one's wraps.

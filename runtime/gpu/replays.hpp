@@ -20,6 +20,7 @@ class Replays {
   /// stream until then.
   void set_recording(bool is_on);
   void submit();
+  [[nodiscard]] cudaStream_t stream() const { return stream_; }
 
   template <class... Parameters>
   void launch(void (*kernel)(Parameters...), dim3 blocks, dim3 threads, const auto&... arguments) {

@@ -11,12 +11,13 @@ constexpr Index kRowAlignment = 32;
 
 Index deepest_ghosts(const Decomposition& grid, int axis) {
   Index depth = 0;
-  for_each_routine(grid.description().step_routine(), [&](const RoutineInfo& routine, int /*loops*/) {
+  const auto deepen = [&](const RoutineInfo& routine, int /*loops*/) {
     for (const Task& task : routine.tasks) {
       const MarchInfo* fused = task.kernel == nullptr ? nullptr : task.kernel->march->fused;
       if (fused != nullptr && leaves_no_rim(*fused, grid)) depth = std::max<Index>(depth, fused->rim[axis]);
     }
-  });
+  };
+  for (const RoutineInfo& routine : grid.description().routines) for_each_routine(routine, deepen);
   return depth;
 }
 

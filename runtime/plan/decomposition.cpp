@@ -32,12 +32,18 @@ Split checked_split(const Description& description, const paraiso_settings& sett
 }
 
 /// On a tiny axis the rule of one wall reads the entry on the other, and only a whole fill does both at once.
-bool walls_meet(const RoutineInfo& step, const Index* cells) {
-  if (step.in_full != nullptr && walls_meet(*step.in_full, cells)) return true;
-  return std::ranges::any_of(step.tasks, [&](const Task& task) {
+bool walls_meet(const Description& description, const Index* cells) {
+  const auto spans_axis = [&](const Task& task) {
     return task.fill != nullptr && task.fill->bound == Bound::Wall &&
            task.fill->depth > cells[task.fill->axis];
-  });
+  };
+  bool meet = false;
+  for (const RoutineInfo& outer : description.routines) {
+    for_each_routine(outer, [&](const RoutineInfo& routine, int /*depth*/) {
+      meet = meet || (routine.in_step && std::ranges::any_of(routine.tasks, spans_axis));
+    });
+  }
+  return meet;
 }
 
 }  // namespace
@@ -46,7 +52,7 @@ Decomposition::Decomposition(const Description& description, const paraiso_setti
     : description_(description), settings_(settings), subdomain_(checked_split(description, settings), rank) {
   settings_.time_block =
       std::max(block_steps(description, description.step_routine(), settings.time_block), 1);
-  if (walls_meet(description.step_routine(), settings.cells) || description.fold > 1)
+  if (walls_meet(description, settings.cells) || description.fold > 1)
     settings_.stages = settings_.time_block = 1;
   if (description.axes == 1 || description.fold > 1 || settings.split[0] > 1 ||
       !description.step_routine().fuses)

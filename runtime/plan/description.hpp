@@ -145,8 +145,7 @@ struct RepeatInfo {
   const RoutineInfo* body;
   int condition;  ///< Which of the uniform fields.
   int site;
-  List<int> arrays;   ///< All that it uses.
-  List<int> carried;  ///< Those of them that hold its starting values.
+  List<int> arrays;  ///< All that it uses.
 };
 
 /// Generated scalar code that acts on a box.
@@ -183,8 +182,24 @@ struct LinesInfo {
   BoxWork work;
 };
 
+/// A routine for the coarser grids, each of which has arrays of its own under the same numbers.
+struct LevelInfo {
+  const RoutineInfo* routine;
+  List<int> arrays;  ///< All that it uses.
+  List<int> arguments;
+  List<int> results;
+  bool interpolates;  ///< If so, the results have their first ghosts at walls.
+};
+
+/// Takes arrays down to the next coarser grid, runs a routine there, and brings its results up.
+struct DescentInfo {
+  int level;  ///< Which LevelInfo.
+  List<int> arguments;
+  List<int> results;
+};
+
 struct Task {
-  enum class Kind : int { Evaluate, Kernel, Fill, Copy, Repeat, Collect, Lines };
+  enum class Kind : int { Evaluate, Kernel, Fill, Copy, Repeat, Collect, Lines, Descent };
 
   Kind kind;
   void (*evaluate)(Solver&, void* uniforms);
@@ -197,6 +212,7 @@ struct Task {
   const TabulateInfo* tabulate;  ///< Uniform work may be this, in place of a function.
   const CollectInfo* collect;
   const LinesInfo* lines;
+  const DescentInfo* descent;
 
   /// Whether it needs all earlier work done on the whole grid, and so ends a pass.
   [[nodiscard]] bool stands_alone() const { return kind >= Kind::Repeat; }
@@ -205,9 +221,10 @@ struct Task {
 struct RoutineInfo {
   List<Task> tasks;
   List<int> renaming;  ///< At the end, array a becomes what array `renaming[a]` was.
+  List<int> kept;      ///< The arrays that hold its components, after that.
   int result_count;
   bool changes_fields;
-  bool in_step;   ///< It is the step, the step in full, or a loop in either.
+  bool in_step;   ///< It is the step, the step in full, or a loop or a level that they run.
   bool fuses;     ///< Whether a pass may take more than one of its kernels.
   bool may_fail;  ///< In a kernel or a fill.
   Margins extra;  ///< The most that any of its components has.
@@ -275,6 +292,8 @@ struct Description {
   List<ProfileInfo> profiles;
   /// One for each block, and last the one that fills the ghosts that a step expects from the step before.
   List<RoutineInfo> routines;
+  List<LevelInfo> levels;
+  bool evens_spacings;  ///< Whether lengths of the domain tell the shape of a cell, for coarser grids.
   int initial_block;
   int step_block;
   int time_step_block;

@@ -234,6 +234,7 @@ std::vector<Action> cut_into_actions(const RoutineInfo& routine, int stages, int
       case Task::Kind::Repeat: action.kind = Kind::Repeat; break;
       case Task::Kind::Collect: action.kind = Kind::Collect; break;
       case Task::Kind::Lines: action.kind = Kind::Lines; break;
+      case Task::Kind::Descent: action.kind = Kind::Descent; break;
       case Task::Kind::Copy: action.kind = Kind::Borders; break;
       case Task::Kind::Fill:
         action.kind = Kind::Borders;

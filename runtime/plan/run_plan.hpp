@@ -14,7 +14,7 @@ namespace paraiso::runtime {
 
 /// One thing that the executor does.
 struct Action {
-  enum class Kind { Evaluate, Repeat, Collect, Lines, Exchange, Refill, Borders, Pass };
+  enum class Kind { Evaluate, Repeat, Collect, Lines, Descent, Exchange, Refill, Borders, Pass };
 
   Kind kind = Kind::Evaluate;
   Stretch stretch;
@@ -26,7 +26,9 @@ struct Action {
   std::vector<Halo> halos;
 
   /// Whether what it writes is right on the rank's own box alone.
-  [[nodiscard]] bool spoils_halos() const { return kind == Kind::Repeat || kind == Kind::Lines; }
+  [[nodiscard]] bool spoils_halos() const {
+    return kind == Kind::Repeat || kind == Kind::Lines || kind == Kind::Descent;
+  }
 };
 
 /// Runs of a routine, one after another. Only the rank's own entries are right before the first and after the

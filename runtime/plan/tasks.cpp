@@ -35,8 +35,12 @@ Accesses accesses_of(const Task& task) {
       std::copy_n(task.lines->extra, 3, accesses.box.high);
       break;
     }
+    case Task::Kind::Descent:
+      for (const int array : task.descent->arguments) accesses.reads.push_back({array, {}});
+      accesses.writes = {task.descent->results.begin(), task.descent->results.end()};
+      break;
     case Task::Kind::Repeat:
-      for (const int array : task.repeat->carried) accesses.reads.push_back({array, {}});
+      for (const int array : task.repeat->body->kept) accesses.reads.push_back({array, {}});
       accesses.writes = {task.repeat->arrays.begin(), task.repeat->arrays.end()};
       accesses.box = task.repeat->body->extra;
   }
@@ -72,7 +76,7 @@ bool is_live_after(const Description& description, const Stretch& stretch, int a
     if (std::ranges::count(later.reads, array, &Accesses::Read::array) > 0) return true;
     if (std::ranges::count(later.writes, array) > 0) return false;
   }
-  return routine.renaming.position_of(array) < description.components.size();
+  return routine.kept.contains(routine.renaming.position_of(array));
 }
 
 bool has_task(const RoutineInfo& routine, Task::Kind kind) {

@@ -49,6 +49,12 @@ class NotingEngine final : public Engine {
     return std::make_unique<NotedExchange>(*this);
   }
 
+  std::unique_ptr<Resampling> prepare_resampling(Engine& /*source*/, const Stencils& /*taps*/,
+                                                 const Region& /*box*/) override {
+    return nullptr;
+  }
+  std::unique_ptr<Engine> make_coarser(const Decomposition& /*grid*/) override { return nullptr; }
+
   void advance_clock(ClockTask task, int argument) override {
     if (state_.halted == 0) run_clock_task(state_, task, argument);
   }

@@ -148,6 +148,8 @@ class CatalogueEmitter {
     out_.line(".initial_block = {}, .settle_block = {}, .unsettle_block = {}, .defaults_block = {},",
               static_cast<int>(BlockId::Initial), static_cast<int>(BlockId::Settle),
               static_cast<int>(BlockId::Unsettle), static_cast<int>(BlockId::Defaults));
+    out_.line(".refresh_block = {},",
+              program_.block(BlockId::Refresh).writes.empty() ? -1 : static_cast<int>(BlockId::Refresh));
     out_.line(".check_block = {}, .check_results = {}, .asked_cell = {}, .time_steps_block = {},",
               static_cast<int>(BlockId::Check), program_.block(BlockId::Check).results.size(),
               program_.asked_cell,
@@ -172,8 +174,8 @@ class CatalogueEmitter {
                          on_grid ? list(problem_.cells) : "{}", list(start.shape), start.field);
     });
     emit_list("sites", program_.sites, [](const vvm::Site& site) {
-      return fmt::format("{{{}, {}, {}, {}, {}}}", location_literal(site.location), literal(site.text),
-                         site.is_loop, list(site.staggered.along), list(site.shown));
+      return fmt::format("{{{}, {}, {}, {}, {}, {}}}", location_literal(site.location), literal(site.text),
+                         site.is_loop, list(site.staggered.along), list(site.shown), site.shows_value);
     });
     emit_list("time_steps", program_.time_steps, location_literal);
   }

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "vvm/graph/levels.hpp"
 #include "vvm/graph/loops.hpp"
 
 namespace paraiso::vvm {
@@ -58,8 +59,10 @@ Digest Digests::compute(NodeId id) {
         each = mixed({each, node.axis, Digest(node.side), of_offset(node.extra)});
       return loops_[id][0];
     case Op::Repeat: return (loops_[id] = of_grid_loop(node))[0];
+    case Op::Descend: payload = of_level(node); break;
     case Op::Result:
     case Op::Outcome:
+      if (graph_[node.inputs[0]].op == Op::Descend) break;
       return mixed({loops_.at(node.inputs[0].node)[payload], of_offset(node.inputs[0].offset)});
     default: break;
   }
@@ -89,6 +92,17 @@ DigestList Digests::of_cell_loop(NodeId loop) {
     for (std::size_t each = 0; each < values.size(); ++each) values[each] = (*this)[variables[each].next];
     return values;
   });
+}
+
+Digest Digests::of_level(const Node& descend) const {
+  if (descend.payload == kSameLevel) return 0;
+  const Block& body = program_.loops[descend.payload].block;
+  const Digests level(program_, body.graph, [&](const Node& leaf) {
+    return leaf.op == Op::Field ? Digest(leaf.payload) : leaf_(leaf);
+  });
+  Digest sum = program_.loops[descend.payload].interpolates ? 1 : 0;
+  for (const Write& write : body.writes) sum = mixed({sum, level[write.value]});
+  return sum;
 }
 
 DigestList Digests::of_grid_loop(const Node& repeat) const {

@@ -44,6 +44,7 @@ class Digests {
   Digest compute(NodeId id);
   Variables of_cell_loop(NodeId loop);
   [[nodiscard]] Variables of_grid_loop(const Node& repeat) const;
+  [[nodiscard]] Digest of_level(const Node& descend) const;
 
   const Program& program_;
   const Graph& graph_;

@@ -150,7 +150,7 @@ void drop_unused_loops(Program& program) {
   std::set<std::int64_t> used;
   const auto note_repeats = [&](const Graph& graph) {
     for (NodeId id = 0; id < graph.size(); ++id) {
-      if (graph[id].op == Op::Repeat) used.insert(graph[id].payload);
+      if (graph[id].op == Op::Repeat || graph[id].op == Op::Descend) used.insert(graph[id].payload);
     }
   };
   for (const Block& block : program.blocks) note_repeats(block.graph);

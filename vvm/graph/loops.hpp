@@ -60,7 +60,7 @@ struct Unbounded {
                                                  std::span<const Value> checks, int site,
                                                  std::vector<LoopBody>& loops);
 
-/// The starting value of each component of a Repeat's body.
+/// The starting value of each component of a Repeat's body, or the arguments of a Descend.
 [[nodiscard]] std::vector<Value> arguments_of(const Graph& graph, const Node& repeat);
 
 /// Empties the bodies that no block repeats.

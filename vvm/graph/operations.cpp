@@ -220,6 +220,8 @@ constexpr std::array kOps = {
     mixed(Op::Histogram, "histogram", OpKind::Whole, 2),
     mixed(Op::Scan, "scan", OpKind::Whole, 1),
     mixed(Op::Slide, "slide", OpKind::Whole, 2),
+    mixed(Op::Descend, "descend", OpKind::Whole, 1),
+    mixed(Op::CheckShowing, "check_showing", OpKind::Whole, 2),
 };
 // clang-format on
 
@@ -227,7 +229,7 @@ constexpr bool rows_follow_the_enum() {
   for (std::size_t i = 0; i < kOps.size(); ++i) {
     if (static_cast<std::size_t>(kOps[i].op) != i) return false;
   }
-  return kOps.back().op == Op::Slide;
+  return kOps.back().op == Op::CheckShowing;
 }
 static_assert(rows_follow_the_enum());
 

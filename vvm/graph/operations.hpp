@@ -32,6 +32,8 @@ enum class Op : std::uint8_t {
   SumAlong, MinAlong, MaxAlong, Layers, Histogram,
   // Work along whole lines of the grid.
   Scan, Slide,
+  // Work on the next coarser grid, and a uniform Check whose text shows its second operand.
+  Descend, CheckShowing,
 };
 // clang-format on
 

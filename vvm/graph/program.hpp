@@ -59,8 +59,9 @@ struct Site {
   std::string location;  ///< FILE:LINE:COLUMN
   std::string text;      ///< Of an `assert`.
   bool is_loop = false;
-  Offset staggered;        ///< Of the condition of an `assert`.
-  std::vector<int> shown;  ///< For each `{}` in the text, a position in the results of BlockId::Check.
+  Offset staggered;          ///< Of the condition of an `assert`.
+  std::vector<int> shown;    ///< For each `{}` in the text, a position in the results of BlockId::Check.
+  bool shows_value = false;  ///< Outside that block, the failure itself holds the value for one `{}`.
 };
 
 /// Something for a run to say once. Its numbers are positions in the results of BlockId::Notes.
@@ -86,11 +87,14 @@ struct Block {
 };
 
 /// One pass of a loop that repeats whole-grid work, as a block with fields of its own. Those are the loop's
-/// variables, with its condition first, and then the fixed values that it reads from outside.
+/// variables, with its condition first, and then the fixed values that it reads from outside. The work on a
+/// coarser grid is such a block too (`levels.hpp`).
 struct LoopBody {
   std::vector<Component> components;
   Block block;
   int site = 0;
+  bool is_level = false;
+  bool interpolates = false;  ///< Whether a level's results come up by interpolation, and not as means.
 };
 
 /// Results of a block, as the user knows them: a number, or a list of them.
@@ -126,10 +130,11 @@ enum class BlockId : std::uint8_t {
   Notes,      ///< The notes of `check`.
   TimeSteps,  ///< Each `time_step` entry as an f64 result, if there are several.
   Unsettle,   ///< Follows Settle once the fields are read, and undoes it if later steps could tell.
+  Refresh,    ///< Only for a library: works the fields with `equals` out again, after anything has been set.
 };
-constexpr std::array<std::string_view, 14> kBlockNames = {
-    "initial", "step",   "time_step", "settle", "continue", "diagnostics", "expect",
-    "output",  "probes", "defaults",  "check",  "notes",    "time_steps",  "unsettle"};
+constexpr std::array<std::string_view, 15> kBlockNames = {
+    "initial", "step",     "time_step", "settle", "continue",   "diagnostics", "expect", "output",
+    "probes",  "defaults", "check",     "notes",  "time_steps", "unsettle",    "refresh"};
 constexpr int kBlockCount = kBlockNames.size();
 
 /// Where entries lie, as profiles of one graph. Only parameters and tables can change them.
@@ -221,6 +226,7 @@ struct Failure {
   int site = 0;
   std::int64_t step_count = 0;
   std::optional<Extents> cell;  ///< None if the condition is uniform.
+  double value = 0;             ///< That its text shows, if Site::shows_value.
 };
 
 /// How many entries a value has along each axis.

@@ -6,7 +6,9 @@
 #include "base/errors.hpp"
 #include "runtime/math/arithmetic.hpp"
 #include "runtime/math/grid.hpp"
+#include "runtime/plan/levels.hpp"
 #include "vvm/graph/demand.hpp"
+#include "vvm/graph/levels.hpp"
 #include "vvm/graph/loops.hpp"
 #include "vvm/graph/rewrite.hpp"
 #include "vvm/interpreter/patch.hpp"
@@ -61,7 +63,9 @@ class Interpreter {
       case Op::Table: break;
       case Op::Source: patch.values = inside(node.inputs[0], node.extra); break;
       case Op::Slice: break;  // Its lookups read its source.
-      case Op::Check: check(node); break;
+      case Op::Check:
+      case Op::CheckShowing: check(node); break;
+      case Op::Descend: results_[id] = descend(node); break;
       case Op::Loop: results_[id] = run_in_each_cell(id, box); break;
       case Op::Repeat: results_[id] = repeat(node); break;
       case Op::Scan: results_[id] = scan(id); break;
@@ -91,15 +95,16 @@ class Interpreter {
 
   [[nodiscard]] bool has_failed_by(int site) const { return state_.failure && state_.failure->site <= site; }
 
-  void fail(int site, std::optional<Extents> cell) {
-    if (!has_failed_by(site)) state_.failure = {site, state_.step_count, cell};
+  void fail(int site, std::optional<Extents> cell, double value = 0) {
+    if (!has_failed_by(site)) state_.failure = {site, state_.step_count, cell, value};
   }
 
   void check(const Node& node) {
     const Value& holds = node.inputs[0];
     std::ignore = tabulate({{}, node.extra}, [&](const Extents& point) {
       if (at(holds, point).integer() == 0)
-        fail(static_cast<int>(node.payload), graph_[holds].uniform ? std::nullopt : std::optional(point));
+        fail(static_cast<int>(node.payload), graph_[holds].uniform ? std::nullopt : std::optional(point),
+             node.op == Op::CheckShowing ? at(node.inputs[1]).real() : 0);
       return Scalar{};
     });
   }
@@ -121,7 +126,7 @@ class Interpreter {
     for (std::int64_t passes = 0; inner.components[0][0].integer() != 0 && may_go_on(loop.site, passes, {});
          ++passes) {
       interpret(program_, loop.block, problem_, inner);
-      if (inner.failure) fail(inner.failure->site, inner.failure->cell);
+      if (inner.failure) fail(inner.failure->site, inner.failure->cell, inner.failure->value);
     }
     std::vector<Patch> outcomes;
     for (std::size_t k = 0; k < arguments.size(); ++k) {
@@ -129,6 +134,35 @@ class Interpreter {
       const Extents stride = loop.components[k].uniform ? Extents{} : Extents{1, size[0], size[0] * size[1]};
       outcomes.push_back({{}, stride, std::move(inner.components[k])});
     }
+    return outcomes;
+  }
+
+  std::vector<Patch> descend(const Node& node) {
+    const bool is_same = node.payload == kSameLevel;
+    const LoopBody& level = is_same ? *state_.level : program_.loops[node.payload];
+    const std::vector<Write>& writes = level.block.writes;
+    const auto cells = runtime::coarser_cells(problem_.cells, problem_.low.data(), problem_.high.data(),
+                                              program_.geometry.is_plain());
+    if (!cells) return std::vector(writes.size(), Patch{.values = {Scalar{}}});
+    Problem coarser = problem_;
+    coarser.cells = *cells;
+    State inner{.declared = level.components, .level = &level};
+    inner.components.resize(level.components.size());
+    for (std::size_t k = 0; is_same && k < level.components.size(); ++k) {
+      if (level.components[k].uniform) inner.components[k] = state_.components[k];
+    }
+    for (std::size_t k = writes.size(); const Value& argument : arguments_of(graph_, node)) {
+      inner.components[k] = level.components[k].uniform
+                                ? std::vector{at(argument)}
+                                : resampled(program_, on(argument, {}), problem_.cells, *cells, false).values;
+      ++k;
+    }
+    const Interpreter below(program_, level.block.graph, roots_of(level.block), demanded_boxes(level.block),
+                            coarser, inner);
+    std::vector<Patch> outcomes;
+    for (const Write& write : writes)
+      outcomes.push_back(resampled(program_, below.on(write.value, write.ghosts), *cells, problem_.cells,
+                                   level.interpolates));
     return outcomes;
   }
 

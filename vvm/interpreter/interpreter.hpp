@@ -18,6 +18,7 @@ struct State {
   std::int64_t step_count = 0;
   /// Of those in a block, the one at the first site. The rest is then spoilt.
   std::optional<Failure> failure;
+  const LoopBody* level = nullptr;  ///< Whose state it is, on a coarser grid.
 };
 
 [[nodiscard]] State zero_state(const Program& program, const Problem& problem);

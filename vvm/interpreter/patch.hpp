@@ -44,6 +44,11 @@ template <class Function>
 /// What GridSum, GridMin or GridMax makes of values of this type.
 [[nodiscard]] Scalar reduced(Op op, Type type, const std::vector<Scalar>& values);
 
+/// Reals of a grid of `from` cells, on one of `to` cells. To be interpolated, they need their first ghosts at
+/// walls.
+[[nodiscard]] Patch resampled(const Program& program, const Patch& source, const Extents& from,
+                              const Extents& to, bool interpolates);
+
 /// The extents of the table that a node collects.
 [[nodiscard]] Extents collected_extents(const Node& node, const Extents& cells);
 /// Its entries, from those of its operands inside the grid. It keeps all layers.

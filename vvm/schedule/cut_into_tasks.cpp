@@ -17,14 +17,14 @@ constexpr int kLoadCost = 8;
 class Cutter {
  public:
   Cutter(const Routine& routine, const Plan& plan, int axes, RoutineProfiles profiles,
-         const LoopScheduler& schedule_loop)
+         const InnerSchedulers& inner)
       : components_(routine.components),
         block_(routine.block),
         graph_(block_.graph),
         plan_(plan),
         axes_(axes),
         profiles_(std::move(profiles)),
-        schedule_loop_(schedule_loop),
+        inner_(inner),
         demands_(demanded_boxes(block_)),
         rarity_(block_, plan.skip),
         ready_(graph_.size()) {
@@ -115,7 +115,7 @@ class Cutter {
     const int number = ready_[id]++;
     const std::vector<Value> arguments = arguments_of(graph_, graph_[id]);
     std::vector<Type> types;
-    Repeat repeat{.node = id, .body = {schedule_loop_(graph_[id], types)}};
+    Repeat repeat{.node = id, .body = {inner_.loop(graph_[id], types)}};
     for (std::size_t array = 0; array < types.size(); ++array) {
       const Component* component = array < arguments.size() ? &repeat.body[0].components[array] : nullptr;
       const bool is_unused = component != nullptr && component->uniform;
@@ -170,6 +170,18 @@ class Cutter {
     phases_[ready_[id]].alone.emplace_back(std::move(lines));
   }
 
+  void place_descent(NodeId id) {
+    ++ready_[id];  // after the uniform work that gives its arguments
+    Descent descent = inner_.descent(id);
+    const std::vector<Value> arguments = arguments_of(graph_, graph_[id]);
+    for (std::size_t k = 0; k < arguments.size(); ++k) {
+      if (descent.arguments[k] != kNoArray) descent.arguments[k] = whole_operand(id, arguments[k]);
+    }
+    for (ArrayId& result : descent.results) result = draft_.add_array(graph_[id].type);
+    outcomes_[id] = descent.results;
+    phases_[ready_[id]].alone.emplace_back(std::move(descent));
+  }
+
   void place_whole(NodeId id) {
     const Node& node = graph_[id];
     const Value operand = node.inputs[0];
@@ -179,6 +191,8 @@ class Cutter {
       place_collect(id);
     } else if (node.op == Op::Scan || node.op == Op::Slide) {
       place_lines(id);
+    } else if (node.op == Op::Descend) {
+      place_descent(id);
     } else if (node.op == Op::Repeat) {
       place_repeat(id);
     } else if (node.op == Op::Check && !graph_[operand].uniform) {
@@ -356,13 +370,13 @@ class Cutter {
   const Plan& plan_;
   int axes_;
   const RoutineProfiles profiles_;
-  const LoopScheduler& schedule_loop_;
+  const InnerSchedulers& inner_;
   const Demands demands_;
   const Rarity rarity_;
   std::vector<int> ready_;  ///< The first phase whose kernel can use each node.
   /// Of fields, bounds and outcomes, and what sources and rule reads see.
   std::map<NodeId, ArrayId> arrays_;
-  std::map<NodeId, std::vector<ArrayId>> outcomes_;  ///< Of each Repeat and Scan, by variable.
+  std::map<NodeId, std::vector<ArrayId>> outcomes_;  ///< Of each Repeat, Scan and Descend, by variable.
   std::map<StoredKey, Stored> stored_;
   std::map<int, Phase> phases_;
   Draft draft_;
@@ -371,8 +385,8 @@ class Cutter {
 }  // namespace
 
 Draft cut_into_tasks(const Routine& routine, const Plan& plan, int axes, RoutineProfiles profiles,
-                     const LoopScheduler& schedule_loop) {
-  return Cutter(routine, plan, axes, std::move(profiles), schedule_loop).cut();
+                     const InnerSchedulers& inner) {
+  return Cutter(routine, plan, axes, std::move(profiles), inner).cut();
 }
 
 }  // namespace paraiso::vvm

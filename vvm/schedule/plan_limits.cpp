@@ -10,6 +10,19 @@
 namespace paraiso::vvm {
 namespace {
 
+/// In the routine, or in a loop in it.
+int most_stages_in_pass(const runtime::RoutineInfo& routine) {
+  int most = 0;
+  for (int run = 0; const runtime::Task& task : routine.tasks) {
+    if (task.repeat != nullptr) most = std::max(most, most_stages_in_pass(*task.repeat->body));
+    if (task.stands_alone()) run = 0;
+    if (task.kernel == nullptr || !task.kernel->ends_stage) continue;
+    most = std::max(most, ++run);
+    if (!routine.fuses || task.kernel->reduces) run = 0;
+  }
+  return most;
+}
+
 std::optional<std::string> why_no_time_block(const Program& program, const Schedule& schedule,
                                              const PlanLimits& limits, const Plan& plan) {
   if (const auto barrier = barrier_in(schedule.routine(BlockId::Step)))
@@ -18,7 +31,8 @@ std::optional<std::string> why_no_time_block(const Program& program, const Sched
     return "time_block cannot apply: 'time_step' has an 'assert' or a 'while', and is evaluated before each "
            "step";
   if (std::ranges::any_of(schedule.routine(BlockId::Step).tasks, stands_alone))
-    return "time_block cannot apply: each step reduces, scans or slides along whole lines of the grid";
+    return "time_block cannot apply: each step reduces, scans or slides along whole lines of the grid, or "
+           "works on a coarser one";
   if (limits.reduces) {
     return "time_block cannot apply: each step reduces over the whole grid (for its time step, say), and no "
            "tile can go on "
@@ -66,15 +80,8 @@ std::optional<std::string> why_not_folded(const Program& program, const PlanLimi
 
 PlanLimits limits_of(const Schedule& schedule) {
   const Routine& step = schedule.routine(BlockId::Step);
-  const bool has_barrier = barrier_in(step).has_value();
   PlanLimits limits{.branches = static_cast<int>(step.in_full.size()), .chains = step.ensemble.has_value()};
-  std::set<const Kernel*> after_lines;  // these cannot join the pass before
-  for (bool is_after = false; const Task& task : step.tasks) {
-    const auto* kernel = std::get_if<Kernel>(&task);
-    if (kernel != nullptr && is_after) after_lines.insert(kernel);
-    is_after = kernel == nullptr && (is_after || stands_alone(task));
-  }
-  int run = 0;
+  limits.fusable_stages = most_stages_in_pass(*step.info);
   for_each_kernel(step, [&](const Routine&, const Kernel& kernel) {
     limits.blocks_rows = limits.blocks_rows || kernel.row_loops.size() == 1;
     limits.has_windows = limits.has_windows || !kernel.windows.empty();
@@ -87,12 +94,8 @@ PlanLimits limits_of(const Schedule& schedule) {
       limits.branches += static_cast<int>(std::ranges::count(row_loop.body, Role::If, &Instruction::role));
       limits.chains = limits.chains || loops;
     }
-    if (after_lines.contains(&kernel)) run = 0;
-    if (!kernel.ends_stage) return;
-    ++limits.stages;
-    limits.fusable_stages = std::max(limits.fusable_stages, ++run);
-    limits.reduces = limits.reduces || kernel.info->reduces;
-    if (has_barrier || kernel.info->reduces) run = 0;
+    limits.stages += kernel.ends_stage ? 1 : 0;
+    limits.reduces = limits.reduces || (kernel.ends_stage && kernel.info->reduces);
   });
   return limits;
 }

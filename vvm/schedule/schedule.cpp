@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "vvm/graph/demand.hpp"
+#include "vvm/graph/levels.hpp"
 #include "vvm/schedule/kernels/rarity.hpp"
 #include "vvm/schedule/steps.hpp"
 #include "vvm/schedule/tables.hpp"
@@ -61,6 +62,13 @@ void visit_arrays(Lines& lines, const Visitor& visit) {
   for (ArrayId& array : lines.results) visit(array, lines.slid == kNoArray ? Access::Read : Access::Write);
 }
 
+void visit_arrays(Descent& descent, const Visitor& visit) {
+  for (ArrayId& array : descent.arguments) {
+    if (array != kNoArray) visit(array, Access::Read);
+  }
+  for (ArrayId& array : descent.results) visit(array, Access::Write);
+}
+
 /// Nothing else sees the loop's own arrays before it ends, so they count as read.
 void visit_arrays(Repeat& repeat, const Visitor& visit) {
   for (std::size_t array = 0; array < repeat.arrays.size(); ++array) {
@@ -102,23 +110,42 @@ void note_needed_boxes(const Demands& demands, Kernel& kernel) {
   if (kernel.blocked) note(*kernel.blocked);
 }
 
-/// Gives the tasks of each loop in the routine the arrays that they stand for, out of `count`.
+/// Gives the tasks of a loop or a level the arrays that its own stand for, out of `count`.
+void bind_arrays(Routine& body, const std::vector<ArrayId>& arrays, std::size_t count) {
+  for (Task& inner : body.tasks)
+    for_each_array(inner, [&](ArrayId& array, Access) { array = arrays[array]; });
+  std::vector<ArrayId> renaming(count);
+  std::iota(renaming.begin(), renaming.end(), 0);
+  for (std::size_t array = 0; array < arrays.size(); ++array) {
+    if (arrays[array] != kNoArray) renaming[arrays[array]] = arrays[body.renaming[array]];
+  }
+  body.renaming = std::move(renaming);
+  body.own_arrays = arrays;
+}
+
 void bind_loops(Routine& routine, std::size_t count) {
   for (Task& task : routine.tasks) {
     auto* repeat = std::get_if<Repeat>(&task);
     if (repeat == nullptr) continue;
-    Routine& body = repeat->body[0];
-    for (Task& inner : body.tasks)
-      for_each_array(inner, [&](ArrayId& array, Access) { array = repeat->arrays[array]; });
-    std::vector<ArrayId> renaming(count);
-    std::iota(renaming.begin(), renaming.end(), 0);
-    for (std::size_t array = 0; array < repeat->arrays.size(); ++array) {
-      if (repeat->arrays[array] != kNoArray)
-        renaming[repeat->arrays[array]] = repeat->arrays[body.renaming[array]];
-    }
-    body.renaming = std::move(renaming);
-    bind_loops(body, count);
+    bind_arrays(repeat->body[0], repeat->arrays, count);
+    bind_loops(repeat->body[0], count);
   }
+}
+
+/// The levels that the step runs, by their numbers among the program's loops.
+std::set<std::int64_t> levels_in_step(const Program& program) {
+  std::set<std::int64_t> found;
+  for (std::vector<const Graph*> open = {&program.block(BlockId::Step).graph}; !open.empty();) {
+    const Graph& graph = *open.back();
+    open.pop_back();
+    for (NodeId id = 0; id < graph.size(); ++id) {
+      const Node& node = graph[id];
+      const bool calls = node.op == Op::Repeat || (node.op == Op::Descend && node.payload != kSameLevel);
+      if (calls && found.insert(node.payload).second)
+        open.push_back(&program.loops[node.payload].block.graph);
+    }
+  }
+  return found;
 }
 
 void arrange_routine(Routine& routine, const Plan& plan) {
@@ -147,6 +174,7 @@ class Scheduler {
     // A GPU unrolls in its marches, and a window may not fit in the blocks that work outside the step has.
     if (plan.on_gpu()) plan.unroll = {1, 1, 1};
     const Plan outside_step{.fusion = plan.on_gpu() ? Placement::Inline : plan.fusion, .skip = plan.skip};
+    const std::vector<std::vector<Type>> level_arrays = add_levels(plan, outside_step);
     RotatedStep rotated = rotate_step(program_);
     schedule_.time_step_stands_apart = rotated.time_step_stands_apart;
     for (int id = 0; id < kBlockCount; ++id) {
@@ -159,6 +187,8 @@ class Scheduler {
       if (is_step) schedule_.groups = groups_;
     }
     schedule_.routines.push_back(routine_for({"refill", std::move(rotated.refill)}, plan, {}));
+    for (std::size_t level = 0; level < level_arrays.size(); ++level)
+      bind_level(schedule_.levels[level], level_arrays[level]);
     Routine& step = schedule_.routines[static_cast<int>(BlockId::Step)];
     if (!rotated.time_step_stands_apart && !plan.on_gpu()) step.ensemble = ensemble_kernel(step, plan);
     if (step.ensemble) note_needed_boxes(demanded_boxes(step.block), *step.ensemble);
@@ -191,23 +221,75 @@ class Scheduler {
                        rotated.carried);
   }
 
-  Routine loop_routine(const Node& repeat, const Plan& plan, std::vector<Type>& arrays) {
-    const LoopBody& loop = program_.loops[repeat.payload];
-    Routine routine{.name = "loop" + std::to_string(repeat.payload),
+  Routine loop_routine(int number, const Plan& plan, std::vector<Type>& arrays) {
+    const LoopBody& loop = program_.loops[number];
+    Routine routine{.name = (loop.is_level ? "level" : "loop") + std::to_string(number),
                     .block = loop.block,
                     .components = loop.components,
-                    .first_component = first_component_of(program_, static_cast<int>(repeat.payload))};
+                    .first_component = first_component_of(program_, number)};
     arrays = arrays_for(loop.components);
     add_tasks(routine, plan, {}, arrays);
     return routine;
+  }
+
+  /// Gives the types of each one's arrays.
+  std::vector<std::vector<Type>> add_levels(const Plan& plan, const Plan& outside_step) {
+    const std::set<std::int64_t> in_step = levels_in_step(program_);
+    std::vector<std::vector<Type>> arrays;
+    for (int number = 0; number < std::ssize(program_.loops); ++number) {
+      if (!program_.loops[number].is_level) continue;
+      level_numbers_.push_back(number);
+      schedule_.levels.push_back(
+          loop_routine(number, in_step.contains(number) ? plan : outside_step, arrays.emplace_back()));
+      schedule_.levels.back().interpolates = program_.loops[number].interpolates;
+      schedule_.levels.back().is_level_of_step = in_step.contains(number);
+    }
+    return arrays;
+  }
+
+  /// A coarser grid has memory of its own, so a level may take any number that an array of its type has.
+  void bind_level(Routine& level, const std::vector<Type>& types) {
+    std::vector<ArrayId> arrays;
+    for (std::size_t own = 0; own < types.size(); ++own) {
+      const auto fits = [&](ArrayId array) {
+        return schedule_.arrays[array] == types[own] && std::ranges::count(arrays, array) == 0 &&
+               (array >= std::ssize(program_.components) || program_.components[array].has_array());
+      };
+      const bool is_unused = own < level.components.size() && level.components[own].uniform;
+      ArrayId array = 0;
+      while (array < std::ssize(schedule_.arrays) && !fits(array)) ++array;
+      if (!is_unused && array == std::ssize(schedule_.arrays)) schedule_.arrays.push_back(types[own]);
+      arrays.push_back(is_unused ? kNoArray : array);
+    }
+    bind_arrays(level, arrays, schedule_.arrays.size());
+  }
+
+  [[nodiscard]] Descent descent_of(const Graph& graph, NodeId id) const {
+    const int number =
+        graph[id].payload == kSameLevel ? level_numbers_.back() : static_cast<int>(graph[id].payload);
+    const LoopBody& level = program_.loops[number];
+    const std::size_t results = level.block.writes.size();
+    Descent descent{id,
+                    static_cast<int>(std::ranges::find(level_numbers_, number) - level_numbers_.begin()),
+                    first_component_of(program_, number) + static_cast<int>(results),
+                    {},
+                    std::vector<ArrayId>(results)};
+    for (const Component& component :
+         std::span(level.components).subspan(results, arguments_of(graph, graph[id]).size()))
+      descent.arguments.push_back(component.uniform ? kNoArray : 0);
+    return descent;
   }
 
   void add_tasks(Routine& routine, const Plan& plan, const std::vector<bool>& carried,
                  std::vector<Type>& arrays) {
     const Graph& graph = routine.block.graph;
     Draft draft = cut_into_tasks(
-        routine, plan, program_.axes, {routine, program_.axes, runs_often_, schedule_.profiles},
-        [&](const Node& repeat, std::vector<Type>& own) { return loop_routine(repeat, plan, own); });
+        routine, plan, program_.axes,
+        {routine, program_.axes, runs_often_ || routine.first_component > 0, schedule_.profiles},
+        {[&](const Node& repeat, std::vector<Type>& own) {
+           return loop_routine(static_cast<int>(repeat.payload), plan, own);
+         },
+         [&](NodeId id) { return descent_of(graph, id); }});
     groups_.merge(draft.groups);
     draft.keeps_start = !routine.in_full.empty();
     fill_in_place(graph, carried, draft);
@@ -234,6 +316,7 @@ class Scheduler {
 
   const Program& program_;
   Schedule schedule_;
+  std::vector<int> level_numbers_;  ///< Among the program's loops.
   // Of the block in hand.
   std::set<std::string> groups_;
   bool runs_often_ = false;
@@ -256,8 +339,10 @@ void for_each_kernel(const Routine& routine,
 void arrange_vector_loops(Schedule& schedule, const Plan& plan) {
   // Other routines are the same under all plans, so they are compiled once. Cutting keeps that quick.
   constexpr int kLongestOtherLoop = 1000;
-  for (Routine& routine : schedule.routines)
-    arrange_routine(routine, routine.info->in_step ? plan : Plan{.cutting = {.cut = kLongestOtherLoop}});
+  const Plan other{.cutting = {.cut = kLongestOtherLoop}};
+  for (Routine& routine : schedule.routines) arrange_routine(routine, routine.info->in_step ? plan : other);
+  for (Routine& level : schedule.levels)
+    arrange_routine(level, level.info->in_step ? Plan{.cutting = plan.cutting, .jam = plan.jam} : other);
 }
 
 Schedule make_schedule(const Program& program, const Plan& plan) { return Scheduler(program).run(plan); }

@@ -218,12 +218,21 @@ struct Lines {
   ArrayId slid = kNoArray;
 };
 
-using Task = std::variant<Evaluate, Kernel, Fill, Copy, Repeat, Tabulate, Collect, Lines>;
+/// Runs a level on the next coarser grid.
+struct Descent {
+  NodeId node = 0;
+  int level = 0;                   ///< Among the schedule's.
+  int first_argument = 0;          ///< Counting as Routine::first_component does.
+  std::vector<ArrayId> arguments;  ///< With kNoArray for a uniform one.
+  std::vector<ArrayId> results;
+};
+
+using Task = std::variant<Evaluate, Kernel, Fill, Copy, Repeat, Tabulate, Collect, Lines, Descent>;
 
 /// Whether it needs all earlier work done on the whole grid.
 [[nodiscard]] inline bool stands_alone(const Task& task) {
   return std::holds_alternative<Repeat>(task) || std::holds_alternative<Collect>(task) ||
-         std::holds_alternative<Lines>(task);
+         std::holds_alternative<Lines>(task) || std::holds_alternative<Descent>(task);
 }
 
 struct Routine {
@@ -235,6 +244,10 @@ struct Routine {
   std::vector<ArrayId> renaming;
   std::vector<Component> components;  ///< That the block reads and writes.
   int first_component = 0;            ///< Counting the program's, and then those of each loop.
+  /// Of a loop or a level: the array that stands for each of its own. Those of its components come first.
+  std::vector<ArrayId> own_arrays;
+  bool is_level_of_step = false;
+  bool interpolates = false;  ///< As a level's LoopBody has it.
   /// For a step that shifts nothing: all of it as one kernel, which works in place and can take many steps
   /// while its values stay in registers.
   std::optional<Kernel> ensemble;
@@ -247,6 +260,7 @@ struct Routine {
 struct Schedule {
   /// One for each BlockId, and then the one that restores the ghosts that a step leaves for the next.
   std::vector<Routine> routines;
+  std::vector<Routine> levels;  ///< Each comes after any other that it runs.
   /// Whether each step must be preceded by the time step's routine. If not, either the time step is constant
   /// or the step's result is the next one.
   bool time_step_stands_apart = false;

@@ -48,13 +48,18 @@ struct Draft {
   }
 };
 
-/// Schedules the body of a Repeat node, and gives the types of its arrays.
-using LoopScheduler = std::function<Routine(const Node& repeat, std::vector<Type>& arrays)>;
+/// For the blocks that a block runs.
+struct InnerSchedulers {
+  /// Schedules the body of a Repeat node, and gives the types of its arrays.
+  std::function<Routine(const Node& repeat, std::vector<Type>& arrays)> loop;
+  /// The task for a Descend node, with 0 in place of each array.
+  std::function<Descent(NodeId descend)> descent;
+};
 
 /// Cuts a block into kernels at its bounds, reductions and uniform loops. A costly value that several kernels
 /// need is stored by the first.
 [[nodiscard]] Draft cut_into_tasks(const Routine& routine, const Plan& plan, int axes,
-                                   RoutineProfiles profiles, const LoopScheduler& schedule_loop);
+                                   RoutineProfiles profiles, const InnerSchedulers& inner);
 
 /// Whether the bound's ghosts follow from its own operand and the parameters alone.
 [[nodiscard]] bool is_timeless(const Graph& graph, NodeId bound);

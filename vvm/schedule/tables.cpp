@@ -1,6 +1,7 @@
 #include "vvm/schedule/tables.hpp"
 
 #include <map>
+#include <numeric>
 #include <set>
 #include <utility>
 
@@ -99,6 +100,7 @@ class Lowering {
                           }),
         .arrays = list_of(array_infos(program_, schedule)),
         .profiles = list_of(schedule.profiles),
+        .evens_spacings = program_.geometry.is_plain(),
         .initial_block = static_cast<int>(BlockId::Initial),
         .step_block = static_cast<int>(BlockId::Step),
         .time_step_block = static_cast<int>(BlockId::TimeStep),
@@ -106,7 +108,7 @@ class Lowering {
     description.routines = list_of(schedule.routines, [&](Routine& routine) {
       is_timed_ = in_step_ = &routine == &schedule.routine(BlockId::Step);
       kernels_ = 0;
-      runtime::RoutineInfo info = info_of(routine, in_step_);
+      runtime::RoutineInfo info = info_of(routine);
       if (in_step_) {
         description.phase_count = PARAISO_FIRST_KERNEL + kernels_;
         description.loop_count = loops_;
@@ -114,6 +116,7 @@ class Lowering {
       }
       return info;
     });
+    description.levels = list_of(schedule.levels, [&](Routine& level) { return level_info(level); });
     for (int each = 0; Routine & routine : schedule.routines) routine.info = &description.routines[each++];
     return {kept_, keep(description)};
   }
@@ -135,6 +138,23 @@ class Lowering {
     return {kept->data(), static_cast<int>(kept->size())};
   }
 
+  runtime::List<int> arrays_among(std::span<const ArrayId> arrays) {
+    std::vector<int> used(arrays.begin(), arrays.end());
+    std::erase(used, kNoArray);
+    return list_of(used);
+  }
+
+  runtime::LevelInfo level_info(Routine& level) {
+    in_step_ = level.is_level_of_step;
+    is_timed_ = false;
+    kernels_ = 0;
+    level.info = keep(info_of(level));
+    const std::span<const ArrayId> own = level.own_arrays;
+    const std::size_t results = level.block.writes.size();
+    return {level.info, arrays_among(own), arrays_among(own.first(level.components.size()).subspan(results)),
+            arrays_among(own.first(results)), level.interpolates};
+  }
+
   void add_variants_of_step(Routine& step, runtime::RoutineInfo& info) {
     if (step.ensemble) {
       kernels_ = loops_ = 0;
@@ -145,11 +165,11 @@ class Lowering {
     for (Routine& whole : step.in_full) {
       kernels_ = 0;
       is_timed_ = false;
-      info.in_full = whole.info = keep(info_of(whole, true));
+      info.in_full = whole.info = keep(info_of(whole));
     }
   }
 
-  runtime::RoutineInfo info_of(Routine& routine, bool is_step) {
+  runtime::RoutineInfo info_of(Routine& routine) {
     std::vector<runtime::Task> tasks;
     bool may_fail = false;
     for_each_table_task(routine, [&]<class Source>(Source&& source) {
@@ -159,12 +179,16 @@ class Lowering {
       if constexpr (std::is_same_v<Source, Fill&>)
         may_fail = may_fail || std::ranges::any_of(source.rule_bodies, has_loop);
     });
+    std::vector<ArrayId> kept(routine.components.size());
+    std::iota(kept.begin(), kept.end(), 0);
+    if (!routine.own_arrays.empty()) std::copy_n(routine.own_arrays.begin(), kept.size(), kept.begin());
     return {.tasks = list_of(tasks),
             .renaming = list_of(routine.renaming),
+            .kept = arrays_among(kept),
             .result_count = static_cast<int>(routine.block.results.size()),
             .changes_fields = !routine.block.writes.empty(),
             .in_step = in_step_,
-            .fuses = is_step && !barrier_in(routine),
+            .fuses = in_step_ && !barrier_in(routine),
             .may_fail = may_fail,
             .extra = margins_of(extra_of(routine))};
   }
@@ -247,16 +271,11 @@ class Lowering {
 
   runtime::Task task_of(const Routine& routine, Repeat& repeat) {
     Routine& body = repeat.body[0];
-    const auto used = [&](std::size_t count) {
-      std::vector<int> arrays(repeat.arrays.begin(), repeat.arrays.begin() + static_cast<int>(count));
-      std::erase(arrays, kNoArray);
-      return list_of(arrays);
-    };
-    body.info = keep(info_of(body, false));
+    body.info = keep(info_of(body));
     return {.kind = TaskKind::Repeat,
             .repeat = keep(runtime::RepeatInfo{body.info, body.first_component,
                                                program_.loops[routine.block.graph[repeat.node].payload].site,
-                                               used(repeat.arrays.size()), used(body.components.size())})};
+                                               arrays_among(repeat.arrays)})};
   }
 
   runtime::Task task_of(const Routine& /*routine*/, Tabulate& tabulate) {
@@ -290,6 +309,12 @@ class Lowering {
                                              static_cast<int>(lines.results.size()),
                                              node.side == Side::High,
                                              {node.op == Op::Scan ? node.axis : -1, list_of(arrays)}})};
+  }
+
+  runtime::Task task_of(const Routine& /*routine*/, Descent& descent) {
+    return {.kind = TaskKind::Descent,
+            .descent = keep(runtime::DescentInfo{descent.level, arrays_among(descent.arguments),
+                                                 list_of(descent.results)})};
   }
 
   static runtime::Task task_of(const Routine& /*routine*/, Copy& copy) {

@@ -20,6 +20,9 @@ struct StartRoutine {};
 struct EnterLoop {
   const Repeat& repeat;
 };
+struct EnterLevel {
+  const Descent& descent;
+};
 struct HandOver {};
 
 /// Visits what each of the tasks in the routine's table stands for, in order.
@@ -32,6 +35,7 @@ void for_each_table_task(AnyRoutine& routine, const Visit& visit) {
   if (!routine.tasks.empty()) visit(StartRoutine{});
   for (auto& task : routine.tasks) {
     if (const auto* repeat = std::get_if<Repeat>(&task)) visit(EnterLoop{*repeat});
+    if (const auto* descent = std::get_if<Descent>(&task)) visit(EnterLevel{*descent});
     std::visit(visit, task);
     if (auto* kernel = std::get_if<Kernel>(&task)) std::ranges::for_each(kernel->row_fills, visit);
   }

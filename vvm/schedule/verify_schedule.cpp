@@ -131,6 +131,13 @@ class ScheduleVerifier {
     made_.at(lines.results[0]) = 1;
   }
 
+  void check(const Descent& descent) {
+    for (const ArrayId array : descent.arguments) {
+      if (array != kNoArray) check_read(array);
+    }
+    for (const ArrayId array : descent.results) made_.at(array) = 1;
+  }
+
   void check(const Repeat& repeat) const {
     const Routine& body = repeat.body[0];
     std::vector<ArrayId> carried(repeat.arrays.begin(), repeat.arrays.begin() + std::ssize(body.components));
@@ -161,6 +168,13 @@ void verify(const Program& program, const Schedule& schedule) {
     ScheduleVerifier(schedule, routine, made).check_routine(fields);
     for (const Routine& whole : routine.in_full)
       ScheduleVerifier(schedule, whole, made).check_routine(fields);
+  }
+  for (const Routine& level : schedule.levels) {
+    const runtime::LevelInfo& info =
+        schedule.description->levels[static_cast<int>(&level - schedule.levels.data())];
+    std::ranges::fill(made, 0);
+    for (const ArrayId array : info.arguments) made[array] = 1;
+    ScheduleVerifier(schedule, level, made).check_routine({info.results.begin(), info.results.end()});
   }
 }
 

@@ -132,7 +132,7 @@ define: |
 
   def _pace(w):
       rates = _crossing_rates(w)
-      return max(max(rates), cfl * (_joint_rate(rates) + max(_viscous_rate, _conductive_rate)))
+      return max(max(rates), cfl * (_joint_rate(rates) + (0 if splits_diffusion else max(_viscous_rate, _conductive_rate))))
 
   # What a wall lets in may be faster than anything inside.
   def _with_inflows(pace):

@@ -10,7 +10,7 @@ define: |
 
   # Twice the rate in an even gas, as `_face_density` may be twice a cell's.
   finite_volume._conductive_rate = grid_geometry._diffusion_rate(4 * gamma * thermal_diffusivity)
-equations: |
+diffusion: |
   d_dt(energy) = -sum(across(_heat_flux(cell_state, n), n) for n in range(axes))
 # A quarter of what is stable alone, since the flow's own limit applies as well.
-time_step: 0.125 / grid_geometry._greatest(grid_geometry._diffusion_rate(gamma * thermal_diffusivity))
+diffusion_time_step: 0.125 / grid_geometry._greatest(grid_geometry._diffusion_rate(gamma * thermal_diffusivity))

@@ -57,7 +57,7 @@ define: |
 
   # Twice the rate in an even gas, as `_face_density` may be twice a cell's.
   finite_volume._viscous_rate = grid_geometry._diffusion_rate(16/3 * kinematic_viscosity)
-equations: |
+diffusion: |
   d_dt(state) = grid_geometry._divergence(cell_state, [_flux(cell_state, n) for n in range(axes)], _flux_in_cells, true)
 # A quarter of what is stable alone, since the flow's own limit applies as well.
-time_step: 0.1 / grid_geometry._greatest(grid_geometry._diffusion_rate(kinematic_viscosity))
+diffusion_time_step: 0.1 / grid_geometry._greatest(grid_geometry._diffusion_rate(kinematic_viscosity))

@@ -52,6 +52,7 @@ struct Site {
   bool is_loop;
   std::array<int, 3> staggered;
   std::vector<int> shown;  ///< For each `{}` in the text, a result of the check block.
+  bool shows_value;        ///< If so, the failure holds the value for its one `{}`.
 };
 
 struct Catalogue {
@@ -64,6 +65,7 @@ struct Catalogue {
   int unsettle_block;
   /// From the present parameters it gives each parameter, and then each axis's cells and two ends.
   int defaults_block;
+  int refresh_block;  ///< Negative if no field has `equals`.
   int check_block;
   int check_results;
   int asked_cell;  ///< The first of the components that choose where the check block's results are from.

@@ -34,13 +34,20 @@ std::vector<double> shown_at(mysolver_solver& solver, const Site& site, const In
 
 }  // namespace
 
+void refresh(mysolver_solver& solver) {
+  if (!solver.is_fresh && catalogue().refresh_block >= 0)
+    check(solver, paraiso_run_block(solver.core.get(), catalogue().refresh_block, nullptr, 0));
+  solver.is_fresh = true;
+}
+
 void run_checks(mysolver_solver& solver) {
   std::vector<paraiso_scalar> results(catalogue().check_results);
   const paraiso_status status = paraiso_run_block(solver.core.get(), catalogue().check_block, results.data(),
                                                   catalogue().check_results);
   const paraiso_failure failure = paraiso_get_failure(solver.core.get());
-  if (status != PARAISO_FAILED || catalogue().sites.at(failure.site).is_loop) return check(solver, status);
+  if (status != PARAISO_FAILED) return check(solver, status);
   const Site& site = catalogue().sites.at(failure.site);
+  if (site.is_loop || site.shows_value) return check(solver, status);
   const paraiso_settings& grid = solver.settings;
   std::string text = site.location + ": " + moment_of(solver);
   if (failure.has_cell != 0) {

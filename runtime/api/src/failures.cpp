@@ -1,6 +1,7 @@
 #include <cmath>
 #include <cstdio>
 
+#include "runtime/exec/failure_texts.hpp"
 #include "state.hpp"
 
 namespace paraiso::library {
@@ -38,10 +39,11 @@ void keep_worse(void* into, const void* from) {
 
 std::string text_of(const paraiso_failure& failure) {
   const Site& site = catalogue().sites.at(failure.site);
-  std::string text =
-      site.location +
-      (site.is_loop ? ": a 'while' took more than run.max_passes" : ": assertion failed: " + site.text) +
-      ", after " + std::to_string(failure.step_count) + " steps";
+  std::string text = site.location +
+                     (site.is_loop       ? ": a 'while' took more than run.max_passes"
+                      : site.shows_value ? ": " + runtime::with_values(site.text, {failure.value})
+                                         : ": assertion failed: " + site.text) +
+                     ", after " + std::to_string(failure.step_count) + " steps";
   for (int axis = 0; failure.has_cell != 0 && axis < catalogue().axes; ++axis)
     text += (axis == 0 ? ", at cell (" : ", ") + std::to_string(failure.cell[axis]);
   return failure.has_cell != 0 ? text + ")" : text;

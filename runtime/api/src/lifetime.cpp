@@ -16,6 +16,7 @@ void initialize(mysolver_solver& solver) {
   paraiso_set_clock(solver.core.get(), {});
   solver.is_checked = false;
   check(solver, paraiso_run_block(solver.core.get(), catalogue().initial_block, nullptr, 0));
+  solver.is_fresh = true;
 }
 
 mysolver_status create(const mysolver_settings* settings, mysolver_solver** result,
@@ -32,6 +33,7 @@ mysolver_status create(const mysolver_settings* settings, mysolver_solver** resu
 }
 
 void advance(mysolver_solver& solver, Index steps, double until) {
+  refresh(solver);
   if (!solver.is_checked) run_checks(solver);
   solver.is_checked = true;
   const paraiso_status status =
@@ -173,5 +175,6 @@ mysolver_status mysolver_set_clock(mysolver_solver* solver, double time, int64_t
     if (!std::isfinite(time) || step_count < 0)
       refuse("the time is not finite, or the count of steps is negative");
     paraiso_set_clock(required(solver).core.get(), {.time = time, .step_count = step_count});
+    solver->is_fresh = false;
   });
 }

@@ -14,6 +14,7 @@ struct mysolver_solver {
   int ranks_on_node = 1;
   bool column_major = false;
   bool is_checked = false;  ///< Whether the recipe's `check` has seen the starting state.
+  bool is_fresh = false;    ///< Whether the fields with `equals` follow from all that has been set.
   std::int64_t batch = 1;   ///< The time blocks that take a moment.
   paraiso_settings settings{};
   std::vector<paraiso_scalar> parameters;
@@ -40,6 +41,9 @@ mysolver_status guarded(const std::function<void()>& work) noexcept;
 /// Runs `work`, which does not talk to other ranks. If it fails on any, this throws on all.
 void together(const mysolver_solver& solver, const std::function<void()>& work);
 void check(const mysolver_solver& solver, paraiso_status status);
+
+/// Works the fields with `equals` out again, if anything has been set.
+void refresh(mysolver_solver& solver);
 
 /// Throws at the first false assertion of the recipe's `check`.
 void run_checks(mysolver_solver& solver);

@@ -191,7 +191,8 @@ mysolver_status mysolver_check_shape(mysolver_solver* solver, const char* name, 
 mysolver_status mysolver_field(mysolver_solver* solver, const char* name, double* values, int64_t count) {
   return guarded([&] {
     const Quantity& field = named(catalogue().fields, name, "field");
-    check(required(solver), paraiso_run_block(required(solver).core.get(), field.block, nullptr, 0));
+    refresh(required(solver));
+    check(*solver, paraiso_run_block(solver->core.get(), field.block, nullptr, 0));
     // All ranks must go on to the next block, even one whose array is refused.
     const mysolver_status status = guarded([&] { fetch(*solver, field, values, count); });
     if (field.block == catalogue().settle_block)
@@ -213,6 +214,7 @@ mysolver_status mysolver_set_field(mysolver_solver* solver, const char* name, co
         require_whole(values, count, name, field.axes.empty() ? -0x1p53 : INT32_MIN,
                       field.axes.empty() ? 0x1p53 : INT32_MAX);
     });
+    solver->is_fresh = false;
     store(*solver, field, array_of(*solver, field), solver->column_major, values);
   });
 }
@@ -223,8 +225,9 @@ mysolver_status mysolver_diagnostic(mysolver_solver* solver, const char* name, d
     const Quantity& diagnostic = named(catalogue().diagnostics, name, "diagnostic");
     const std::vector<bool>& is_real = catalogue().real_diagnostics;
     std::vector<paraiso_scalar> results(is_real.size());
-    check(required(solver), paraiso_run_block(required(solver).core.get(), diagnostic.block, results.data(),
-                                              static_cast<int>(results.size())));
+    refresh(required(solver));
+    check(*solver, paraiso_run_block(solver->core.get(), diagnostic.block, results.data(),
+                                     static_cast<int>(results.size())));
     checked_array(*solver, diagnostic, values, count);
     for (Index slot = 0; slot < count; ++slot) {
       const int result = diagnostic.slots[slot];
@@ -247,6 +250,7 @@ mysolver_status mysolver_set_parameter(mysolver_solver* solver, const char* name
     const Parameter& parameter = named(catalogue().parameters, name, "parameter");
     const int number = static_cast<int>(&parameter - catalogue().parameters.data());
     required(solver).parameters[number] = scalar_for(parameter, value);
+    solver->is_fresh = false;
     check(*solver, paraiso_set_parameter(solver->core.get(), number, solver->parameters[number]));
   });
 }
@@ -267,6 +271,7 @@ mysolver_status mysolver_set_table(mysolver_solver* solver, const char* name, co
     for (Index place = 0; place < count; ++place)
       entries[required(solver).column_major ? place : transposed(place, lengths)] =
           (&required(values))[place];
+    solver->is_fresh = false;
     check(*solver, paraiso_set_table(solver->core.get(), static_cast<int>(&table - catalogue().tables.data()),
                                      shape, entries.data()));
   });

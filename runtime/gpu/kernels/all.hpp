@@ -19,7 +19,9 @@ using runtime::Bound;
 using runtime::BoxWork;
 using runtime::CollectInfo;
 using runtime::ComponentInfo;
+using runtime::DescentInfo;
 using runtime::Layout;
+using runtime::LevelInfo;
 using runtime::LinesInfo;
 using runtime::profile_entry;
 using runtime::ProfileInfo;
@@ -31,7 +33,7 @@ using runtime::WindowShape;
 // NOLINTEND(misc-unused-using-decls)
 
 /// `Dispatch` calls generated functions by number.
-template <class Dispatch, bool kCollects>
+template <class Dispatch, bool kCollects, bool kResamples>
 constexpr Module module_of(Module module) {
   module.run_scalar_tasks_and_wraps = run_scalar_tasks_and_wraps<Dispatch>;
   module.apply_rules = apply_rules<Dispatch>;
@@ -42,6 +44,7 @@ constexpr Module module_of(Module module) {
     module.add_to_totals = add_to_totals<Dispatch>;
     module.store_totals = store_totals<Dispatch>;
   }
+  if constexpr (kResamples) module.resample = resample<Dispatch>;
   return module;
 }
 

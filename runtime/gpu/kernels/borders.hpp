@@ -57,6 +57,20 @@ __global__ void transfer(const Solver* solver, const __grid_constant__ Transfers
 }
 
 template <class Dispatch>
+__global__ void resample(const Solver* solver, const __grid_constant__ ResampleJob job) {
+  if (solver->halted != 0) return;
+  const auto read = [&](Index i, Index j, Index k) {
+    return reinterpret_cast<const Real*>(
+        job.source.origin)[i * job.stride + j * job.source.row + k * job.source.plane];
+  };
+  const Transfer& box = job.box;
+  for_own_entries(box.extents[0], box.extents[1], box.extents[2], [&](Index i, Index j, Index k) {
+    *reinterpret_cast<Real*>(box.to + offset_by(box.to_strides, i, j, k)) =
+        math::resampled<Real>(job.taps[0][i], job.taps[1][j], job.taps[2][k], read);
+  });
+}
+
+template <class Dispatch>
 __global__ void copy_slices(const Solver* solver) {
   const Slice& slice = solver->slices[blockIdx.y];
   if (slice.is_due) copy_entries(slice.transfer);

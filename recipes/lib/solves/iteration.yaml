@@ -1,0 +1,59 @@
+description: What all solves share, from their tolerance to their stopping rule.
+# Conjugate gradients: Hestenes & Stiefel (1952), J. Res. Natl. Bur. Stand. 49, 409. In the flexible form, which allows a
+# preconditioner that is not symmetric: Notay (2000), SIAM J. Sci. Comput. 22, 1444.
+parameters:
+  solve_tolerance: 1e-10 if machine_epsilon < 1e-10 else 1e-5
+counters: {_iterations: int}
+diagnostics: {solve_iterations: _iterations}
+define: |
+  def _greatest(v):
+      return max(members(grid_max(abs(v))))
+
+  # The problem says what `operator` is to give its `source`, and has an `approximate` inverse. If it `floats`, a constant
+  # can be added to its solution. It is stuck after `patience` passes that do not halve the residual.
+  def _solved(problem, u):
+      def levelled(v):
+          mean = grid_mean(v)
+          return v - (mean if problem.floats and abs(mean) > 4 * machine_epsilon * grid_max(abs(v)) else 0)
+      cold = ruled_change(problem.source - problem.operator(ruled_like(0, u)), u)
+      excess = grid_mean(cold) if problem.floats else 0
+      # Squares may be out of range.
+      scale = 1 / max(_greatest(cold), least_real)
+      def size(r):
+          return sqrt(sum(members(grid_sum((r * scale)^2))) / product(cells))
+      def dot(a, b):
+          return sum(members(grid_mean(min(1 / least_real, a * scale) * (b * scale))))
+      warm = ruled_change(problem.source - problem.operator(u), u) - excess
+      first = size(cold - excess)
+      wanted = max(solve_tolerance, machine_epsilon) * first + 2 * machine_epsilon * abs(excess) * scale
+      is_warm = size(warm) < 0.9 * first
+      v = levelled(u) if is_warm else ruled_like(0, u)
+      r = warm if is_warm else cold - excess
+      left = size(warm) if is_warm else first
+      halved = left
+      passes = 0
+      deadline = problem.patience
+      direction = 0 * r
+      image = 0 * r
+      curvature = 1.0
+      while left > wanted and passes < deadline:
+          change = ruled_change(problem.approximate(r), u)
+          if problem.is_accelerated:
+              direction = ruled_change(change - dot(change, image) / curvature * direction, u)
+              image = ruled_change(problem.operator(direction), u)
+              curvature = dot(direction, image)
+              length = dot(direction, r) / curvature
+              v += length * direction
+              r -= length * image + (grid_mean(r) if problem.floats else 0)
+          else:
+              v += change
+              r -= problem.operator(change)
+          left = size(r)
+          passes += 1
+          if left < halved / 2:
+              halved = left
+              deadline = passes + problem.patience
+      _iterations = max(_iterations, passes)
+      rounding = 4 * machine_epsilon * _greatest(problem.diagonal * v) * scale
+      assert left <= wanted or left <= min(rounding, 1e-2 * first), "this solve does not converge: its residual is {} of that for a start of zero", left / first
+      return ruled_like(levelled(v), u)
