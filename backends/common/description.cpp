@@ -111,12 +111,11 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
   std::vector<std::string> levels;
   for (const runtime::LevelInfo& level : info.levels) {
     const vvm::Routine& routine = schedule.levels[levels.size()];
-    const std::array lists = {out.table("int", routine.name + "_arrays", level.arrays),
-                              out.table("int", routine.name + "_arguments", level.arguments),
-                              out.table("int", routine.name + "_results", level.results)};
-    levels.push_back(fmt::format(
-        "{{.routine = &{}::kRoutine, .arrays = {}, .arguments = {}, .results = {}, .interpolates = {}}}",
-        routine_namespace(routine), lists[0], lists[1], lists[2], level.interpolates));
+    const std::string arguments = out.table("int", routine.name + "_arguments", level.arguments);
+    const std::string results = out.table("int", routine.name + "_results", level.results);
+    levels.push_back(
+        fmt::format("{{.routine = &{}::kRoutine, .arguments = {}, .results = {}, .interpolates = {}}}",
+                    routine_namespace(routine), arguments, results, level.interpolates));
   }
   const std::array tables = {out.table("ComponentInfo", "kComponents", components),
                              out.table("TableInfo", "kTables", lookup_tables),

@@ -43,9 +43,10 @@ class RoutineEmitter {
     const std::string tasks = out_.table("Task", "kTasks", rows_);
     const std::string renaming = out_.table("int", "kRenaming", info.renaming);
     const std::string kept = out_.table("int", "kKept", info.kept);
+    const std::string own = out_.table("int", "kOwn", info.own);
     const auto definition = out_.definition("constexpr RoutineInfo kRoutine =");
-    out_.line(".tasks = {}, .renaming = {}, .kept = {}, .result_count = {}, .changes_fields = {},", tasks,
-              renaming, kept, info.result_count, info.changes_fields);
+    out_.line(".tasks = {}, .renaming = {}, .kept = {}, .own = {},", tasks, renaming, kept, own);
+    out_.line(".result_count = {}, .changes_fields = {},", info.result_count, info.changes_fields);
     out_.line(".in_step = {}, .fuses = {}, .may_fail = {}, .extra = {},", info.in_step, info.fuses,
               info.may_fail, margins(info.extra));
     if (routine_.ensemble) out_.line(".ensemble = &kEnsemble,");
@@ -189,10 +190,8 @@ class RoutineEmitter {
     const vvm::Routine& body = repeat.body[0];
     const runtime::RepeatInfo& info = *next_task().repeat;
     RoutineEmitter(out_, program_, body, dialect_, scope_).emit();
-    const std::string arrays = out_.table("int", body.name + "_arrays", info.arrays);
-    out_.line(
-        "constexpr RepeatInfo {} = {{.body = &{}::kRoutine, .condition = {}, .site = {}, .arrays = {}}};",
-        body.name, routine_namespace(body), info.condition, info.site, arrays);
+    out_.line("constexpr RepeatInfo {} = {{.body = &{}::kRoutine, .condition = {}, .site = {}}};", body.name,
+              routine_namespace(body), info.condition, info.site);
     add_row("Repeat", ".repeat = &" + body.name);
   }
 

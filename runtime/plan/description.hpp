@@ -145,7 +145,6 @@ struct RepeatInfo {
   const RoutineInfo* body;
   int condition;  ///< Which of the uniform fields.
   int site;
-  List<int> arrays;  ///< All that it uses.
 };
 
 /// Generated scalar code that acts on a box.
@@ -185,7 +184,6 @@ struct LinesInfo {
 /// A routine for the coarser grids, each of which has arrays of its own under the same numbers.
 struct LevelInfo {
   const RoutineInfo* routine;
-  List<int> arrays;  ///< All that it uses.
   List<int> arguments;
   List<int> results;
   bool interpolates;  ///< If so, the results have their first ghosts at walls.
@@ -222,6 +220,7 @@ struct RoutineInfo {
   List<Task> tasks;
   List<int> renaming;  ///< At the end, array a becomes what array `renaming[a]` was.
   List<int> kept;      ///< The arrays that hold its components, after that.
+  List<int> own;       ///< Of a loop or a level: all the arrays that it uses. It must leave the others alone.
   int result_count;
   bool changes_fields;
   bool in_step;   ///< It is the step, the step in full, or a loop or a level that they run.

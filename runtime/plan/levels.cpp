@@ -95,7 +95,7 @@ LevelDescription::LevelDescription(const Description& finest) : Description(fine
   std::array<int, 2> positions{};
   for (const LevelInfo& level : finest.levels) {
     routines_.push_back(*level.routine);
-    for (const int array : level.arrays) {
+    for (const int array : level.routine->own) {
       ArrayInfo& info = arrays_[array];
       if (info.position < 0) info.position = positions[static_cast<int>(info.pool)]++;
     }

@@ -41,7 +41,7 @@ Accesses accesses_of(const Task& task) {
       break;
     case Task::Kind::Repeat:
       for (const int array : task.repeat->body->kept) accesses.reads.push_back({array, {}});
-      accesses.writes = {task.repeat->arrays.begin(), task.repeat->arrays.end()};
+      accesses.writes = {task.repeat->body->own.begin(), task.repeat->body->own.end()};
       accesses.box = task.repeat->body->extra;
   }
   return accesses;
@@ -71,6 +71,7 @@ std::vector<const KernelInfo*> Stretch::kernels() const {
 bool is_live_after(const Description& description, const Stretch& stretch, int array) {
   const RoutineInfo& routine = *stretch.routine;
   if (routine.in_full != nullptr && array < description.components.size()) return true;
+  if (routine.own.size() > 0 && !routine.own.contains(array)) return array < description.arrays.size();
   for (int position = stretch.last + 1; position < routine.tasks.size(); ++position) {
     const Accesses later = accesses_of(routine.tasks[position]);
     if (std::ranges::count(later.reads, array, &Accesses::Read::array) > 0) return true;

@@ -151,7 +151,7 @@ class Lowering {
     level.info = keep(info_of(level));
     const std::span<const ArrayId> own = level.own_arrays;
     const std::size_t results = level.block.writes.size();
-    return {level.info, arrays_among(own), arrays_among(own.first(level.components.size()).subspan(results)),
+    return {level.info, arrays_among(own.first(level.components.size()).subspan(results)),
             arrays_among(own.first(results)), level.interpolates};
   }
 
@@ -185,6 +185,7 @@ class Lowering {
     return {.tasks = list_of(tasks),
             .renaming = list_of(routine.renaming),
             .kept = arrays_among(kept),
+            .own = arrays_among(routine.own_arrays),
             .result_count = static_cast<int>(routine.block.results.size()),
             .changes_fields = !routine.block.writes.empty(),
             .in_step = in_step_,
@@ -272,10 +273,10 @@ class Lowering {
   runtime::Task task_of(const Routine& routine, Repeat& repeat) {
     Routine& body = repeat.body[0];
     body.info = keep(info_of(body));
-    return {.kind = TaskKind::Repeat,
-            .repeat = keep(runtime::RepeatInfo{body.info, body.first_component,
-                                               program_.loops[routine.block.graph[repeat.node].payload].site,
-                                               arrays_among(repeat.arrays)})};
+    return {
+        .kind = TaskKind::Repeat,
+        .repeat = keep(runtime::RepeatInfo{body.info, body.first_component,
+                                           program_.loops[routine.block.graph[repeat.node].payload].site})};
   }
 
   runtime::Task task_of(const Routine& /*routine*/, Tabulate& tabulate) {
