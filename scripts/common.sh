@@ -13,7 +13,7 @@ test_packages=("${build_packages[@]}" libgtest-dev libgmock-dev python3 python3-
 [[ $(uname -m) != x86_64 ]] || test_packages+=(g++-aarch64-linux-gnu qemu-user)
 # Earlier versions of clang-tidy also search the system's headers, which takes three times as long.
 clang_tidy=clang-tidy-22
-lint_packages=("${test_packages[@]}" clang-format "$clang_tidy" python3-venv)
+lint_packages=("${test_packages[@]}" clang-format "$clang_tidy" python3-venv libhypre-dev libfftw3-dev)
 
 say() { echo "paraiso: $*" >&2; }
 

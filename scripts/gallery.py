@@ -24,7 +24,8 @@ class Picture:
     options: tuple[str, ...] = ()
     on_mesh: bool = False  # The grid is stretched or curved, and the recipe's `cartesian` places it.
     is_logarithmic: bool = False
-    cut: int = 2  # Of a grid with three axes, it shows the lowest plane along this one.
+    cut: int = 2  # Of a grid with three axes, it shows a plane along this one.
+    plane: int = 0
 
 
 SQUARE, BOX = (0, 1, 0, 1), (-1, 1, -1, 1)
@@ -58,6 +59,11 @@ PICTURES = {
         "magnetic_field", (-0.5, 0.5, 0, 1), "RdBu_r", 1, ("--until=9", "--cells=32x8x32", "--set=noise=0.3"), cut=1
     ),
     "convection": Picture("temperature", (0, 2, 0, 1), options=("--cells=192x96", "--until=30")),
+    "jeans_collapse": Picture("rho", SQUARE, is_logarithmic=True),
+    "polytrope": Picture("rho", (-1.5, 1.5, -1.5, 1.5), plane=32),
+    "taylor_green": Picture("pressure", (0, 2 * np.pi, 0, 2 * np.pi), "RdBu_r"),
+    "lid_driven_cavity": Picture("speed", SQUARE),
+    "rayleigh_benard": Picture("warmth", (0, 2.016, 0, 1), "RdBu_r"),
     "gray_scott": Picture("v", (0, 2.5, 0, 2.5), "viridis"),
 }
 
@@ -69,7 +75,7 @@ def final_values(paraiso: str, recipe: str, picture: Picture) -> tuple[np.ndarra
         subprocess.run([paraiso, "run", recipe, output, "--out", scratch, *picture.options], check=True)
         values, places = (np.load(Path(scratch, f"{name}_0000.npy")) for name in (picture.value, "cartesian"))
     values = values if picture.component is None else values[..., picture.component]
-    return (values.take(0, picture.cut) if values.ndim == 3 else values), places
+    return (values.take(picture.plane, picture.cut) if values.ndim == 3 else values), places
 
 
 def draw(values: np.ndarray, places: np.ndarray, picture: Picture, file: Path) -> None:

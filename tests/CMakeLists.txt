@@ -69,7 +69,7 @@ set_tests_properties(nvcc PROPERTIES SKIP_REGULAR_EXPRESSION "cannot run the CUD
 paraiso_test(schedule random_programs)
 paraiso_test(runtime paraiso_dsl paraiso_toolchain)
 target_sources(runtime_tests PRIVATE ../runtime/exec/executor.cpp ../runtime/exec/routines.cpp ../runtime/exec/lines.cpp
-  ../runtime/cpu/team.cpp)
+  ../runtime/exec/coarser_grids.cpp ../runtime/exec/resampling.cpp ../runtime/cpu/team.cpp)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(runtime_tests PRIVATE OpenMP::OpenMP_CXX)
 paraiso_test(tuner paraiso_dsl paraiso_tuner)
@@ -122,7 +122,7 @@ endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the path.
 find_program(PARAISO_PYTHON python3 HINTS /usr/bin REQUIRED)
-set(needs_mpi "/(cluster|outputs|ranks|libraries)/|test_(gpu|gpu_libraries|ptx|install|report|view|recipes|faults|docs|checks)\\.py")
+set(needs_mpi "/(cluster|outputs|ranks|libraries)/|test_(gpu|gpu_libraries|ptx|install|report|view|recipes|faults|docs|checks|solves)\\.py")
 file(GLOB suites CONFIGURE_DEPENDS cli/*/test_*.py)
 foreach(suite IN LISTS suites)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "cli_\\1" name ${suite})

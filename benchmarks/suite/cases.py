@@ -9,6 +9,9 @@ YARDSTICK = "yardstick"
 PLAIN_LOOP = "plain loop"
 BLAST = "tuned blast"
 ATHENA = "Athena++"
+HYPRE = "hypre"
+FFTW = "FFTW"  # It solves another problem, so it is only there for scale.
+WITHOUT = "the same without"
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,8 @@ class Case:
     has_roofline: bool = True
     # For a rival whose scheme differs in details: how far a diagnostic may then stray, as a share of it.
     leeway: Mapping[str, float] = field(default_factory=dict)
+    without: tuple[str, ...] = ()  # the settings that make that rival
+    counts_time: bool = False  # Whether that rival's speed counts by the time that its steps cover.
 
     @property
     def title(self) -> str:
@@ -56,6 +61,7 @@ def _cube(side: int) -> tuple[int, ...]:
     return (side,) * 3
 
 
+_GAS = "euler, godunov, plm, hllc, vl2"
 _HEAT_PEERS = ("Devito", "pystencils")
 _ENERGIES = (
     "diagnostics.total_energy=grid_sum(energy) * volume",
@@ -102,6 +108,33 @@ CASES = (
     Case("lattice_channel", "D3Q19, walls", Problem("lattice_channel", _cube(128), 48), ("lbmpy",), 1.0),
     Case("elastic", "Elastic wave, walls", Problem("elastic", _cube(192), 24), (BLAST,), None),
     Case("bssn", "BSSN, RK4", Problem("puncture", _cube(96), 3), (BLAST,), None),
+    Case(
+        "poisson",
+        "Poisson solves, walls",
+        Problem("poisson", _cube(256), 4, amplification=100),
+        (HYPRE, FFTW),
+        4.0,
+        False,
+    ),
+    Case(
+        "collapse",
+        "Self-gravity",
+        Problem("collapse", _cube(128), 20),
+        (WITHOUT,),
+        1 / 3,
+        False,
+        without=(f"use=[{_GAS}]",),
+    ),
+    Case(
+        "viscous",
+        "Super time steps",
+        Problem("viscous_gas", _cube(96), 6),
+        (WITHOUT,),
+        4.0,
+        False,
+        without=(f"use=[{_GAS}, viscosity]",),
+        counts_time=True,
+    ),
     Case("life", "Life", Problem("life", (4096, 4096), 192, "single", amplification=0), (PLAIN_LOOP,), 2.0),
     Case(
         "mandelbrot",

@@ -78,6 +78,21 @@ class Blast:
         return Run(speed, {})
 
 
+class Without:
+    """The same recipe without what is measured, tuned too."""
+
+    def __init__(self, tuned: Paraiso, own: Paraiso, counts_time: bool) -> None:
+        self._paraiso = tuned
+        self._worth = tuned.run().diagnostics["time"] / own.run().diagnostics["time"] if counts_time else 1
+        self.settings = ""
+
+    def run(self) -> Run:
+        speed = self._paraiso.run().speed * self._worth
+        worth = "" if self._worth == 1 else f", with {1 / self._worth:.0f} steps counted as one"
+        self.settings = f"`{self._paraiso.settings}`{worth}"
+        return Run(speed, {})
+
+
 class Yardstick:
     """A recipe's hand-scheduled twin, at the best of its settings."""
 

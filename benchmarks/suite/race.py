@@ -6,13 +6,14 @@ import shutil
 import sys
 import tempfile
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 from .athena import Athena
-from .cases import ATHENA, BLAST, PLAIN_LOOP, YARDSTICK, Case, Problem
-from .contestants import BenchmarkError, Blast, Contestant, Paraiso, Peer, PlainLoop, Run, Yardstick
+from .cases import ATHENA, BLAST, FFTW, HYPRE, PLAIN_LOOP, WITHOUT, YARDSTICK, Case, Problem
+from .contestants import BenchmarkError, Blast, Contestant, Paraiso, Peer, PlainLoop, Run, Without, Yardstick
+from .poisson import PoissonPeer
 from .results import TUNED, UNTUNED, Result
 from .roofline import Roofline
 
@@ -81,6 +82,12 @@ def race(case: Case, rules: Rules, conditions: str) -> Result:
                 contestants[name] = Blast(
                     tuned_paraiso(rules.paraiso, Blast.problem_for(problem), rules.threads, rules.budget)
                 )
+            elif name == WITHOUT:
+                other = replace(problem, settings=problem.settings + case.without)
+                plain = tuned_paraiso(rules.paraiso, other, rules.threads, rules.budget)
+                contestants[name] = Without(plain, tuned, case.counts_time)
+            elif name in (HYPRE, FFTW):
+                contestants[name] = PoissonPeer(name, problem, rules.threads, folder)
             elif name == PLAIN_LOOP:
                 contestants[name] = PlainLoop(problem, rules.threads, folder)
             else:

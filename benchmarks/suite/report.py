@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from .cases import Case
+from .cases import FFTW, Case
 from .contestants import BenchmarkError
 from .results import TUNED, UNTUNED, Result
 
@@ -40,7 +40,7 @@ def millions(speed: float) -> str:
 
 
 def speed_row(case: Case, result: Result) -> list[str]:
-    baseline = max(result.rivals, key=result.speed)
+    baseline = max((name for name in result.rivals if name != FFTW), key=result.speed)
     shares = result.speed_on_one_thread / result.roof_on_one_thread, result.speed(TUNED) / result.roof_on_all_threads
     return [
         case.title,

@@ -37,7 +37,10 @@ class NextToWall {
   }
 
   [[nodiscard]] std::optional<vvm::Value> read(const vvm::Node& node, const vvm::Offset& offset) const {
-    return is_inside(node, offset) ? std::optional(graph_.shifted(node.inputs[0], offset)) : std::nullopt;
+    if (!is_inside(node, offset)) return std::nullopt;
+    // The chain of a uniform value needs no array.
+    const vvm::Value start = graph_.inside(node.inputs[0], node.extra);
+    return graph_[start].uniform && offset == vvm::Offset{} ? start : graph_.shifted(node.inputs[0], offset);
   }
 
   // NOLINTNEXTLINE(performance-unnecessary-value-param): building would invalidate a reference

@@ -24,11 +24,11 @@ class CpuResampling final : public Resampling {
     const Index rows = height * std::ssize(taps_[2]);
     const Index parts = target_.threads.parts_for(volume(box_) / 4);
     target_.threads.share(parts, [&](Index part, int thread) {
-      for (Index each = rows * part / parts; each < rows * (part + 1) / parts; ++each) {
-        const Index j = each % height;
-        const Index k = each / height;
+      const Interval own = {rows * part / parts, rows * (part + 1) / parts};
+      for (Index each = own.begin, j = each % height, k = each / height; each < own.end; ++each) {
         T* results = reinterpret_cast<T*>(target.row(box_.begin[1] + j, box_.begin[2] + k));
         resamplers_[thread].run(taps_[1][j], taps_[2][k], row, stride, results + box_.begin[0] * stride);
+        if (++j == height) std::tie(j, k) = std::pair(0, k + 1);
       }
     });
   }

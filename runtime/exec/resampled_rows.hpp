@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runtime/math/resampling.hpp"
-#include "runtime/plan/description.hpp"
+#include "runtime/plan/intervals.hpp"
 
 namespace paraiso::runtime {
 
@@ -30,12 +30,13 @@ class RowResampler {
         entry.weights[tap] = static_cast<T>(each.weights[tap]);
       }
     }
+    find_pattern();
   }
 
   /// `row(j, k)` points to entry 0 of a source. Its entries and those of `results` lie `stride` apart.
   template <class Row>
   void run(const math::Taps& y, const math::Taps& z, const Row& row, Index stride, T* results) {
-    Rows rows{};
+    Rows rows;  // NOLINT(cppcoreguidelines-pro-type-member-init): zeroing it takes as long as a short row
     int count = 0;
     for (int c = 0; c < z.count; ++c) {
       for (int b = 0; b < y.count; ++b, ++count) {
@@ -47,7 +48,12 @@ class RowResampler {
       stride == 1 ? add_rows<kCount>(rows, std::integral_constant<Index, 1>{})
                   : add_rows<kCount>(rows, stride);
     });
-    with_count<0, 1, 2, 3>(count_, [&]<int kCount>() { add_columns<kCount>(stride, results); });
+    if (stride != 1 || pattern_.begin == pattern_.end)
+      return add_columns({0, std::ssize(entries_)}, stride, results);
+    add_columns({0, pattern_.begin}, 1, results);
+    with_count<1, 2>(count_,
+                     [&]<int kCount>() { doubles_ ? double_up<kCount>(results) : halve<kCount>(results); });
+    add_columns({pattern_.end, std::ssize(entries_)}, 1, results);
   }
 
  private:
@@ -79,20 +85,66 @@ class RowResampler {
     }
   }
 
-  template <int kCount>
-  void add_columns(Index stride, T* results) const {
+  void add_columns(const Interval& range, Index stride, T* results) const {
     const T* const columns = columns_.data();
-    for (const Entry& entry : entries_) {
-      T sum = 0;
+    with_count<0, 1, 2, 3>(count_, [&]<int kCount>() {
+      for (Index i = range.begin; i < range.end; ++i) {
+        T sum = 0;
 #pragma GCC unroll 3
-      for (int tap = 0; tap < kCount; ++tap) sum += entry.weights[tap] * columns[entry.columns[tap]];
-      *results = sum;
-      results += stride;
+        for (int tap = 0; tap < kCount; ++tap)
+          sum += entries_[i].weights[tap] * columns[entries_[i].columns[tap]];
+        results[i * stride] = sum;
+      }
+    });
+  }
+
+  /// Where one grid has twice the cells of the other, the taps repeat but for the ends, and so need no table.
+  void find_pattern() {
+    const Interval inner = {1, 1 + round_down(std::ssize(entries_) - 2, 2)};
+    if (inner.size() < 4 || count_ > 2) return;
+    doubles_ = entries_[3].columns[0] == entries_[1].columns[0] + 1;
+    for (Index i = inner.begin; i < inner.end; ++i) {
+      const Entry& model = entries_[doubles_ ? 2 - i % 2 : 1];
+      const Index first = model.columns[0] + (doubles_ ? (i - 1) / 2 : 2 * (i - 1));
+      if (entries_[i].weights != model.weights || entries_[i].columns[0] != first ||
+          entries_[i].columns[count_ - 1] != first + count_ - 1)
+        return;
+    }
+    pattern_ = inner;
+  }
+
+  template <int kCount>
+  [[nodiscard]] static T weighted(const std::array<T, 3>& weights, const T* columns) {
+    const T first = T{0} + weights[0] * columns[0];
+    return kCount == 1 ? first : first + weights[1] * columns[kCount - 1];
+  }
+
+  template <int kCount>
+  void halve(T* results) const {
+    const std::array<T, 3> weights = entries_[1].weights;
+    const T* const columns = columns_.data() + entries_[1].columns[0];
+    const Index length = pattern_.size();
+#pragma omp simd
+    for (Index i = 0; i < length; ++i) results[1 + i] = weighted<kCount>(weights, columns + 2 * i);
+  }
+
+  template <int kCount>
+  void double_up(T* results) const {
+    const Entry odd = entries_[1];
+    const Entry even = entries_[2];
+    const T* const columns = columns_.data();
+    const Index pairs = pattern_.size() / 2;
+#pragma omp simd
+    for (Index i = 0; i < pairs; ++i) {
+      results[1 + 2 * i] = weighted<kCount>(odd.weights, columns + odd.columns[0] + i);
+      results[2 + 2 * i] = weighted<kCount>(even.weights, columns + even.columns[0] + i);
     }
   }
 
   int count_;
   int first_;
+  Interval pattern_;
+  bool doubles_ = false;
   std::vector<Entry> entries_;
   std::vector<T> columns_;
 };

@@ -27,6 +27,7 @@ class Author : ExpressionAuthor {
     say("  spacing: [{}]", fmt::join(spacings, ", "));
     say("parameters:\n  gain: 0.7");
     say("run: {{max_passes: 300, seed: {}}}\n{}", dice_.between(0, 9), kRandomDefinitions);
+    write_levels();
     declare_fields();
     declare_boundary();
     write_initial();
@@ -57,6 +58,26 @@ class Author : ExpressionAuthor {
                        dice_.one_in(2) ? -1 : 1);
   }
 
+  /// Chosen by the text so far, so that the dice give other programs as they did.
+  std::size_t hashed_choice(std::size_t count) {
+    return std::hash<std::string>{}(text_ + std::to_string(hashed_++)) % count;
+  }
+
+  /// Work on coarser grids, under a field's rules, in a loop whose sweeps may fuse.
+  void write_levels() {
+    has_levels_ = reduces_ && extended_ && hashed_choice(3) == 0;
+    if (!has_levels_) return;
+    const Choices endings = {"ruled_change(e, like)", "ruled_like(e, like)", "e",
+                             "running_sum(e, Y) / cells[axes - 1]"};
+    say("  def cycled(start, like):\n      def cycle(r, weight):");
+    say("          e = ruled_change(on_coarser(cycle, r, weight / 2), like)");
+    say("          e = ruled_change((e@(x-1) + e@(y+1)) / 4 + r * weight + dx[0] * sin(x + t), like)");
+    say("          e = (e@(z-1) + e@(x+1, y-1)) / 2\n          return {}",
+        endings[hashed_choice(endings.size())]);
+    say("      passes = 0\n      while passes < 2:\n          passes += 1");
+    say("          start = tanh(cycle(start, gain) + ruled_like(start, like)@(y-1) / 2)\n      return start");
+  }
+
   void declare_fields() {
     const std::map<char, std::string> types = {{'r', "real"}, {'i', "int"}, {'b', "bool"}};
     say("fields:\n  level: {{type: real, uniform: true}}");
@@ -77,6 +98,11 @@ class Author : ExpressionAuthor {
     say("  tally: {{type: real, uniform: true}}");
     say("  positive: int\n  terrain: {{type: real, fixed: true}}");
     if (has_profiles_) say("  strip: {{type: real, axes: [{}], fixed: true}}", kAxes[strip_axis_]);
+    if (has_levels_) {
+      const Choices rules = {"dirichlet(gain * x - t)", "neumann(level)", "robin(2, 1, y)", "inner(1)"};
+      say("  smooth: {{type: real, equals: 'cycled(averaged(f0, 0) + smooth / 2, smooth)', rule: '{}'}}",
+          rules[hashed_choice(rules.size())]);
+    }
     if (has_flux_) say("  flux: {{type: vector, at: face, divergence_free: true}}");
   }
 
@@ -227,6 +253,7 @@ class Author : ExpressionAuthor {
   void write_step() {
     const std::vector<Name> fields = names_;
     say("step: |");
+    if (has_levels_ && hashed_choice(2) == 0) say("  f0 = (f0 + averaged(smooth, f0)) / 2");
     if (has_flux_) say("  flux = (flux@(x-2) + flux@({}+1)) / 4", kAxes[axes_ - 1]);
     if (extended_) say("  positive = 1 + {} % 5", moved("positive", 0, 0));
     if (looks_up_grid_ && reduces_ && extended_ && dice_.one_in(3)) write_pivot(dice_.pick(changing_));
@@ -263,6 +290,8 @@ class Author : ExpressionAuthor {
 
   bool has_flux_ = reduces_ && dice_.one_in(3);
   int strip_axis_ = dice_.between(0, axes_ - 1);
+  bool has_levels_ = false;
+  int hashed_ = 0;
   std::vector<Name> changing_;
   std::string text_;
 };

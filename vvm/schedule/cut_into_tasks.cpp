@@ -121,7 +121,8 @@ class Cutter {
       const bool is_unused = component != nullptr && component->uniform;
       repeat.arrays.push_back(is_unused ? kNoArray : draft_.add_array(types[array]));
       if (component != nullptr && !is_unused)
-        add_root(number, arguments[array], component->extra, {Storage::Array, repeat.arrays.back()});
+        add_root(graph_[arguments[array]].uniform ? number : ready_[arguments[array].node], arguments[array],
+                 component->extra, {Storage::Array, repeat.arrays.back()});
     }
     outcomes_[id] = repeat.arrays;
     phases_[number + 1].alone.emplace_back(std::move(repeat));

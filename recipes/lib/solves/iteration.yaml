@@ -7,14 +7,14 @@ counters: {_iterations: int}
 diagnostics: {solve_iterations: _iterations}
 define: |
   def _greatest(v):
-      return max(members(grid_max(abs(v))))
+      return max(members(max(grid_max(v), -grid_min(v))))
 
   # The problem says what `operator` is to give its `source`, and has an `approximate` inverse. If it `floats`, a constant
   # can be added to its solution. It is stuck after `patience` passes that do not halve the residual.
   def _solved(problem, u):
       def levelled(v):
           mean = grid_mean(v)
-          return v - (mean if problem.floats and abs(mean) > 4 * machine_epsilon * grid_max(abs(v)) else 0)
+          return v - (mean if problem.floats and abs(mean) > 4 * machine_epsilon * _greatest(v) else 0)
       cold = ruled_change(problem.source - problem.operator(ruled_like(0, u)), u)
       excess = grid_mean(cold) if problem.floats else 0
       # Squares may be out of range.
@@ -23,13 +23,19 @@ define: |
           return sqrt(sum(members(grid_sum((r * scale)^2))) / product(cells))
       def dot(a, b):
           return sum(members(grid_mean(min(1 / least_real, a * scale) * (b * scale))))
-      warm = ruled_change(problem.source - problem.operator(u), u) - excess
-      first = size(cold - excess)
-      wanted = max(solve_tolerance, machine_epsilon) * first + 2 * machine_epsilon * abs(excess) * scale
-      is_warm = size(warm) < 0.9 * first
+      # A start that is no better than zero is dropped.
+      warm = ruled_change(problem.source - problem.operator(u), u)
+      def spread(r):
+          return max(members(max(grid_max(r) - excess, excess - grid_min(r))))
+      is_warm = spread(warm) < 0.99 * spread(cold)
       v = levelled(u) if is_warm else ruled_like(0, u)
-      r = warm if is_warm else cold - excess
-      left = size(warm) if is_warm else first
+      r = (warm if is_warm else cold) - excess
+      left = size(r)
+      first = size(cold - excess)
+      # Beside the values on a wall, which count by 1 / dx^2, the source may be lost within the tolerance.
+      tolerance = max(solve_tolerance, machine_epsilon)
+      own = size(problem.source - excess)
+      wanted = tolerance * (first if own == 0 else min(first, max(own / (10 * sqrt(tolerance)), 1e-3 * first))) + 2 * machine_epsilon * abs(excess) * scale
       halved = left
       passes = 0
       deadline = problem.patience

@@ -16,7 +16,9 @@ define: |
           return f if grid_geometry._is_plain or is_same(f, 0) else f * weight^power
 
       def simple_cycle(r, k, c):
-          return ruled_change(smoothers._swept(on_coarser(simple_cycle, r, k, c), r, k, c, u), u)
+          e = smoothers._swept(0, r, k, c, u, 2)
+          e += on_coarser(simple_cycle, smoothers._residual(e, r, k, c, u), k, c)
+          return ruled_change(smoothers._swept(e, r, k, c, u, multigrid_sweeps), u)
 
       def symmetric_cycle(r, k, c):
           r = weighted(r, -1)
@@ -38,7 +40,10 @@ define: |
           return elliptic_operator._applied(k, c, e)
 
       def approximate(r):
-          return simple_cycle(r, k, c) if is_simple else symmetric_cycle(weighted(r, 1), k, weighted(c, 1))
+          if not is_simple:
+              return symmetric_cycle(weighted(r, 1), k, weighted(c, 1))
+          # The last cycle has smoothed the residual on the finest grid.
+          return smoothers._swept(on_coarser(simple_cycle, r, k, c), r, k, c, u, multigrid_sweeps)
 
       return iteration._solved({operator, source: -scaled(source), approximate, is_accelerated: not is_simple,
                                 floats: elliptic_operator._floats(k, c, u), diagonal: elliptic_operator._diagonal(k, c, u),

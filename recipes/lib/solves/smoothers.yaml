@@ -8,11 +8,11 @@ define: |
       return r if is_same(e, 0) else r - elliptic_operator._applied(k, c, ruled_change(e, u))
 
   # Jacobi sweeps, weighted by the roots of a Chebyshev polynomial. Over its diagonal, the operator is at most 2.
-  def _swept(e, r, k, c, u):
+  def _swept(e, r, k, c, u, sweeps):
       diagonal = elliptic_operator._diagonal(k, c, u)
       lowest = 0.5 / axes
-      for sweep in range(multigrid_sweeps):
-          root = (2 + lowest) / 2 + (2 - lowest) / 2 * cos(pi * (2*sweep + 1) / (2*multigrid_sweeps))
+      for sweep in range(sweeps):
+          root = (2 + lowest) / 2 + (2 - lowest) / 2 * cos(pi * (2*sweep + 1) / (2*sweeps))
           change = (1 / diagonal if diagonal > 0 else 0) / root * _residual(e, r, k, c, u)
           e = change if is_same(e, 0) else ruled_change(e, u) + change
       return e
@@ -32,7 +32,7 @@ define: |
   # Long, thin cells need whole lines. A cycle is symmetric if it takes the axes one way down and the other way up.
   def _smoothed(e, r, k, c, u, goes_down):
       if grid_geometry._is_plain:
-          return _swept(e, r, k, c, u)
+          return _swept(e, r, k, c, u, multigrid_sweeps)
       for n in range(axes):
           e += 0.8 * _on_lines(_residual(e, r, k, c, u), k, c, u, axes - 1 - n if goes_down else n)
       return e

@@ -25,7 +25,9 @@ SMALL = {
     "gauge_wave": "--cells=25 --until=1",
     "gray_scott": "--cells=32x32 --set=grid.domain=[[0,0.4],[0,0.4]] --until=1000",
     "heat": "--cells=12x12x12",
+    "jeans_collapse": "--cells=20x20 --set=solve_tolerance=1e-6",
     "kelvin_helmholtz": "--cells=12x24",
+    "lid_driven_cavity": "--cells=12x12 --until=7 --set=solve_tolerance=1e-3",
     "magnetised_torus": "--cells=24x24 --until=2",
     "marshak_wave": "--cells=30 --set=grid.domain=[[0,0.3]] --until=40",
     "maxwell": "--cells=16x12x10",
@@ -33,14 +35,17 @@ SMALL = {
     "mri": "--cells=16x3x32 --until=0.5",
     "orszag_tang": "--cells=24x24",
     "planet_disc": "--cells=32x96 --set=aspect=0.15 --until=6",
+    "polytrope": "--cells=14x14x14 --until=0.3",
     "puncture": "--cells=12x12x12 --set=grid.domain=[[0,6],[0,6],[0,6]] --until=0.5",
     "radiation_beam": "--cells=48x36 --until=1.4",
+    "rayleigh_benard": "--cells=12x10 --until=0.2 --set=solve_tolerance=1e-5",
     "rayleigh_taylor": "--cells=12x36 --until=4",
     "relativistic_blast": "--cells=200",
     "sedov": "--cells=32x32",
     "shallow_water": "--cells=100",
     "shu_osher": "--cells=200",
     "spherical_sedov": "--cells=64",
+    "taylor_green": "--cells=20x20",
 }
 # These are quick at their own size once compiled, but not on the reference interpreter or the emulator.
 SMALL_PROGRAMS = {

@@ -27,7 +27,8 @@ POWERS = {
     "B": (1 / 2, 1, -1),
     "depth": (1 / 2, 0, 0),
     "discharge": (1 / 2, 1, -1),
-    "temperature": (0, 1, -1),
+    **dict.fromkeys(["temperature", "velocity"], (0, 1, -1)),
+    **dict.fromkeys(["potential", "pressure"], (0, 2, -2)),
 }
 
 
@@ -106,6 +107,18 @@ PROBLEMS = {
     "saint_venant": recipe("saint_venant, godunov, plm, hll, ssprk2", "depth = sqrt(D) * inside", "g: V^2 / sqrt(D)"),
     "gravity": gas(f"{EULER}, gravity", define="acceleration = V / T * [ripple, -3, 1]"),
     "diffusion": gas(f"{EULER}, viscosity, conduction", parameters=DIFFUSION),
+    "super_time_stepping": gas(f"{EULER}, viscosity, conduction, super_time_stepping", parameters=DIFFUSION, steps=2),
+    "self_gravity": gas(f"{EULER}, self_gravity", parameters="G: 1 / (D * T^2)", steps=2),
+    "incompressible": recipe(
+        "incompressible, ssprk2", "velocity = V * [ripple, inside, 1]", "kinematic_viscosity: 0.01 * L * V", steps=2
+    ),
+    "krylov": recipe(
+        "krylov",
+        "u = conjugate_gradients(screened, D * ripple + D * inside, u)",
+        define="def screened(f):\n    return 3 * f - f@(x-1) - f@(x+1)",
+        more="fields: {u: real}",
+    ),
+    "adaptive_rk": recipe("adaptive_rk", "u = D * (2 + ripple)", more="fields: {u: real}\nequations: d_dt(u) = -u / T"),
     "spherical": curved("spherical", gas(f"{MHD}, plm, hlld, vl2"), "reflect"),
     "cylindrical": curved("cylindrical", gas(f"{EULER}, viscosity, conduction", parameters=DIFFUSION)),
     "disc": curved("polar", gas(f"{MHD}, plm, hlld, vl2, orbital_advection")),
