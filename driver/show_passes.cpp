@@ -4,6 +4,7 @@
 #include "base/errors.hpp"
 #include "base/figures.hpp"
 #include "driver/setup.hpp"
+#include "runtime/plan/levels.hpp"
 #include "runtime/plan/messages.hpp"
 #include "runtime/plan/tiles/skewed_plan.hpp"
 #include "vvm/schedule/marches/march.hpp"
@@ -24,19 +25,16 @@ std::string range_text(int axis, const runtime::Interval& range) {
 
 class PassPrinter {
  public:
-  PassPrinter(const Setup& setup, const vvm::Plan& plan)
-      : program_(setup.program()),
-        plan_(plan),
-        schedule_(make_schedule(program_, plan)),
-        grid_(*schedule_.description, settings_of(plan, setup.problem(), setup.workload().threads),
-              tuner::middle_rank(plan.split)) {}
+  PassPrinter(const vvm::Program& program, const vvm::Plan& plan, const vvm::Schedule& schedule,
+              const runtime::Decomposition& grid)
+      : program_(program), plan_(plan), schedule_(schedule), grid_(grid) {}
 
-  std::string print() {
+  std::string print(std::span<const vvm::Routine> routines) {
     const runtime::Subdomain& subdomain = grid_.subdomain();
     std::vector<std::string> ranges;
     for (int axis = 0; axis < program_.axes; ++axis) ranges.push_back(range_text(axis, subdomain.own(axis)));
     text_ = fmt::format("rank {} of {} owns {}\n", subdomain.rank(), plan_.ranks(), fmt::join(ranges, ", "));
-    add_routine(schedule_.routine(vvm::BlockId::Step));
+    for (const vvm::Routine& routine : routines) add_routine(routine);
     return text_;
   }
 
@@ -186,8 +184,8 @@ class PassPrinter {
 
   const vvm::Program& program_;
   const vvm::Plan& plan_;
-  const vvm::Schedule schedule_;
-  const runtime::Decomposition grid_;
+  const vvm::Schedule& schedule_;
+  const runtime::Decomposition& grid_;
   const runtime::Description& description_ = grid_.description();
   const runtime::Room room_ = room_for(grid_);
   runtime::ArrayList arrays_{description_};
@@ -200,7 +198,18 @@ class PassPrinter {
 
 std::string passes_text(const Setup& setup, const vvm::Plan& plan) {
   try {
-    return PassPrinter(setup, plan).print();
+    const vvm::Schedule schedule = make_schedule(setup.program(), plan);
+    const runtime::Decomposition grid(*schedule.description,
+                                      settings_of(plan, setup.problem(), setup.workload().threads),
+                                      tuner::middle_rank(plan.split));
+    std::string text =
+        PassPrinter(setup.program(), plan, schedule, grid).print({&schedule.routine(vvm::BlockId::Step), 1});
+    if (schedule.levels.empty()) return text;
+    const runtime::LevelDescription levels(grid.description());
+    if (const auto coarser = coarser_grid(grid, levels))
+      text += "on the next coarser grid, " +
+              PassPrinter(setup.program(), plan, schedule, *coarser).print(schedule.levels);
+    return text;
   } catch (const runtime::Refusal& refusal) {
     throw InputError(refusal.message);
   }

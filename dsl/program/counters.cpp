@@ -61,8 +61,8 @@ Number both_counts(Scope& scope, int component, const World& yes, const World& n
 
 Fault counter_misused(const Field& counter) {
   return {{},
-          quote(counter.name()) + " is a counter, so it can only be added to",
-          fmt::format("write {} += grid_sum(...)", counter.declaration->name.text)};
+          quote(counter.name()) + " is a counter, so it can only be added to, or raised",
+          fmt::format("write {0} += grid_sum(...), or {0} = max({0}, ...)", counter.declaration->name.text)};
 }
 
 }  // namespace paraiso::dsl

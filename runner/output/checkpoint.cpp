@@ -43,7 +43,7 @@ Json counts_of(const Solver& solver) {
   return counts;
 }
 
-/// No step reads a counter, so one that the checkpoint lacks can start from 0.
+/// A counter that the checkpoint lacks starts from 0.
 void set_counts(Solver& solver, const Json& counts) {
   for (int component = 0; const vvm::Component& declared : solver.program().components) {
     if (declared.counter) {

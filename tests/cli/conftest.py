@@ -139,9 +139,9 @@ def browser(chromium):
 def solve(paraiso):
     """Runs a recipe's text, or a shipped one, on the reference. Gives its fields, its diagnostics and `time`."""
 
-    def run(recipe, *words):
+    def run(recipe, *words, backend="reference"):
         name = paraiso.recipe(recipe) if ":" in recipe else recipe
-        done = paraiso.json("run", name, "--backend=reference", "--save=fields", *words)
+        done = paraiso.json("run", name, f"--backend={backend}", "--save=fields", *words)
         fields = {file.stem: np.load(file) for file in (paraiso.folder / "fields").glob("*.npy")}
         return SimpleNamespace(time=done["time"], **done["diagnostics"], **fields)
 

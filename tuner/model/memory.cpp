@@ -1,6 +1,7 @@
 #include "tuner/model/memory.hpp"
 
 #include "runner/output/shared_files.hpp"
+#include "runtime/plan/levels.hpp"
 #include "runtime/plan/messages.hpp"
 #include "runtime/plan/profiles.hpp"
 #include "runtime/plan/tiles/skewed_plan.hpp"
@@ -20,6 +21,26 @@ constexpr double kMpiBytes = 10e6;
 /// No rank has so much, and to plan for it would take long.
 constexpr double kBeyondAnyMachine = 1e13;
 
+double array_bytes(const runtime::Decomposition& grid) {
+  const runtime::ArrayList arrays(grid.description());
+  const runtime::Room room = room_for(grid);
+  Index width = 0;
+  for (const runtime::Interval& each : grid.held()[0]) width += each.size();
+  // The coordinates of cells and of faces count on a long line.
+  auto bytes = static_cast<double>(2 * grid.description().real_bytes * width);
+  for (int array = 0; array < arrays.size(); ++array) {
+    if (arrays.position(array) < 0 || grid.is_spared(array)) continue;
+    const Index row = grid.row_bytes(arrays.pool(array), width);
+    bytes += static_cast<double>(row * room.places[1] * room.places[2]);
+  }
+  return bytes;
+}
+
+double bytes_below(const runtime::Decomposition& grid, const runtime::LevelDescription& levels) {
+  const auto coarser = coarser_grid(grid, levels);
+  return coarser ? array_bytes(*coarser) + bytes_below(*coarser, levels) : 0;
+}
+
 class MemoryCount {
  public:
   MemoryCount(const Workload& workload, const vvm::Schedule& schedule, const vvm::Plan& plan)
@@ -38,7 +59,9 @@ class MemoryCount {
     const auto whole_pages = [](Index bytes) { return static_cast<double>(runtime::reserved_bytes(bytes)); };
     const auto profiles = static_cast<double>(runtime::ProfileLayout(grid_).bytes());
     const double ranks_on_line = description_.axes == 1 ? static_cast<double>(grid_.settings().split[0]) : 1;
-    return array_bytes() + profiles / ranks_on_line + 2 * whole_pages(messages_) +
+    const double coarser =
+        description_.levels.size() > 0 ? bytes_below(grid_, runtime::LevelDescription(description_)) : 0;
+    return array_bytes(grid_) + coarser + profiles / ranks_on_line + 2 * whole_pages(messages_) +
            grid_.settings().threads * (whole_pages(slabs_) + whole_pages(windows_));
   }
 
@@ -65,19 +88,6 @@ class MemoryCount {
       if (plan.fits(room_)) return note(plan);
     }
     note(runtime::OverlappedPlan(grid_, pass.stretch, coverage_of(pass), arrays_));
-  }
-
-  [[nodiscard]] double array_bytes() const {
-    Index width = 0;
-    for (const runtime::Interval& each : grid_.held()[0]) width += each.size();
-    // The coordinates of cells and of faces count on a long line.
-    auto bytes = static_cast<double>(2 * description_.real_bytes * width);
-    for (int array = 0; array < arrays_.size(); ++array) {
-      if (arrays_.position(array) < 0 || grid_.is_spared(array)) continue;
-      const Index row = grid_.row_bytes(arrays_.pool(array), width);
-      bytes += static_cast<double>(row * room_.places[1] * room_.places[2]);
-    }
-    return bytes;
   }
 
   const runtime::Decomposition grid_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace paraiso::vvm {
@@ -130,6 +131,12 @@ double memory_bytes(const Program& program, const Schedule& schedule, const Exte
       bytes += byte_size(schedule.arrays[array]);
     }
   }
+  // Each coarser grid has half the cells along every axis.
+  std::set<int> on_levels;
+  for (const Routine& level : schedule.levels)
+    on_levels.insert(level.info->own.begin(), level.info->own.end());
+  for (const int array : on_levels)
+    bytes += byte_size(schedule.arrays[array]) / (std::exp2(program.axes) - 1);
   for (const std::int64_t count : entries(cells, schedule.margin.high - schedule.margin.low)) {
     bytes *= static_cast<double>(count);
   }

@@ -17,7 +17,7 @@ define: |
       # Between the stages of a step, sources may leave a cold gas a little below zero.
       def clamped(u):
           w = primitive(u)
-          w.p = max(w.p, noise(u.energy))
+          w.p = max(w.p, noise(abs(u.energy)))
           return w
 
       def admits(w):

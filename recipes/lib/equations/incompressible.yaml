@@ -20,7 +20,6 @@ define: |
 
   def _gradient(p):
       return [_across(p, n) for n]
-
   div_velocity = _divergence(velocity)
 
   # How often the flow and viscosity carry things across a cell, in unit time.
@@ -29,8 +28,8 @@ define: |
 
   # The second term takes away the divergence that earlier solves have left, as fast as is stable.
   def _pressure():
-      others = rate({velocity}, t).velocity + _gradient(pressure)
-      return solve_poisson(_divergence(ruled_change(others, velocity)) + _pace(velocity) * div_velocity, pressure)
+      others = ruled_change(rate({velocity}, t).velocity + _gradient(pressure), velocity)
+      return solve_poisson(_divergence(others) + _pace(velocity) * div_velocity, pressure)
 
   # The wall moves with the velocity v. As the rule for all fields, it mirrors the others.
   def no_slip(v):
@@ -46,8 +45,7 @@ define: |
           for side in range(-1, 2, 2):
               if imposes(n, side):
                   speeds = abs(beyond(velocity, n, side) + averaged(velocity, 0)) / 2
-                  beside = index[n] == (0 if side < 0 else cells[n] - 1)
-                  pace = max(pace, _pace(velocity) + sum(speeds[m] / dx[m] for m in range(axes) if m != n) if beside else 0)
+                  pace = max(pace, _pace(velocity) + sum(speeds[m] / dx[m] for m in range(axes) if m != n) if elliptic_operator._is_beside(n, side) else 0)
       return pace
 after_initial: |
   velocity -= _gradient(solve_poisson(div_velocity, ruled_change(0, pressure)))

@@ -44,6 +44,7 @@ PROBLEMS = [
     ["blast", "--cells=128x128x128"],
     ["sod", "--cells=4000000"],
     HEAT[:2],
+    [ROOT / "benchmarks/recipes/poisson.yaml", "--cells=160x160x160"],
     ["blast", "--cells=96x96x96", "--threads=32"],
     [ROOT / "benchmarks/recipes/lattice_boltzmann.yaml", "--with=layout=aosoa"],
     ["orszag_tang", "--cells=1024x1024", "--set=output=[]"],

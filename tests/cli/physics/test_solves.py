@@ -47,7 +47,7 @@ SIZES = [(32, 32, 32), (31, 29, 13), (97, 5), (211,), (1, 1), (2, 3, 1)]
 @pytest.mark.parametrize("rule", GAINS)
 @pytest.mark.parametrize("cells", SIZES + ([(256, 256, 256), (250, 243, 127)] if FULL else []), ids=str)
 def test_poisson_takes_at_most_twelve_cycles(solve, cells, rule):
-    done = solve(elliptic(cells, rule), *(["--backend=openmp"] if np.prod(cells) > 1e5 else []))
+    done = solve(elliptic(cells, rule), backend="openmp" if np.prod(cells) > 1e5 else "reference")
     assert done.solve_iterations <= 12
     if done.u.size > 1:
         assert residual(done.u, done.f, done.k, [1] * len(cells), GAINS[rule]) < 1.1e-10
@@ -118,7 +118,7 @@ def test_a_bad_start_does_no_harm(solve, start):
 @pytest.mark.parametrize("options", [["--set=precision=single"], ["--set=solve_tolerance=0"]], ids=str)
 @pytest.mark.parametrize("rule, k", [("periodic", "1"), ("neumann(0)", "2 + sin(9*x)"), ("dirichlet(1)", "1")])
 def test_a_solve_ends_at_rounding(solve, rule, k, options):
-    recipe = elliptic((2000,), rule, k, source="sin(2*pi*x) + 3")
+    recipe = elliptic((500,), rule, k, source="sin(2*pi*x) + 3")
     wanted = solve(recipe).u
     assert np.abs(solve(recipe, *options).u - wanted).max() < 1e-3 * np.abs(wanted).max()
 

@@ -118,7 +118,7 @@ PROBLEMS = {
         define="def screened(f):\n    return 3 * f - f@(x-1) - f@(x+1)",
         more="fields: {u: real}",
     ),
-    "adaptive_rk": recipe("adaptive_rk", "u = D * (2 + ripple)", more="fields: {u: real}\nequations: d_dt(u) = -u / T"),
+    "adaptive_rk": recipe("adaptive_rk", "f = 2 + ripple", more="fields: {f: real}\nequations: d_dt(f) = -f / T"),
     "spherical": curved("spherical", gas(f"{MHD}, plm, hlld, vl2"), "reflect"),
     "cylindrical": curved("cylindrical", gas(f"{EULER}, viscosity, conduction", parameters=DIFFUSION)),
     "disc": curved("polar", gas(f"{MHD}, plm, hlld, vl2, orbital_advection")),
