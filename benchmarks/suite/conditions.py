@@ -6,9 +6,10 @@ import subprocess
 from importlib.metadata import version
 from pathlib import Path
 
-from .cases import ATHENA, BLAST, CASES, PLAIN_LOOP, YARDSTICK
 from .race import Rules
 from .toolchain import COMPILER
+
+_PYTHON_PEERS = ("Devito", "lbmpy", "pystencils")
 
 
 def processor() -> str:
@@ -18,10 +19,9 @@ def processor() -> str:
 
 def describe_conditions(rules: Rules) -> str:
     compiler = subprocess.check_output([COMPILER, "--version"], text=True).splitlines()[0]
-    peers = sorted({rival for case in CASES for rival in case.rivals} - {YARDSTICK, PLAIN_LOOP, BLAST, ATHENA})
     on_one, on_all = rules.rooflines
     return (
-        f"{processor()}, {rules.threads} threads; {compiler}; {', '.join(f'{p} {version(p)}' for p in peers)}.\n"
+        f"{processor()}, {rules.threads} threads; {compiler}; {', '.join(f'{p} {version(p)}' for p in _PYTHON_PEERS)}.\n"
         f"Tuning budget: {rules.budget}. Rounds: {rules.rounds}. On one thread and on all, the memory moves "
         f"{on_one.bytes_per_second / 1e9:.0f} and {on_all.bytes_per_second / 1e9:.0f} GB/s,\n"
         f"and the cores do {on_one.operations_per_second / 1e9:.0f} and {on_all.operations_per_second / 1e9:.0f} "

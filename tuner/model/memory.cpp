@@ -21,31 +21,9 @@ constexpr double kMpiBytes = 10e6;
 /// No rank has so much, and to plan for it would take long.
 constexpr double kBeyondAnyMachine = 1e13;
 
-double array_bytes(const runtime::Decomposition& grid) {
-  const runtime::ArrayList arrays(grid.description());
-  const runtime::Room room = room_for(grid);
-  Index width = 0;
-  for (const runtime::Interval& each : grid.held()[0]) width += each.size();
-  // The coordinates of cells and of faces count on a long line.
-  auto bytes = static_cast<double>(2 * grid.description().real_bytes * width);
-  for (int array = 0; array < arrays.size(); ++array) {
-    if (arrays.position(array) < 0 || grid.is_spared(array)) continue;
-    const Index row = grid.row_bytes(arrays.pool(array), width);
-    bytes += static_cast<double>(row * room.places[1] * room.places[2]);
-  }
-  return bytes;
-}
-
-double bytes_below(const runtime::Decomposition& grid, const runtime::LevelDescription& levels) {
-  const auto coarser = coarser_grid(grid, levels);
-  return coarser ? array_bytes(*coarser) + bytes_below(*coarser, levels) : 0;
-}
-
 class MemoryCount {
  public:
-  MemoryCount(const Workload& workload, const vvm::Schedule& schedule, const vvm::Plan& plan)
-      : grid_(*schedule.description, settings_of(plan, workload.problem, workload.threads),
-              middle_rank(plan.split)) {
+  explicit MemoryCount(const runtime::Decomposition& grid) : grid_(grid) {
     for (const runtime::RoutineInfo& outer : description_.routines) {
       for_each_routine(outer, [&](const runtime::RoutineInfo& routine, int /*depth*/) {
         const int steps = block_steps(description_, routine, grid_.settings().time_block);
@@ -59,9 +37,7 @@ class MemoryCount {
     const auto whole_pages = [](Index bytes) { return static_cast<double>(runtime::reserved_bytes(bytes)); };
     const auto profiles = static_cast<double>(runtime::ProfileLayout(grid_).bytes());
     const double ranks_on_line = description_.axes == 1 ? static_cast<double>(grid_.settings().split[0]) : 1;
-    const double coarser =
-        description_.levels.size() > 0 ? bytes_below(grid_, runtime::LevelDescription(description_)) : 0;
-    return array_bytes(grid_) + coarser + profiles / ranks_on_line + 2 * whole_pages(messages_) +
+    return array_bytes() + coarser_bytes() + profiles / ranks_on_line + 2 * whole_pages(messages_) +
            grid_.settings().threads * (whole_pages(slabs_) + whole_pages(windows_));
   }
 
@@ -90,7 +66,27 @@ class MemoryCount {
     note(runtime::OverlappedPlan(grid_, pass.stretch, coverage_of(pass), arrays_));
   }
 
-  const runtime::Decomposition grid_;
+  [[nodiscard]] double coarser_bytes() const {
+    if (description_.levels.size() == 0) return 0;
+    const runtime::LevelDescription levels(description_);
+    const auto coarser = coarser_grid(grid_, levels);
+    return coarser ? MemoryCount(*coarser).bytes() : 0;
+  }
+
+  [[nodiscard]] double array_bytes() const {
+    Index width = 0;
+    for (const runtime::Interval& each : grid_.held()[0]) width += each.size();
+    // The coordinates of cells and of faces count on a long line.
+    auto bytes = static_cast<double>(2 * description_.real_bytes * width);
+    for (int array = 0; array < arrays_.size(); ++array) {
+      if (arrays_.position(array) < 0 || grid_.is_spared(array)) continue;
+      const Index row = grid_.row_bytes(arrays_.pool(array), width);
+      bytes += static_cast<double>(row * room_.places[1] * room_.places[2]);
+    }
+    return bytes;
+  }
+
+  const runtime::Decomposition& grid_;
   const runtime::Description& description_ = grid_.description();
   const runtime::Room room_ = room_for(grid_);
   runtime::ArrayList arrays_{description_};
@@ -119,8 +115,11 @@ double peak_bytes(const Workload& workload, const vvm::Schedule& schedule, const
   const bool has_ranks = workload.cluster.ranks > 1;
   const double round = std::min<double>((has_ranks ? 3 : 1) * runner::kRoundBytes, plain / 20);
   try {
-    return kProgramBytes + (has_ranks ? kMpiBytes : 0) + MemoryCount(workload, schedule, plan).bytes() +
-           data_bytes(workload) + round;
+    const runtime::Decomposition grid(*schedule.description,
+                                      settings_of(plan, workload.problem, workload.threads),
+                                      middle_rank(plan.split));
+    return kProgramBytes + (has_ranks ? kMpiBytes : 0) + MemoryCount(grid).bytes() + data_bytes(workload) +
+           round;
   } catch (const runtime::Refusal& refusal) {
     throw InputError(refusal.message);
   }
