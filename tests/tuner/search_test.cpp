@@ -56,6 +56,14 @@ TEST(Search, FindsThePeakWhileTheMachineSpeedsUp) {
   EXPECT_NEAR(tuning.best().speed() / tuning.untuned().speed(), 1.25, 0.07);
 }
 
+TEST(Search, KeepsAClearWinnerWhoseHeatsWereCutShort) {
+  int calls = 0;
+  const Tuning tuning = tune_on(
+      [&](int pad, int) { return ++calls > 9 ? Measurement{Verdict::OutOfTime} : correct(100 + 35 * pad); });
+  EXPECT_EQ(tuning.best().plan.pad, 1);
+  EXPECT_NEAR(tuning.best().speed() / tuning.untuned().speed(), 1.35, 1e-9);
+}
+
 TEST(Search, IsNotMisledByOneLuckyRun) {
   const Tuning tuning = tune_on([](int pad, int earlier) {
     return correct(pad == 1 ? (earlier == 0 ? 500 : 90) : pad == 9 ? 120 : 100);

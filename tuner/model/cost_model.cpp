@@ -82,7 +82,7 @@ class Model {
   }
 
   Estimate run() {
-    for (const vvm::Pass& pass : passes_) add_pass(pass.kernels);
+    for (const vvm::Pass& pass : passes_) add_pass(pass.kernels, pass.routine == &step_ ? 1 : kAssumedPasses);
     double seconds = 0;
     for (KernelEstimate& kernel : result_.kernels) seconds += kernel.seconds_per_cell *= kUsualShare;
     result_.cell_updates_per_second = seconds > 0 ? 1 / seconds : 0;
@@ -230,7 +230,7 @@ class Model {
     return is_fused && std::ranges::all_of(pass, is_in_place) ? kSecondCopyCost : 1;
   }
 
-  void add_pass(Pass pass) {
+  void add_pass(Pass pass, double times_in_step) {
     const auto steps = static_cast<int>(plan_.time_block);
     vvm::Offset step_reach;
     vvm::Offset spread;
@@ -286,8 +286,8 @@ class Model {
     for (const CoreCost& cost : costs) {
       const auto most =
           std::ranges::max_element(cost.by_limit, {}, [](const auto& each) { return each.second; });
-      result_.kernels.push_back(
-          {seconds * cost.total / cores_ / core, memory > core ? "memory bandwidth" : most->first});
+      result_.kernels.push_back({times_in_step * seconds * cost.total / cores_ / core,
+                                 memory > core ? "memory bandwidth" : most->first});
       result_.loops.insert(result_.loops.end(), cost.loops.begin(), cost.loops.end());
     }
   }

@@ -23,6 +23,8 @@ struct Heat {
 constexpr std::array kHeats = {Heat{1, 0.85}, Heat{2, 1.0}, Heat{4, 1.0}};
 /// Another program can slow a single batch to this share of its speed.
 constexpr double kWorstLuck = 0.5;
+/// With slow steps, time may be up before the last heat. A challenger that is so far ahead then leads.
+constexpr double kClearLead = 1.1;
 
 bool faster(const Trial& a, const Trial& b) { return a.speed() > b.speed(); }
 
@@ -98,7 +100,8 @@ class Evolution {
         rounds = run_race({&challenger, &leader}, heat.rounds, last_challenge_);
       if (rounds == 0 && challenger.speeds.empty() && challenger.verdict == Verdict::Correct) return false;
       const bool keeps_up = challenger.speed() > heat.least_ratio * leader.speed();
-      leads = keeps_up && rounds == kHeats.back().rounds;
+      leads = rounds < heat.rounds ? challenger.speed() > kClearLead * leader.speed()
+                                   : keeps_up && rounds == kHeats.back().rounds;
       if (!keeps_up || rounds < heat.rounds || leader.verdict != Verdict::Correct) break;
     }
     if (leader.verdict != Verdict::Correct) {
