@@ -32,7 +32,7 @@ define: |
       # Beside the values on a wall, which count by 1 / dx^2, the source may be lost within the tolerance.
       tolerance = max(solve_tolerance, machine_epsilon)
       own = size(problem.source - excess)
-      wanted = tolerance * (first if own == 0 else min(first, max(own / (10 * sqrt(tolerance)), 1e-3 * first))) + 2 * machine_epsilon * abs(excess) * scale
+      wanted = tolerance * (first if own == 0 else min(first, max(own / (10 * sqrt(tolerance)), 1e-2 * first))) + 2 * machine_epsilon * abs(excess) * scale
       halved = left
       passes = 0
       deadline = problem.patience
