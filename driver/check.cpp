@@ -27,7 +27,7 @@ std::vector<int> reach_of(const vvm::Program& program) {
   return {reach.along.begin(), reach.along.begin() + program.axes};
 }
 
-Json fields_of(const vvm::Program& program) {
+Json fields_of(const vvm::Program& program, const vvm::Problem& problem) {
   Json fields = Json::object();
   for (const vvm::Field& field : program.fields) {
     const vvm::Component& first = program.components[field.components[0]];
@@ -37,6 +37,8 @@ Json fields_of(const vvm::Program& program) {
                                                 : "bool";
     for (const int length : std::span(field.shape).first(field.shape.size() - (field.is_complex ? 1 : 0)))
       text += fmt::format("[{}]", length);
+    if (first.set != vvm::kNoSet)
+      text += fmt::format(", for {} points", extents_of(program, problem, first.set)[0]);
     if (first.is_profile()) text += ", along " + vvm::axis_names(axes_of(program, first));
     fields[field.name] =
         fmt::format("{}{}{}", text, first.uniform ? ", uniform" : "", first.fixed ? ", fixed" : "");
@@ -65,7 +67,7 @@ Checked check(const Options& options) {
   const vvm::Work work = work_of(step);
   return {{{"recipe", program.name},
            {"cells", tuner::cells_json(program, setup.problem())},
-           {"fields", fields_of(program)},
+           {"fields", fields_of(program, setup.problem())},
            {"reach", reach_of(program)},
            {"operations_per_cell", work.operations},
            {"divisions_per_cell", work.divisions},

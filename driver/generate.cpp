@@ -39,7 +39,7 @@ std::vector<toolchain::Package::Start> starts_of(const Setup& setup) {
     runner::Shape shape = runner::file_shape(setup.program(), setup.problem(), field);
     if (field.is_complex) shape.push_back(2);
     if (each.array.values.size() > kMostCarriedValues ||
-        (!may_fit && !runner::first_of(setup.program(), field).uniform)) {
+        (!may_fit && runner::first_of(setup.program(), field).has_array())) {
       setup.listener().warn(fmt::format(
           "the file of '{}' is too large to go in the library, so callers must set that field", field.name));
       each.array.values = {};

@@ -192,7 +192,7 @@ Ran run(const Options& options, const RunOptions& run_options) {
   for (const vvm::Recording::Output& output : recording.outputs)
     ran.frame_formats.emplace_back(vvm::Recording::kFormats[static_cast<int>(output.format)]);
   if (!setup.program().diagnostics.empty()) ran.logs.emplace_back("diagnostics.csv");
-  if (recording.probes) ran.logs.emplace_back("probes.csv");
+  if (recording.probes) ran.logs.emplace_back(recording.probes->is_npy ? "probes.npy" : "probes.csv");
   return ran;
 }
 

@@ -79,6 +79,7 @@ class PassPrinter {
       case Action::Kind::Collect:
         return fmt::format("collect a profile of array {}", action.stretch.first_task().collect->array);
       case Action::Kind::Lines: return action.stretch.first_task().lines->work.axis < 0 ? "slide" : "scan";
+      case Action::Kind::Points: return "work on points";
       case Action::Kind::Descent: return "descend to the coarser grids";
       case Action::Kind::Exchange: return exchange_text(action);
       case Action::Kind::Pass: return pass_text(action);

@@ -5,6 +5,7 @@
 
 #include "dsl/builtins/builtins.hpp"
 #include "dsl/program/parts.hpp"
+#include "dsl/program/point_sets.hpp"
 #include "dsl/program/setup.hpp"
 #include "dsl/schema/settings.hpp"
 #include "dsl/warnings.hpp"
@@ -48,6 +49,7 @@ Recipe expand(const Names& names, const Overrides& overrides) {
   Recipe recipe;
   set_up_grid(expansion, overrides, recipe.problem);
   set_up_parameters(expansion, recipe);
+  set_up_sets(expansion, recipe);
   set_up_run(expansion, overrides, recipe.problem);
   choose_rules(expansion);  // Before the fields: a periodic axis has no extra entry.
   lay_out_fields(expansion);

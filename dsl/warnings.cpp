@@ -78,7 +78,7 @@ class Warnings {
   [[nodiscard]] bool is_state(const Document& file, const std::string& name) const {
     return name == "state" ||
            std::ranges::any_of(names_.candidates(file, name), [](const Declaration* found) {
-             return found->form == Declaration::Form::Field;
+             return found->form == Declaration::Form::Field || found->form == Declaration::Form::Points;
            });
   }
 
@@ -90,7 +90,8 @@ class Warnings {
 std::vector<std::string> find_unread(const Names& names, const std::set<const Declaration*>& read) {
   Warnings warnings(names);
   for (const Declaration& declaration : names.recipe().declarations) {
-    if (declaration.form == Declaration::Form::Parameter && !read.contains(&declaration)) {
+    if (declaration.form == Declaration::Form::Parameter && declaration.set.empty() &&
+        !read.contains(&declaration)) {
       warnings.warn(names.recipe(), "parameter", declaration.name, {});
     }
   }

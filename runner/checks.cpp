@@ -52,7 +52,7 @@ void run_checks(Solver& solver) {
     const std::optional<vvm::Extents>& cell = error.failure.cell;
     throw RunError(
         fmt::format("{}: {}{}: {}", site.location, moment_of(solver),
-                    cell ? ", " + place_of(solver, *cell, site.staggered) : "",
+                    cell ? ", " + place_of(solver, *cell, site.staggered, site.set) : "",
                     runtime::with_values(site.text, shown_at(solver, site, cell.value_or(vvm::Extents{})))));
   }
 }

@@ -36,7 +36,7 @@ class Notes {
 [[nodiscard]] std::optional<std::string> find_non_finite(const Solver& solver);
 /// `at cell (3), x = 0.35`
 [[nodiscard]] std::string place_of(const Solver& solver, const vvm::Extents& cell,
-                                   const vvm::Offset& staggered);
+                                   const vvm::Offset& staggered, vvm::SetId set);
 
 /// A hash of the clock and the bits of every field, the same on any number of ranks. All NaNs count as one.
 [[nodiscard]] std::uint64_t checksum(Solver& solver);

@@ -151,6 +151,22 @@ class CompiledSolver final : public Solver {
                                             reinterpret_cast<const paraiso_scalar*>(values.data())));
   }
 
+  void gather_points() const override {
+    if (program().sets.empty()) return;
+    meet();
+    check_shared(PARAISO_FUNCTION(paraiso_gather_points)(solver_.get()), vvm::BlockId::Output);
+  }
+
+  void keep_traces() override { PARAISO_FUNCTION(paraiso_keep_traces)(solver_.get(), 1); }
+
+  [[nodiscard]] std::vector<runtime::TraceRow> take_traces() override {
+    std::vector<runtime::TraceRow> rows;
+    meet();
+    check_shared(PARAISO_FUNCTION(paraiso_take_traces)(solver_.get(), runtime::add_trace_row, &rows),
+                 vvm::BlockId::Probes);
+    return rows;
+  }
+
   void share(std::int64_t parts, const std::function<void(std::int64_t)>& work) const override {
     std::exception_ptr failure;
     std::once_flag failed;

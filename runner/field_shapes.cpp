@@ -11,7 +11,7 @@ vvm::Extents grid_part(const vvm::Program& program, const vvm::Problem& problem,
   vvm::Component widest = first_of(program, field);
   for (const int component : field.components)
     widest.extra = greatest(widest.extra, program.components[component].extra);
-  return entries(problem.cells, widest);
+  return entries(program, problem, widest);
 }
 
 Shape file_shape(const vvm::Program& program, const vvm::Problem& problem, const vvm::Field& field) {

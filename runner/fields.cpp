@@ -136,6 +136,7 @@ void set_field(Solver& solver, const StartingValues& given) {
     return (at[axis] - given.held.begin[axis]) % size[axis];
   };
   const auto count = std::ssize(field.components);
+  solver.gather_points();
   std::set<int> done;  // of a symmetric pair, the entry with i <= j comes first
   for (int slot = 0; slot < count; ++slot) {
     const int component = field.components[slot];

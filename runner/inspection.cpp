@@ -48,6 +48,7 @@ std::optional<NonFinite> own_non_finite(const Solver& solver) {
 
 std::optional<std::string> find_non_finite(const Solver& solver) {
   Communicator& comm = solver.comm();
+  solver.gather_points();
   const std::optional<NonFinite> own = own_non_finite(solver);
   const auto least = [&](bool counts, double value) { return -comm.greatest(counts ? -value : -HUGE_VAL); };
   const double component = least(own.has_value(), own.value_or(NonFinite{}).component);
@@ -61,11 +62,13 @@ std::optional<std::string> find_non_finite(const Solver& solver) {
   const vvm::Extents size = solver.entries(static_cast<int>(component));
   const vvm::Extents cell = {code / 2 % size[0], code / 2 / size[0] % size[1], code / 2 / size[0] / size[1]};
   return fmt::format("the field '{}' is {}{}", declared.name, code % 2 == 1 ? "NaN" : "infinite",
-                     declared.uniform ? "" : " " + place_of(solver, cell, declared.staggered));
+                     declared.uniform ? "" : " " + place_of(solver, cell, declared.staggered, declared.set));
 }
 
-std::string place_of(const Solver& solver, const vvm::Extents& cell, const vvm::Offset& staggered) {
+std::string place_of(const Solver& solver, const vvm::Extents& cell, const vvm::Offset& staggered,
+                     vvm::SetId set) {
   const vvm::Program& program = solver.program();
+  if (set != vvm::kNoSet) return runtime::point_text(cell[0], program.sets[set - 1].name);
   std::vector<double> position;
   for (int axis = 0; axis < program.axes; ++axis)
     position.push_back(
@@ -93,6 +96,7 @@ std::uint64_t checksum_of_component(const Solver& solver, int component, std::ui
 
 std::uint64_t checksum(Solver& solver) {
   solver.run_block(vvm::BlockId::Settle);
+  solver.gather_points();
   std::uint64_t sum = 0;
   for (int component = 0; component < std::ssize(solver.program().components); ++component)
     sum += checksum_of_component(solver, component, scrambled(component));

@@ -19,7 +19,20 @@ class ReferenceSolver final : public Solver {
   ReferenceSolver(const vvm::Program& program, const vvm::Problem& problem)
       : Solver(program, problem), state_(zero_state(program, problem)) {}
 
-  std::vector<Scalar> run_block(BlockId block) override { return run(block, block); }
+  std::vector<Scalar> run_block(BlockId block) override {
+    std::vector<Scalar> results = run(block, block);
+    if (block != BlockId::Probes || !keeps_traces_ ||
+        std::exchange(last_traced_, state_.step_count) == state_.step_count)
+      return results;
+    runtime::TraceRow& row = traces_.emplace_back(runtime::TraceRow{state_.step_count, state_.time});
+    for (const vvm::Write& write : program().block(block).writes) {
+      for (const Scalar value : state_.components[write.component]) row.values.push_back(value.real());
+    }
+    return results;
+  }
+
+  void keep_traces() override { keeps_traces_ = true; }
+  [[nodiscard]] std::vector<runtime::TraceRow> take_traces() override { return std::exchange(traces_, {}); }
 
   void step(std::int64_t steps, double until, double pause) override {
     for (std::int64_t done = 0; done < steps && state_.time < std::min(until, pause); ++done) {
@@ -28,6 +41,7 @@ class ReferenceSolver final : public Solver {
       const math::NextStep next =
           math::next_step(state_.time, time_step, until, program().shortens_last_step);
       if (next.due) {
+        if (keeps_traces_ && program().probes_in_step) run_block(BlockId::Probes);
         state_.time_step = next.length;
         run_block(BlockId::Step);
         ++state_.step_count;
@@ -75,6 +89,9 @@ class ReferenceSolver final : public Solver {
   }
 
   vvm::State state_;
+  bool keeps_traces_ = false;
+  std::int64_t last_traced_ = -1;
+  std::vector<runtime::TraceRow> traces_;
 };
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace paraiso::runner {
 
 vvm::Extents Solver::entries(int component) const {
-  return vvm::entries(problem_.cells, program_.components[component]);
+  return vvm::entries(program_, problem_, program_.components[component]);
 }
 
 std::vector<Region> Region::portions() const {
@@ -49,6 +49,7 @@ void Solver::while_settled(const std::function<void()>& read) {
     if (!program_.block(block).writes.empty()) run_block(block);
   };
   run(vvm::BlockId::Settle);
+  gather_points();
   read();
   run(vvm::BlockId::Unsettle);
 }
@@ -63,9 +64,10 @@ void Solver::report(const vvm::Failure& failure, vvm::BlockId block) const {
                            : block == vvm::BlockId::Step  ? fmt::format("in step {}", failure.step_count + 1)
                                                           : fmt::format("after step {}", failure.step_count);
   const std::string where =
-      failure.cell
-          ? fmt::format(", at cell ({})", fmt::join(std::span(*failure.cell).first(program_.axes), ", "))
-          : "";
+      !failure.cell ? ""
+      : site.set != vvm::kNoSet
+          ? ", " + runtime::point_text((*failure.cell)[0], program_.sets[site.set - 1].name)
+          : fmt::format(", at cell ({})", fmt::join(std::span(*failure.cell).first(program_.axes), ", "));
   const std::string what =
       site.is_loop
           ? fmt::format(

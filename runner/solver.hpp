@@ -10,6 +10,7 @@
 
 #include "base/errors.hpp"
 #include "runner/ranks/communicator.hpp"
+#include "runtime/plan/traces.hpp"
 #include "vvm/graph/program.hpp"
 #include "vvm/plan.hpp"
 
@@ -91,6 +92,13 @@ class Solver {
   /// Of those. Values come and go with x fastest. If any rank sets some, all must.
   [[nodiscard]] virtual std::vector<vvm::Scalar> get(int component, const Region& region) const = 0;
   virtual void set(int component, const Region& region, std::span<const vvm::Scalar> values) = 0;
+  /// Gives every rank all points, which can then be got and set until the next step or block.
+  virtual void gather_points() const {}
+  /// From now on, each run of the probes' block adds a row, and so does each step if the program says so.
+  virtual void keep_traces() = 0;
+  /// Every rank gets all the rows since it last asked.
+  [[nodiscard]] virtual std::vector<runtime::TraceRow> take_traces() = 0;
+
   /// Calls `work` for each part, on the solver's threads. Of the solver, `work` may only get entries.
   virtual void share(std::int64_t parts, const std::function<void(std::int64_t)>& work) const {
     for (std::int64_t part = 0; part < parts; ++part) work(part);

@@ -129,6 +129,18 @@ PARAISO_EXPORT paraiso_status paraiso_set_box(paraiso_solver* solver, int compon
 /* Whether all of the rank's own entries are finite. It copies none of them. */
 PARAISO_EXPORT paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* answer);
 
+/* Gives every rank all points, as the entries along x of their components. They can then be got and set,
+ * until the next step or block. A rank that sets any must set what the others do. */
+PARAISO_EXPORT paraiso_status paraiso_gather_points(paraiso_solver* solver);
+
+/* While `keeps` is not 0, a row is kept for each run of the probes' block, and for the start of each step if
+ * the step reads them. Taking them gives every rank all. Values are by component, and then by point. */
+typedef void (*paraiso_trace_reader)(void* context, int64_t step, double time, const double* values,
+                                     int64_t count);
+PARAISO_EXPORT void paraiso_keep_traces(paraiso_solver* solver, int keeps);
+PARAISO_EXPORT paraiso_status paraiso_take_traces(paraiso_solver* solver, paraiso_trace_reader read,
+                                                  void* context);
+
 /* Calls `work` for each part, on the solver's threads. Of this interface, `work` may call only
  * paraiso_own_box and paraiso_get_box. */
 typedef void (*paraiso_work)(void* context, int64_t part);

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "vvm/graph/levels.hpp"
+#include "vvm/graph/points.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::vvm {
@@ -37,6 +38,16 @@ std::string attributes(const Program& program, Components components, const Node
     case Op::MinAlong:
     case Op::MaxAlong: return " " + to_text(Collection::of(node).along);
     case Op::Histogram: return fmt::format(" of {} bins", Collection::of(node).count);
+    case Op::PointIndex:
+    case Op::Locate:
+    case Op::PointSums:
+    case Op::PointMin:
+    case Op::PointMax: return " " + program.sets[node.set - 1].name;
+    case Op::Spot: {
+      const Stencil stencil = Stencil::of(node);
+      return fmt::format(" of width {}{}{}", stencil.width, stencil.staggered != 0 ? " at faces " : "",
+                         to_text(stencil.staggered));
+    }
     case Op::Slide: return fmt::format(" {}", axis);
     case Op::Layers:
     case Op::Scan:
@@ -146,6 +157,11 @@ std::string routine_text(const Program& program, const Routine& routine) {
       const Node& node = routine.block.graph[lines->node];
       body += fmt::format("  {} along {} -> array {}\n", info(node.op).name, kAxisNames[node.axis],
                           fmt::join(lines->results, ", "));
+    } else if (const auto* work = std::get_if<PointWork>(&task)) {
+      constexpr std::array kVerbs = {"locate",     "sample at",     "deposit from", "sum over",
+                                     "least over", "greatest over", "write"};
+      body += fmt::format("  {} {}{}\n", kVerbs[static_cast<int>(work->kind)],
+                          program.sets[work->set - 1].name, work->rests ? ", at rest" : "");
     } else if (const auto* descent = std::get_if<Descent>(&task)) {
       body += fmt::format("  {} -> array {}\n",
                           describe(program, routine.components, routine.block.graph[descent->node]),

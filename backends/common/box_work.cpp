@@ -7,13 +7,6 @@
 namespace paraiso::backends {
 namespace {
 
-/// The initialiser of a runtime::BoxWork.
-std::string box_work(const TaskPlace& place, const runtime::BoxWork& work) {
-  return fmt::format("{{.axis = {}, .arrays = {}, {}}}", work.axis,
-                     place.out.table("int", place.name + "_arrays", work.arrays),
-                     place.dialect.fill_runner({}, place.scope, place.name + "_work"));
-}
-
 /// `i, j, k`, with something else along one axis.
 std::string entry_with(int axis, std::string_view other) {
   std::array entry = kLoopIndices;
@@ -22,6 +15,12 @@ std::string entry_with(int axis, std::string_view other) {
 }
 
 }  // namespace
+
+std::string box_work(const TaskPlace& place, const runtime::BoxWork& work) {
+  return fmt::format("{{.axis = {}, .arrays = {}, {}}}", work.axis,
+                     place.out.table("int", place.name + "_arrays", work.arrays),
+                     place.dialect.fill_runner({}, place.scope, place.name + "_work"));
+}
 
 void open_box_work(CodeWriter& out, std::string_view qualifier, const std::string& name) {
   out.open(

@@ -46,25 +46,30 @@ void emit_heading(CodeWriter& out, const vvm::Program& program, const vvm::Sched
   if (program.real == vvm::Type::Float32) out.line("#define PARAISO_SINGLE");
 }
 
+std::string emit_reads(CodeWriter& out, const runtime::List<runtime::ArrayRead>& reads,
+                       const std::string& name) {
+  std::vector<std::string> rows;
+  for (const runtime::ArrayRead& read : reads) {
+    std::vector<std::string> boxes;
+    for (const runtime::Margins& box : read.reach) boxes.push_back(margins(box));
+    const std::string reach = out.table("Margins", fmt::format("{}_reach{}", name, rows.size()), boxes);
+    rows.push_back(fmt::format("{{.array = {}, .footprint = {}, .offsets = {}, .reach = {}}}", read.array,
+                               margins(read.footprint), margins(read.offsets), reach));
+  }
+  return out.table("ArrayRead", name + "_reads", rows);
+}
+
 void emit_kernel_info(CodeWriter& out, const runtime::KernelInfo& info, const std::string& name,
                       const std::string& functions) {
   std::vector<std::string> windows;
   for (const auto& [values, rows, planes] : info.windows)
     windows.push_back(
         fmt::format("{{.values = {}, .rows_back = {}, .planes_back = {}}}", values, rows, planes));
-  std::vector<std::string> reads;
-  for (const runtime::ArrayRead& read : info.reads) {
-    std::vector<std::string> boxes;
-    for (const runtime::Margins& box : read.reach) boxes.push_back(margins(box));
-    const std::string reach = out.table("Margins", fmt::format("{}_reach{}", name, reads.size()), boxes);
-    reads.push_back(fmt::format("{{.array = {}, .footprint = {}, .offsets = {}, .reach = {}}}", read.array,
-                                margins(read.footprint), margins(read.offsets), reach));
-  }
   std::vector<std::string> replacements;
   for (const auto& [read, drift] : info.replacements)
     replacements.push_back(fmt::format("{{.read = {}, .drift = {{{}}}}}", read, fmt::join(drift, ", ")));
   const std::array tables = {out.table("WindowShape", name + "_windows", windows),
-                             out.table("ArrayRead", name + "_reads", reads),
+                             emit_reads(out, info.reads, name),
                              out.table("int", name + "_writes", info.writes),
                              out.table("Replacement", name + "_replacements", replacements)};
   const auto definition = out.definition("constexpr KernelInfo {} =", name);
@@ -80,11 +85,11 @@ void emit_kernel_info(CodeWriter& out, const runtime::KernelInfo& info, const st
 void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule) {
   const runtime::Description& info = *schedule.description;
   std::vector<std::string> components;
-  for (const auto& [uniform, is_real, extra, profile] : info.components)
+  for (const auto& [uniform, is_real, extra, profile, points] : info.components)
     components.push_back(
-        fmt::format("/* {} */ {{.uniform = {}, .is_real = {}, .extra = {{{}}}, .profile = {}}}",
+        fmt::format("/* {} */ {{.uniform = {}, .is_real = {}, .extra = {{{}}}, .profile = {}, .points = {}}}",
                     escaped(program.components[components.size()].name), uniform, is_real,
-                    fmt::join(extra, ", "), profile));
+                    fmt::join(extra, ", "), profile, points));
   constexpr std::array kProfileKinds = {"Plain", "Layers", "Bins"};
   std::vector<std::string> profiles;
   for (const runtime::ProfileInfo& each : info.profiles)
@@ -117,12 +122,24 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
         fmt::format("{{.routine = &{}::kRoutine, .arguments = {}, .results = {}, .interpolates = {}}}",
                     routine_namespace(routine), arguments, results, level.interpolates));
   }
+  std::vector<std::string> sets;
+  for (const auto& [table, parameter] : info.point_sets)
+    sets.push_back(fmt::format("/* {} */ {{.table = {}, .parameter = {}}}",
+                               escaped(program.sets[sets.size()].name), table, parameter));
+  constexpr std::array kPointKinds = {"Field", "Temporary", "Scratch", "Density", "Trace"};
+  std::vector<std::string> point_arrays;
+  for (const auto& [kind, set, pool, has_slots] : info.point_arrays)
+    point_arrays.push_back(
+        fmt::format("{{.kind = PointArrayInfo::Kind::{}, .set = {}, .pool = {}, .has_slots = {}}}",
+                    kPointKinds[static_cast<int>(kind)], set, pool_name(pool), has_slots));
   const std::array tables = {out.table("ComponentInfo", "kComponents", components),
                              out.table("TableInfo", "kTables", lookup_tables),
                              out.table("ArrayInfo", "kArrays", arrays),
                              out.table("ProfileInfo", "kProfiles", profiles),
                              out.table("RoutineInfo", "kRoutines", routines),
-                             out.table("LevelInfo", "kLevels", levels)};
+                             out.table("LevelInfo", "kLevels", levels),
+                             out.table("PointSetInfo", "kPointSets", sets),
+                             out.table("PointArrayInfo", "kPointArrays", point_arrays)};
   constexpr std::array kLayouts = {"Soa", "Aos", "Aosoa", "Folded"};
   const auto definition = out.definition("const Description kDescription =");
   out.line(".axes = {}, .real_bytes = {}, .flush_subnormals = {},", info.axes, info.real_bytes,
@@ -140,6 +157,9 @@ void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::S
            info.initial_block);
   out.line(".step_block = {}, .time_step_block = {}, .time_step_stands_apart = {},", info.step_block,
            info.time_step_block, info.time_step_stands_apart);
+  out.line(".point_sets = {}, .point_arrays = {}, .sparse_count = {},", tables[6], tables[7],
+           info.sparse_count);
+  out.line(".probes_block = {}, .probes_in_step = {},", info.probes_block, info.probes_in_step);
 }
 
 }  // namespace paraiso::backends

@@ -114,6 +114,12 @@ std::string entry_at(const vvm::Offset& offset) {
   return fmt::format("{}, {}, {}", plus("i", offset[0]), plus("j", offset[1]), plus("k", offset[2]));
 }
 
+std::string position_of(const vvm::Node& leaf, const vvm::Offset& offset) {
+  const std::string entry = plus(kLoopIndices[leaf.axis], offset[leaf.axis]);
+  if (leaf.op == vvm::Op::Index) return fmt::format("static_cast<Int>({})", entry);
+  return fmt::format("coordinates(s, {}, {}, {})[0]", int{leaf.axis}, leaf.payload != 0, entry);
+}
+
 std::string scalar_operation(const vvm::Graph& graph, const vvm::Instruction& instruction,
                              std::span<const std::string> operands) {
   const vvm::Node& node = graph[instruction.node];

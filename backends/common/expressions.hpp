@@ -45,6 +45,8 @@ constexpr std::array<std::string_view, vvm::kMaxAxes> kLoopIndices = {"i", "j", 
                                        vvm::Type type, std::string_view entry);
 /// Such as `i + 1, j, k`.
 [[nodiscard]] std::string entry_at(const vvm::Offset& offset);
+/// A Coordinate or an Index at that entry.
+[[nodiscard]] std::string position_of(const vvm::Node& leaf, const vvm::Offset& offset);
 /// An instruction of scalars that is an operation on its operands alone, a Lookup included.
 [[nodiscard]] std::string scalar_operation(const vvm::Graph& graph, const vvm::Instruction& instruction,
                                            std::span<const std::string> operands);

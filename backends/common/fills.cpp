@@ -27,10 +27,8 @@ void emit_rule(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, 
       out.definition("const auto {} = [&](Index i, Index j, Index k)", side == 0 ? "low" : "high");
   emit_scalar_body(out, graph, body, [&](const vvm::Instruction& instruction) {
     const vvm::Node& node = graph[instruction.node];
-    const std::string entry = plus(kLoopIndices[node.axis], instruction.offset[node.axis]);
-    if (node.kind() == vvm::OpKind::RuleRead) return rule_read(node, instruction, fill);
-    if (node.op == Op::Index) return fmt::format("static_cast<Int>({})", entry);
-    return fmt::format("coordinates(s, {}, {}, {})[0]", int{node.axis}, node.payload != 0, entry);
+    return node.kind() == vvm::OpKind::RuleRead ? rule_read(node, instruction, fill)
+                                                : position_of(node, instruction.offset);
   });
   const vvm::Operand& value = fill.rules[side];
   const bool is_read = value.instruction >= 0 || value.uniform >= 0;

@@ -44,6 +44,9 @@ void emit_routines(CodeWriter& out, const vvm::Program& program, const vvm::Sche
 void emit_kernel_info(CodeWriter& out, const runtime::KernelInfo& info, const std::string& name,
                       const std::string& functions);
 
+/// Defines the table, and returns what initialises a list of it.
+std::string emit_reads(CodeWriter& out, const runtime::List<runtime::ArrayRead>& reads,
+                       const std::string& name);
 /// Defines kDescription.
 void emit_description(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule);
 
@@ -71,9 +74,13 @@ struct TaskPlace {
   std::string name;
 };
 
+/// The initialiser of a runtime::BoxWork, whose function has the place's name and `_work`.
+std::string box_work(const TaskPlace& place, const runtime::BoxWork& work);
+
 /// Each defines the task's `info`, with its function.
 void emit_task(const TaskPlace& place, const vvm::Tabulate& tabulate, const runtime::TabulateInfo& info);
 void emit_task(const TaskPlace& place, const vvm::Lines& lines, const runtime::LinesInfo& info);
+void emit_task(const TaskPlace& place, const vvm::PointWork& work, const runtime::PointWorkInfo& info);
 
 /// Defines a runtime::FillInfo, and returns its name.
 std::string emit_fill(CodeWriter& out, const vvm::Graph& graph, const vvm::Fill& fill, Dialect& dialect,

@@ -144,6 +144,18 @@ class RoutineEmitter {
     add_row("Lines", ".lines = &" + name);
   }
 
+  void add(const vvm::PointWork& work) {
+    const runtime::Task& task = next_task();
+    const std::string name = fmt::format("points{}", rows_.size());
+    emit_task({out_, routine_, dialect_, scope_, name}, work, *task.points);
+    if (task.kernel == nullptr)
+      return add_row(task.stands_alone() ? "Points" : "Evaluate", ".points = &" + name);
+    emit_kernel_info(out_, *task.kernel, name + "_kernel",
+                     fmt::format(".sweep = sweep_points<{}, {}_work, {}>, .samples = true", program_.axes,
+                                 name, task.points->set));
+    add_row("Kernel", fmt::format(".kernel = &{0}_kernel, .points = &{0}", name));
+  }
+
   void add(const vvm::Collect& /*collect*/) {
     constexpr std::array kKinds = {"Sum", "Least", "Greatest", "Histogram"};
     const runtime::CollectInfo& info = *next_task().collect;

@@ -66,6 +66,9 @@ void emit_scalar_body(CodeWriter& out, const vvm::Graph& graph, const vvm::Body&
       emit_close(out, graph, body, position);
     } else if (instruction.role != Role::Plain) {
       emit_branch_part(out, graph, body, position);
+    } else if (instruction.from.storage == vvm::Storage::Profile && node.op == vvm::Op::Deposit) {
+      out.line("const {} {} = deposit_at<Real>(s, {}, {}, u.step_count, {});", type, name,
+               instruction.from.row, instruction.from.index, entry_at(instruction.offset));
     } else if (instruction.from.storage == vvm::Storage::Profile) {
       out.line("const {} {} = *{};", type, name,
                profile_call("profile_entry", instruction.from, node.type, entry_at(instruction.offset)));

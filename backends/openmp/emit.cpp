@@ -23,6 +23,7 @@ std::size_t length_of(const vvm::Kernel& kernel) {
 std::set<std::string_view> headers_for(const vvm::Program& program, const vvm::Schedule& schedule) {
   std::set<std::string_view> headers = {"borders", "reductions"};
   if (schedule.description->layout == runtime::Layout::Folded) headers.insert("folded_rows");
+  if (!program.sets.empty()) headers.insert("points");
   for (const vvm::Op op : operations_in(program)) {
     if (is_transcendental(op)) headers.insert("transcendental_lanes");
     if (op == vvm::Op::Rekey || op == vvm::Op::Random) headers.insert("random_lanes");

@@ -237,6 +237,15 @@ std::string VectorBody::position_of(const vvm::Node& node, const vvm::Offset& of
 }
 
 std::string VectorBody::profile_load(const vvm::Instruction& load, int vector) {
+  if (graph_[load.node].op == Op::Deposit) {
+    const std::string row = hoisted(
+        "deposit", fmt::format("{}(s, {}, {}, u.step_count, {}, {})",
+                               context_.is_folded() ? "FoldedDeposit" : "DepositRow", load.from.row,
+                               load.from.index, plus("j", load.offset[1]), plus("k", load.offset[2])));
+    return fmt::format(
+        "{}.load({})", row,
+        context_.is_folded() ? folded_x(vector + load.offset[0]) : "x0 + " + entry(vector, load.offset[0]));
+  }
   const Type type = stored_type(graph_[load.node].type);
   const auto call = [&](std::string_view function, const std::string& x) {
     const auto along = [&](int axis) {

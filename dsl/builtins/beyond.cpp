@@ -91,6 +91,7 @@ Value beyond(Scope& scope, Values arguments) {
   const Wall wall = given_wall(scope, arguments[1], arguments[2]);
   NextToWall next_to_wall(scope.expansion, wall);
   return each_part(scope, arguments[0], [&](const Number& part) {
+    if (set_at(part.place) != vvm::kNoSet) return part;  // as `state` may hold
     Number ghost = shift(scope, averaged_to(scope, part, kCells), wall.axis, arguments[2]).number();
     ghost.node = next_to_wall.rewritten(ghost.node).value_or(ghost.node);
     return ghost;

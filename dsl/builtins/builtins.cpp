@@ -8,6 +8,7 @@
 #include <numbers>
 #include <utility>
 
+#include "dsl/builtins/points.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/values/operators.hpp"
@@ -93,6 +94,7 @@ Value map_vectors(Scope& scope, Values arguments) {
     const std::string& name = record.names()[k];
     const Field* field = expansion.field_numbers.contains(name) ? &field_named(expansion, name) : nullptr;
     const auto is = [&](std::string_view type) { return field && field->declaration->value.is_name(type); };
+    if (field != nullptr && field->set != vvm::kNoSet) continue;
     if (is("tensor") || is("symmetric"))
       throw Fault({}, fmt::format("the tensor {} cannot be carried on a curved grid", quote(name)));
     const bool is_vector = is("vector") && expansion.components[field->layout.components[0]].place == kCells;
@@ -210,9 +212,10 @@ std::vector<Builtin> algebra_builtins() {
 const std::map<std::string_view, Builtin>& table() {
   static const auto kTable = [] {
     std::map<std::string_view, Builtin> by_name;
-    for (const auto& group : {algebra_builtins(), grid_builtins(), reduction_builtins(), line_builtins(),
-                              time_builtins(), rule_builtins(), complex_builtins(), random_builtins(),
-                              lookup_builtins(), beyond_builtins(), level_builtins(), lent_rule_builtins()}) {
+    for (const auto& group :
+         {algebra_builtins(), grid_builtins(), reduction_builtins(), line_builtins(), time_builtins(),
+          rule_builtins(), complex_builtins(), random_builtins(), lookup_builtins(), beyond_builtins(),
+          level_builtins(), lent_rule_builtins(), point_builtins()}) {
       for (const Builtin& builtin : group) by_name.emplace(builtin.name, builtin);
     }
     return by_name;

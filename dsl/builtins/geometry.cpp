@@ -157,6 +157,7 @@ Value measure(Scope& scope, const std::string& name) {
 
 Number averaged_to(Scope& scope, Number value, Place place) {
   Arithmetic& arithmetic = scope.arithmetic();
+  if (set_at(value.place) != set_at(place)) return arithmetic.placed(value, place);
   for (int axis = 0; value.place && axis < scope.expansion.grid.axes; ++axis) {
     if (!vvm::has_axis((*value.place ^ place) & ~value.lacks.place, axis)) continue;
     const Number low = shift(scope, value, axis, arithmetic.real(-0.5)).number();

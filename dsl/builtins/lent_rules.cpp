@@ -103,6 +103,7 @@ std::array<std::vector<vvm::Node>, vvm::kMaxAxes> links_of(const Expansion& expa
 
 /// What a chain of bounds starts from.
 Number inside_grid(Expansion& expansion, const Number& value, Sort sort, Place place) {
+  refuse_points(value, "given boundary rules");
   const vvm::Offset extra = expansion.grid.extra(place);
   const Number placed = expansion.arithmetic.widened(value, sort, {.kind = Kind::Grid, .place = place});
   check_reach(expansion, placed, extra);

@@ -52,6 +52,7 @@ Number line_result(Expansion& expansion, vvm::Value value, Sort sort, const Numb
 /// Where these meet, as a grid value that varies along the axis and has a place on it.
 Number line_meeting(const std::vector<Number>& numbers, int axis) {
   Number met = Arithmetic::meeting(numbers);
+  refuse_points(met, "scanned or slid");
   if (!met.place)
     met.lacks = {met.kind == Kind::Grid ? met.lacks.variation : vvm::kAllAxes, vvm::kAllAxes, 0};
   const auto others = static_cast<vvm::AxisSet>(vvm::kAllAxes ^ vvm::axis_set(axis));

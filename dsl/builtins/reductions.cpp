@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include "dsl/builtins/builtins.hpp"
+#include "dsl/builtins/points.hpp"
 #include "dsl/loops/guards.hpp"
 #include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
+#include "vvm/graph/points.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -63,6 +65,9 @@ Number reduce(Scope& scope, Op op, const Number& operand, AxisSet axes) {
 
   const vvm::Offset extra = prepare_to_reduce(scope, operand);
   const vvm::Value node = expansion.graph.convert(operand.node, arithmetic.type(sort, Kind::Grid));
+  if (!is_whole) refuse_points(operand, "reduced along axes");
+  if (const vvm::SetId set = set_at(operand.place))
+    return arithmetic.number(reduce_points(expansion.graph, op, node, set), Kind::Uniform);
   if (is_whole) return arithmetic.number(expansion.graph.reduce(op, node, extra), Kind::Uniform);
   const Op along = op == Op::GridSum ? Op::SumAlong : op == Op::GridMin ? Op::MinAlong : Op::MaxAlong;
   const vvm::Value table = expansion.graph.collect(along, node, extra, axes, expansion.grid.periodic_axes());
@@ -102,6 +107,7 @@ Value integral(Scope& scope, Values arguments) {
   Arithmetic& arithmetic = scope.arithmetic();
   const AxisSet axes = scope.expansion.grid.all_axes();
   return each_part(scope, arguments[0], [&](const Number& leaf) {
+    refuse_points(leaf, "integrated, since points have no volume: sum it with grid_sum");
     const Number volume = volume_inside(scope, leaf, axes);
     if (volume.kind != Kind::Grid) return arithmetic.times(reduce(scope, Op::GridSum, leaf, axes), volume);
     return reduce(scope, Op::GridSum, arithmetic.apply(Op::Mul, {leaf, volume}), axes);
@@ -114,6 +120,9 @@ Value mean(Scope& scope, Values arguments) {
   return each_part(scope, arguments[0], [&](const Number& given) {
     const Number leaf = arithmetic.cast(given, Sort::Real);
     if (leaf.kind != Kind::Grid || axes == 0) return leaf;
+    if (const vvm::SetId set = set_at(leaf.place))
+      return arithmetic.apply(Op::Div,
+                              {reduce(scope, Op::GridSum, leaf, axes), point_count(scope.expansion, set)});
     const Number volume = volume_inside(scope, leaf, axes);
     if ((arithmetic.axes_of(volume) & axes) == 0) {
       const Number count = arithmetic.number(count_of_cells(scope.expansion.graph, axes), Kind::Uniform);
@@ -161,9 +170,12 @@ Value histogram(Scope& scope, Values arguments) {
   both.node = bin.node;
   const vvm::Offset extra = prepare_to_reduce(scope, both);
   note_spread(scope.expansion, weight, "reduce");
-  const vvm::Value table =
-      graph.histogram(arithmetic.widened(bin, Sort::Int, both).node,
-                      arithmetic.widened(weight, Sort::Real, both).node, extra, static_cast<int>(bins));
+  const vvm::Value numbers = arithmetic.widened(bin, Sort::Int, both).node;
+  const vvm::Value weights = arithmetic.widened(weight, Sort::Real, both).node;
+  const vvm::SetId set = set_at(both.place);
+  const vvm::Value table = set != vvm::kNoSet
+                               ? point_sums(graph, numbers, weights, set, static_cast<int>(bins))
+                               : graph.histogram(numbers, weights, extra, static_cast<int>(bins));
   std::vector<Value> sums;
   for (std::int64_t k = 0; k < bins; ++k) {
     const Number sum = arithmetic.number(

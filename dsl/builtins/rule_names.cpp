@@ -19,7 +19,7 @@ Value served(Scope& scope, const ComponentReader& read) {
   Expansion& expansion = scope.expansion;
   if (const Field* field = scope.world.rule->field) return gather(expansion, *field, read);
   return record_of_fields(
-      expansion, [](const Field& field) { return field.is_state() && !field.uniform; },
+      expansion, [](const Field& field) { return field.is_state() && field.is_on_grid(); },
       [&](const Field& field) { return gather(expansion, field, read); });
 }
 

@@ -20,7 +20,7 @@ Number stretched_share(Expansion& expansion, const Word& name, const Number& sha
   Scope scope{expansion, world, expansion.names.recipe()};
   return located(name.span, [&] {
     const Number result = call(scope, value_of(scope, *function, name.span), {share}, name.span).number();
-    if (result.place) throw Fault({}, "a spacing cannot read a field");
+    if (result.place && result.place != share.place) throw Fault({}, "a spacing cannot read a field");
     return result;
   });
 }

@@ -139,6 +139,9 @@ Number in_grid(Scope& scope, const Number& source, const Indices& indices) {
   }
   if (source.kind != Kind::Grid)
     return expansion.arithmetic.widened(source, source.sort, meeting_of(indices));
+  refuse_points(source, "looked up");
+  if (set_at(meeting_of(indices).place) != vvm::kNoSet)
+    throw Fault({}, "points cannot look up a grid value", "read it where they are, with sample(e, set)");
   if (scope.world.rule && source.place) throw Fault({}, "a boundary rule cannot look up a field");
   const vvm::Offset extra = grid.extra(source.place.value_or(kCells));
   check_reach(expansion, source, extra);

@@ -144,9 +144,9 @@ void add_named_targets(const Scope& scope, const Code& code) {
     if (statement.form != Statement::Form::Derive) continue;
     const Expr& target = statement.target.root();
     if (const Field* named = visible_field(scope, target.words[0])) scope.expansion.evolving.insert(named);
-    if (!target.is_name("state")) continue;
     for (const Field& field : scope.expansion.fields) {
-      if (field.is_state()) scope.expansion.evolving.insert(&field);
+      if (field.is_state() && (target.is_name("state") || target.is_name(field.declaration->set)))
+        scope.expansion.evolving.insert(&field);
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dsl/builtins/points.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/evaluate/indices.hpp"
@@ -130,10 +131,28 @@ void scatter_piece(Expansion& expansion, const Field* field, Path path, const Va
   scatter(expansion, *field, subscripts, value, stores);
 }
 
+/// The field of a target such as `tracers.position[0]`, or null if that starts with no set.
+const Field* field_of_points(const Scope& scope, const Expr& target) {
+  const Word& name = target.root().words[0];
+  const auto found = scope.expansion.names.candidates(scope.file, name.text);
+  if (scope.binds(name.text) || found.size() != 1 || found[0]->form != Declaration::Form::Points)
+    return nullptr;
+  const Expr* member = &target;
+  while (member->is_part() && member->operands[0].is_part()) member = &member->operands[0];
+  if (member->form != Expr::Form::Member)
+    throw Fault(name.span, quote(name.text) + " is a set of points",
+                fmt::format("set a field of it, such as {}.position", name.text));
+  if (member->name() == "index" || member->name() == "count" || member->name() == "inside")
+    throw Fault(member->span,
+                fmt::format("nothing can set the {} of a set of points", quote(member->name())));
+  return &field_of_set(scope.expansion, set_named(scope.expansion, found[0]->label), member->words[0]);
+}
+
 Stores evaluate_stores(Scope& scope, const Statement& statement, const Field* field) {
   Stores stores;
   for (const Piece& piece : evaluate_pieces(scope, statement, true)) {
-    scatter_piece(scope.expansion, field, piece.path, piece.value, stores);
+    const std::size_t named = field != nullptr && field->set != vvm::kNoSet ? 1 : 0;
+    scatter_piece(scope.expansion, field, Path(piece.path).subspan(named), piece.value, stores);
   }
   for (const auto& store : stores) {
     const Field& target = scope.expansion.fields[scope.expansion.components[store.first].field];
@@ -162,6 +181,7 @@ void assign(Scope& scope, const Statement& statement) {
       scope.body == Scope::Body::Function && counts(statement) && scope.world.phase != Phase::Setup;
   if (!scope.is_block() && !may_count) return assign_local(scope, statement);
   const Field* field = visible_field(scope, root.words[0]);
+  if (field == nullptr && scope.is_block()) field = field_of_points(scope, statement.target);
   if (!scope.is_block() && (field == nullptr || !field->declaration->counter))
     return assign_local(scope, statement);
   if (field == nullptr && !is_state(scope, root)) return assign_local(scope, statement);
@@ -178,6 +198,7 @@ void derive(Scope& scope, const Statement& statement) {
     throw Fault({}, "'d_dt' may stand only in 'equations', outside any function");
   const Expr& root = statement.target.root();
   const Field* field = visible_field(scope, root.words[0]);
+  if (field == nullptr) field = field_of_points(scope, statement.target);
   if (field == nullptr && !is_state(scope, root)) {
     throw Fault(root.span,
                 "the target of 'd_dt' is a field or 'state', but " + quote(root.name()) + " is neither",

@@ -139,6 +139,8 @@ Number fitted(Expansion& expansion, int component, const Number& value) {
     throw Fault({}, "the field " + quote(declared.name) + " is uniform, but is given a grid value",
                 "reduce it, as with grid_sum or grid_max");
   }
+  if (declared.set != vvm::kNoSet || set_at(value.place) != vvm::kNoSet)
+    return expansion.arithmetic.placed(value, declared.place);
   if (const vvm::AxisSet surplus = expansion.arithmetic.axes_of(value) & ~declared.axes; surplus != 0) {
     const std::string axis(vvm::kAxisNames[std::countr_zero(surplus)]);
     throw Fault({},

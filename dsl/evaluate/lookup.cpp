@@ -3,6 +3,7 @@
 
 #include <utility>
 
+#include "dsl/builtins/points.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/program/parts.hpp"
@@ -111,7 +112,10 @@ Value value_of(Scope& scope, const Declaration& declaration, const Span& use) {
     throw Fault(use, quote(name) + " is a diagnostic, which only diagnostics, run.while and expect can use",
                 "to use it elsewhere, put it in 'define'");
   }
-  if (declaration.form == Declaration::Form::Field && phase == Phase::Setup) throw needs_a_run(name);
+  const bool is_set = declaration.form == Declaration::Form::Points;
+  if ((declaration.form == Declaration::Form::Field || is_set) && phase == Phase::Setup)
+    throw needs_a_run(name);
+  if (is_set) return Value(SetName{set_named(expansion, declaration.label)});
   return chained(use, name, "used", [&] {
     return memoised(expansion.control, scope.world.known->names, declaration, [&] {
       if (declaration.form == Declaration::Form::Field)
@@ -136,11 +140,19 @@ Value member_of(Scope& scope, const Value& value, const Word& name) {
   if (const auto* module = value.as<const Document*>()) {
     return value_of(scope, scope.expansion.names.member(scope.file, **module, name), name.span);
   }
+  if (const auto* points = value.as<SetName>()) return member_of_set(scope, points->set, name);
   if (!value.is_record()) {
     throw Fault(name.span, fmt::format("{} has no member {}", describe(value), quote(name.text)),
                 value.is_list() ? "a list takes a subscript, as in v[0] or v[x]" : "");
   }
   if (const auto position = value.position_of(name.text)) return value.items()[*position];
+  // A record of fields has those of points under their whole names.
+  Value of_set = Value::record({}, {});
+  for (std::size_t k = 0; k < value.items().size(); ++k) {
+    if (value.names()[k].starts_with(name.text + "."))
+      of_set.add_member(value.names()[k].substr(name.text.size() + 1), value.items()[k]);
+  }
+  if (!of_set.items().empty()) return of_set;
   throw Fault(name.span, "this record has no member " + quote(name.text),
               did_you_mean(name.text, value.names(), "it is " + describe(value)));
 }

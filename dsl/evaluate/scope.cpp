@@ -13,7 +13,7 @@ World starting_world(Expansion& expansion, Phase phase) {
   for (const Component& component : expansion.components) {
     const int number = static_cast<int>(world.components.size());
     world.components.push_back(
-        expansion.graph.field(number, component.type, component.uniform, component.axes));
+        expansion.graph.field(number, component.type, component.uniform, component.axes, component.set));
   }
   return world;
 }

@@ -29,11 +29,13 @@ struct Field {
   vvm::Field layout;
   bool symmetric = false;
   bool uniform = false;  ///< So is a profile if the grid has none of its axes.
+  vvm::SetId set = vvm::kNoSet;
 
   [[nodiscard]] const std::string& name() const { return layout.name; }
   [[nodiscard]] bool is_state() const {
-    return !declaration->fixed && !declaration->counter && !declaration->equals;
+    return !declaration->fixed && !declaration->counter && !declaration->equals && !declaration->is_inside;
   }
+  [[nodiscard]] bool is_on_grid() const { return !uniform && set == vvm::kNoSet; }
   [[nodiscard]] bool is_private() const { return declaration->name.text.starts_with('_'); }
   /// Whether outputs and libraries list it.
   [[nodiscard]] bool is_listed() const {
@@ -52,6 +54,12 @@ struct Component : vvm::Component {
   int field = 0;
   bool divergence_free = false;
   bool is_dependent = false;  ///< Its field has `equals`.
+};
+
+struct PointSet : vvm::PointSet {
+  Span span;
+  int width = 2;
+  bool has_fields = true;  ///< That of the probes has only its table.
 };
 
 /// Values by declaration. An empty one is being evaluated.
@@ -80,6 +88,7 @@ struct Expansion {
   std::set<const Declaration*> read_parameters;
   std::deque<Locals> captures;
 
+  std::vector<PointSet> sets;
   std::vector<Field> fields;
   std::map<std::string, int> field_numbers;
   std::deque<Component> components;  ///< A definition with a boundary rule has some too, while it is bounded.

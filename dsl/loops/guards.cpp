@@ -130,6 +130,7 @@ void expand_assert(Scope& scope, const Statement& statement) {
   const int site = expansion.control.add_site(statement.value.span, text, false);
   expansion.control.obligations.push_back({arithmetic.apply(Op::Not, {fails}), site});
   expansion.control.sites[site].staggered = offset_of(fails.place.value_or(kCells));
+  expansion.control.sites[site].set = set_at(fails.place);
   if (!statement.shown.empty()) show_at_failure(scope, statement.shown, fails, site);
 }
 

@@ -22,7 +22,9 @@ class Closer {
         graph_(expansion_.graph),
         arithmetic_(expansion_.arithmetic),
         loop_(std::move(loop)),
-        site_(expansion_.control.add_site(loop_.span, "", true)) {}
+        site_(expansion_.control.add_site(loop_.span, "", true)) {
+    expansion_.control.sites[site_].set = set_at(loop_.variables[0].variable.place);
+  }
 
   std::vector<Number> close() {
     std::erase_if(loop_.obligations, [&](const Obligation& each) {
@@ -82,7 +84,7 @@ class Closer {
     Number flag = arithmetic_.widened(arithmetic_.boolean(true), Sort::Bool, like);
     const Number first = flag;
     flag.node = vvm::variable(graph_, loop_.level, static_cast<int>(position), vvm::Type::Bool,
-                              like.kind != Kind::Grid);
+                              like.kind != Kind::Grid, {}, set_at(like.place));
     return {flag, first, flag};
   }
 

@@ -157,7 +157,7 @@ class LoopExpander {
     if (kind == Kind::Grid && !number.place) number.reach.unplaced = 1U << level_;
     number.node = vvm::variable(expansion_.graph, level_, static_cast<int>(variables_.size()),
                                 arithmetic_.type(sort, kind), kind != Kind::Grid,
-                                expansion_.grid.extra(number.place.value_or(kCells)));
+                                expansion_.grid.extra(number.place.value_or(kCells)), set_at(number.place));
     variables_.push_back({number, number, number});
     return number;
   }

@@ -8,6 +8,7 @@
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/loops/guards.hpp"
 #include "dsl/program/parts.hpp"
+#include "dsl/program/point_sets.hpp"
 #include "dsl/program/setup.hpp"
 #include "dsl/values/operators.hpp"
 #include "vvm/graph/loops.hpp"
@@ -32,8 +33,11 @@ vvm::Block writing_block(Expansion& expansion, const World& world) {
   return finish_block(expansion, std::move(writes), {});
 }
 
-vvm::Block initial_block(Expansion& expansion) {
+vvm::Block initial_block(Expansion& expansion, bool for_library) {
   World world = starting_world(expansion, Phase::Initial);
+  start_points(expansion, world);
+  if (for_library) require_points_inside(expansion, world);
+  const World start = world;
   Scope scope{expansion, world, expansion.names.recipe(), Scope::Body::Initial};
   execute(scope, expansion.keys().initial);
   for (const Document& file : expansion.names.files()) {
@@ -44,6 +48,7 @@ vvm::Block initial_block(Expansion& expansion) {
     execute(own, file.after_initial);
     world.reads_last_values = false;
   }
+  confine_points(expansion, start, world);
   work_out_dependent_fields(expansion, world, world.time);
   return writing_block(expansion, world);
 }
@@ -52,6 +57,7 @@ vvm::Block initial_block(Expansion& expansion) {
 vvm::Block refresh_block(Expansion& expansion) {
   World world = starting_world(expansion, Phase::Initial);
   const World found = world;
+  require_points_inside(expansion, world);
   work_out_dependent_fields(expansion, world, world.time);
   std::vector<vvm::Write> writes;
   for (int k = 0; k < std::ssize(expansion.components); ++k) {
@@ -65,6 +71,7 @@ vvm::Block refresh_block(Expansion& expansion) {
 vvm::Block step_block(Expansion& expansion) {
   World world = starting_world(expansion, Phase::Step);
   take_step(expansion, world);
+  confine_points(expansion, starting_world(expansion, Phase::Step), world);
   work_out_dependent_fields(
       expansion, world,
       expansion.graph.apply(vvm::Op::Add, {world.time, expansion.graph.clock(vvm::Op::TimeStep)}));
@@ -183,14 +190,14 @@ void expand_blocks(Expansion& expansion, const Overrides& overrides, Recipe& rec
   find_lasting_fields(expansion);
   expansion.control.obligations.clear();
   world.forget();  // `evolving` has changed.
-  program.block(BlockId::Initial) = initial_block(expansion);
+  program.block(BlockId::Initial) = initial_block(expansion, overrides.for_library);
   program.block(BlockId::Step) = step_block(expansion);
   const vvm::Value time_step = least_time_step(expansion, world).node;
   program.block(BlockId::TimeStep) = finish_block(expansion, {}, {time_step});
   program.block(BlockId::Diagnostics) = diagnostics_block(observer, program.diagnostics);
   program.block(BlockId::Continue) = continue_block(observer);
   program.block(BlockId::Expect) = expect_block(observer, program.expectations);
-  expand_recording(observer, recipe);
+  expand_recording(observer, overrides.for_library, recipe);
   if (overrides.for_library) {
     program.block(BlockId::Defaults) = defaults_block(observer, overrides, recipe.problem);
     program.block(BlockId::Refresh) = refresh_block(expansion);

@@ -96,7 +96,7 @@ class ChainBuilder {
       for (const int k : field.layout.components) {
         const vvm::Value inside = expansion.graph.inside(world.components[k], expansion.components[k].extra);
         const bool is_new = chain_.emplace(k, component_number(expansion, k, inside)).second;
-        if (is_new && !expansion.components[k].uniform) on_grid_.push_back(k);
+        if (is_new && field.is_on_grid()) on_grid_.push_back(k);
       }
     }
   }
@@ -169,7 +169,7 @@ class ChainBuilder {
       const Expr* expr = field.declaration->equals ? rule_of_dependent(expansion_.names, entry, field)
                          : whole && !field.declaration->fixed ? whole
                                                               : rule_in_map(entry, field);
-      if (field.uniform || (expr == nullptr && !field.declaration->fixed)) continue;
+      if (!field.is_on_grid() || (expr == nullptr && !field.declaration->fixed)) continue;
       apply_rule({wall, on_wall, &chain_, &field, held}, expr, values);
     }
     return values;
@@ -319,6 +319,8 @@ void check_ruled_fields(Expansion& expansion) {
         expansion.ruled_definitions.insert(found);
         continue;
       }
+      if (name.text != "default" && field_named(expansion, name.text).set != vvm::kNoSet)
+        throw Fault(name.span, quote(name.text) + " is a field of points, so it takes no boundary rule");
       if (name.text != "default" && field_named(expansion, name.text).declaration->uniform) {
         throw Fault(name.span, "the field " + quote(name.text) + " is uniform, so it takes no boundary rule");
       }

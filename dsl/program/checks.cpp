@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "dsl/builtins/points.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/loops/guards.hpp"
 #include "dsl/program/parts.hpp"
@@ -38,10 +39,12 @@ vvm::Value at_asked_cell(Expansion& expansion, const Number& value, Place place)
   Arithmetic& arithmetic = expansion.arithmetic;
   Number chosen = arithmetic.placed(arithmetic.cast(value, Sort::Real), place);
   if (chosen.kind != Kind::Grid) return chosen.node;
-  for (int axis = 0; axis < expansion.grid.axes; ++axis) {
+  const vvm::SetId set = set_at(place);
+  for (int axis = 0; axis < (set != vvm::kNoSet ? 1 : expansion.grid.axes); ++axis) {
+    const Number own = set != vvm::kNoSet ? point_number(expansion, set) : cell_index(expansion, axis);
     const Number index = arithmetic.apply(
         Op::Sub, {asked(expansion, expansion.checking->asked_cell, axis), arithmetic.integer(1)});
-    chosen = arithmetic.select(arithmetic.apply(Op::Equal, {cell_index(expansion, axis), index}), chosen,
+    chosen = arithmetic.select(arithmetic.apply(Op::Equal, {own, index}), chosen,
                                arithmetic.real(-std::numeric_limits<double>::infinity()));
   }
   check_reach(expansion, chosen, expansion.grid.extra(place));

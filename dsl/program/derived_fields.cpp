@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dsl/builtins/points.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/loops/guards.hpp"
@@ -23,6 +24,12 @@ DerivedFields::Named DerivedFields::of_field(const Field& field, const Span& spa
 }
 
 void DerivedFields::add_value(const Value& value, const Word& name, std::vector<Named>& found) {
+  if (const auto* points = value.as<SetName>()) {
+    for (const Field& field : observer_.expansion.fields) {
+      if (field.set == points->set) found.push_back(of_field(field, name.span));
+    }
+    return;
+  }
   if (value.is_record()) {
     for (std::size_t k = 0; k < value.items().size(); ++k)
       add_value(value.items()[k], {name.text + "." + value.names()[k], name.span}, found);
@@ -52,8 +59,10 @@ void DerivedFields::add_value(const Value& value, const Word& name, std::vector<
   vvm::AxisSet dropped = kind == Kind::Grid ? vvm::kAllAxes : 0;
   for (const Number& number : named.numbers)
     dropped &= number.kind == Kind::Grid ? number.lacks.entries : vvm::kAllAxes;
+  const vvm::SetId set = set_at(std::ranges::max(named.numbers, {}, &Number::place).place);
   for (Number& number : named.numbers) {
-    const auto place = kind == Kind::Grid ? std::optional(number.place.value_or(kCells)) : std::nullopt;
+    const Place own = set != vvm::kNoSet ? place_of_set(set) : number.place.value_or(kCells);
+    const auto place = kind == Kind::Grid ? std::optional(own) : std::nullopt;
     number = arithmetic.widened(number, sort,
                                 {.kind = kind, .place = place, .lacks = Lacking::all_along(dropped)});
     check_reach(observer_.expansion, number, observer_.expansion.grid.extra(place.value_or(kCells)));
@@ -70,6 +79,10 @@ std::vector<DerivedFields::Named> DerivedFields::find(const std::vector<Word>& n
   for (const Word& name : names) {
     located(name.span, [&] {
       const Declaration* declaration = expansion.names.find(observer_.file, name);
+      if (const std::size_t dot = name.text.find('.'); declaration == nullptr && dot != std::string::npos) {
+        const Value whole = look_up(observer_, {name.text.substr(0, dot), name.span});
+        return add_value(member_of(observer_, whole, {name.text.substr(dot + 1), name.span}), name, found);
+      }
       if (declaration == nullptr || declaration->form != Declaration::Form::Field)
         return add_value(look_up(observer_, name), name, found);
       found.push_back(of_field(field_named(expansion, declaration->label), name.span));
@@ -101,7 +114,8 @@ vvm::Field DerivedFields::store(vvm::Field layout, const std::vector<Number>& nu
            .extra = extra,
            .staggered = offset_of(place),
            .derived = true,
-           .axes = number.kind != Kind::Grid || kept == expansion.grid.all_axes() ? vvm::kAllAxes : kept});
+           .axes = number.kind != Kind::Grid || kept == expansion.grid.all_axes() ? vvm::kAllAxes : kept,
+           .set = set_at(number.place)});
     }
     writes_[component] = {component, expansion.graph.inside(number.node, extra), extra};
     layout.components.push_back(component);
@@ -135,6 +149,21 @@ vvm::Field DerivedFields::centred(const Named& value) {
     }
   }
   return store(value.layout, numbers, value.suffix + " at centres");
+}
+
+vvm::Field DerivedFields::in_space(vvm::SetId set) {
+  std::vector<Named> found;
+  add_value(points_in_space(observer_, set), {program_.sets[set - 1].name + " in space"}, found);
+  return as_it_is(found[0]);
+}
+
+vvm::Field DerivedFields::traced(const Named& value, vvm::SetId set) {
+  std::vector<Number> numbers;
+  for (const Number& number : value.numbers)
+    numbers.push_back(located(value.span, [&] { return probe(observer_, number, set); }));
+  vvm::Field field = store(value.layout, numbers, " at the probes");
+  for (const int component : field.components) program_.components[component].traced = true;
+  return field;
 }
 
 vvm::Block DerivedFields::finish_block() {

@@ -15,6 +15,7 @@ class DerivedFields {
     std::string suffix;  ///< Of its components' names.
 
     [[nodiscard]] bool is_uniform() const { return numbers[0].kind != Kind::Grid; }
+    [[nodiscard]] vvm::SetId set() const { return set_at(numbers[0].place); }
     [[nodiscard]] bool is_all_at(Place place) const;
     /// A profile is repeated along the axes that it lacks.
     [[nodiscard]] Named over_grid(const GridShape& grid) const;
@@ -27,6 +28,11 @@ class DerivedFields {
   [[nodiscard]] vvm::Field as_it_is(const Named& value);
   /// The average at the cell centres.
   [[nodiscard]] vvm::Field centred(const Named& value);
+
+  /// Where a set's points are, as three components.
+  [[nodiscard]] vvm::Field in_space(vvm::SetId set);
+  /// What probes at those points read of it.
+  [[nodiscard]] vvm::Field traced(const Named& value, vvm::SetId set);
 
   /// It fills all that have been asked for since the last.
   [[nodiscard]] vvm::Block finish_block();

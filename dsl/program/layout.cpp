@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "dsl/builtins/points.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
@@ -176,11 +177,15 @@ Field lay_out(Expansion& expansion, const Declaration& declaration) {
 void lay_out_fields(Expansion& expansion) {
   for (const Declaration* declaration : expansion.names.all(Declaration::Form::Field)) {
     const int number = static_cast<int>(expansion.fields.size());
-    const Field& field = expansion.fields.emplace_back(lay_out(expansion, *declaration));
+    Field& field = expansion.fields.emplace_back(lay_out(expansion, *declaration));
+    if (!declaration->set.empty())
+      field.set = set_named(expansion, field.name().substr(0, field.name().rfind('.')));
     expansion.field_numbers[field.name()] = number;
     expansion.has_divergence_free = expansion.has_divergence_free || declaration->divergence_free;
     for (const int k : field.layout.components) {
       expansion.components[k].field = number;
+      expansion.components[k].set = field.set;
+      expansion.components[k].place |= place_of_set(field.set);
       expansion.components[k].is_dependent = declaration->equals.has_value();
       expansion.components[k].divergence_free = declaration->divergence_free;
     }

@@ -5,8 +5,10 @@
 #include <cmath>
 
 #include "data/array.hpp"
+#include "dsl/evaluate/evaluate.hpp"
 #include "dsl/program/derived_fields.hpp"
 #include "dsl/program/parts.hpp"
+#include "dsl/program/point_sets.hpp"
 #include "dsl/program/setup.hpp"
 #include "vvm/interpreter/interpreter.hpp"
 
@@ -14,10 +16,11 @@ namespace paraiso::dsl {
 namespace {
 
 using Format = vvm::Recording::Format;
-using Rows = std::vector<std::vector<double>>;
 
 /// Of a cell. A coordinate that is meant to be on a face may have been rounded to either side.
 constexpr double kRounding = 1e-9;
+/// Probes that are read more seldom are not worth reading in every step.
+constexpr std::int64_t kMostStepsBetweenJoinedReadings = 15;
 
 vvm::Cadence read_cadence(Expansion& expansion, const CadenceKeys& keys) {
   vvm::Cadence cadence;
@@ -54,11 +57,23 @@ void read_slice(Expansion& expansion, const OutputKeys& keys, const Recipe& reci
     output.slice[2] = problem.cells[2] / 2;
 }
 
-void add_values(DerivedFields& fields, const OutputKeys& keys, const GridShape& grid,
-                vvm::Recording::Output& output) {
+void add_values(DerivedFields& fields, std::span<const DerivedFields::Named> values, const OutputKeys& keys,
+                const GridShape& grid, vvm::Recording::Output& output) {
   const bool is_whole = output.slice == decltype(output.slice){};
   const bool shows_grid = output.format == Format::Png || output.format == Format::VtkHdf;
-  for (const DerivedFields::Named& found : fields.find(keys.values)) {
+  for (const DerivedFields::Named& found : values) {
+    if (found.set() != vvm::kNoSet) {
+      if (output.format == Format::Npy) output.values.push_back(fields.as_it_is(found));
+      if (output.format != Format::Png || keys.values.empty()) continue;
+      throw Fault(found.span,
+                  quote(found.layout.name) + " has an entry for each point, so it makes no picture",
+                  "show a deposit of it");
+    }
+    if (output.format == Format::Vtp) {
+      if (keys.values.empty()) continue;
+      throw Fault(found.span, "vtp shows only points, but " + quote(found.layout.name) + " has none",
+                  "sample it in 'define'");
+    }
     const DerivedFields::Named value = shows_grid && !found.is_uniform() ? found.over_grid(grid) : found;
     if (output.format == Format::Png && value.is_uniform()) {
       if (keys.values.empty()) continue;
@@ -72,11 +87,27 @@ void add_values(DerivedFields& fields, const OutputKeys& keys, const GridShape& 
     output.values.push_back(keeps_place ? fields.as_it_is(value) : fields.centred(value));
     if (is_vtk && !keeps_place) output.staggered.push_back(fields.as_it_is(value));
   }
-  if (output.values.empty()) throw Fault(keys.span, "this output has nothing to show", "list its 'values'");
 }
 
-vvm::Recording::Output read_output(Expansion& expansion, DerivedFields& fields, const OutputKeys& keys,
-                                   const Recipe& recipe) {
+/// Where a format has one file for all the values of a frame, each set gets files of its own.
+void add_outputs_of_sets(DerivedFields& fields, std::span<const DerivedFields::Named> values,
+                         const vvm::Recording::Output& whole, Recipe& recipe) {
+  for (vvm::SetId set = 1; set <= recipe.program.sets.size(); ++set) {
+    if (std::ranges::count(values, set, &DerivedFields::Named::set) == 0) continue;
+    vvm::Recording::Output output{
+        .format = whole.format == Format::Csv ? Format::Csv : Format::Vtp,
+        .name = (whole.name.empty() ? "" : whole.name + "-") + recipe.program.sets[set - 1].name,
+        .cadence = whole.cadence,
+        .set = set};
+    if (output.format == Format::Vtp) output.values.push_back(fields.in_space(set));
+    for (const DerivedFields::Named& value : values) {
+      if (value.set() == set) output.values.push_back(fields.as_it_is(value));
+    }
+    recipe.recording.outputs.push_back(std::move(output));
+  }
+}
+
+void add_output(Expansion& expansion, DerivedFields& fields, const OutputKeys& keys, Recipe& recipe) {
   vvm::Recording::Output output{.format = keys.format,
                                 .name = keys.name,
                                 .cadence = read_cadence(expansion, keys.cadence),
@@ -88,62 +119,82 @@ vvm::Recording::Output read_output(Expansion& expansion, DerivedFields& fields, 
     output.range = {ends[0], ends[1]};
   }
   read_slice(expansion, keys, recipe, output);
-  add_values(fields, keys, expansion.grid, output);
-  return output;
+  const std::vector<DerivedFields::Named> values = fields.find(keys.values);
+  add_values(fields, values, keys, expansion.grid, output);
+  std::vector<vvm::Recording::Output>& outputs = recipe.recording.outputs;
+  const auto before = std::ssize(outputs);
+  if (!output.values.empty()) outputs.push_back(output);
+  if (output.format != Format::Npy && output.format != Format::Png)
+    add_outputs_of_sets(fields, values, output, recipe);
+  if (std::ssize(outputs) == before)
+    throw Fault(keys.span, "this output has nothing to show", "list its 'values'");
+  for (const vvm::Recording::Output& added : std::span(outputs).subspan(before)) {
+    const auto is_alike = [&](const auto& other) {
+      return other.format == added.format && other.name == added.name;
+    };
+    if (std::ranges::count_if(outputs, is_alike) > 1)
+      throw Fault(keys.span, "another output has files of the same name, " + quote(added.name),
+                  "give this one a 'name'");
+  }
 }
 
-Rows rows_in(const std::filesystem::path& file, int axes) {
-  data::Array array;
-  try {
-    array = data::read_points(file, axes);
-  } catch (const InputError& error) {
-    throw Fault({}, error.what());
+vvm::Recording::Probes read_probes(Scope& observer, const ProbeKeys& keys, Recipe& recipe) {
+  Expansion& expansion = observer.expansion;
+  vvm::Recording::Probes probes{.cadence = read_cadence(expansion, keys.cadence),
+                                .resample = read_cadence(expansion, {.interval = keys.resample}).interval,
+                                .is_npy = keys.is_npy};
+  if (!probes.cadence.is_periodic()) probes.cadence.steps = 1;
+  if (keys.at) {
+    const Value given = located(keys.at->span, [&] { return look_up(observer, *keys.at); });
+    if (given.as<SetName>() == nullptr)
+      throw Fault(keys.at->span, "'at' names a set of points, but this is " + describe(given),
+                  "declare one under 'points'");
+    probes.set = given.as<SetName>()->set;
+    return probes;
   }
-  Rows rows;
-  for (auto row = array.values.begin(); row != array.values.end(); row += array.shape[1])
-    rows.emplace_back(row, row + array.shape[1]);
-  return rows;
+  World world;
+  Scope scope{expansion, world, observer.file};
+  probes.points = read_positions(scope, keys.points, keys.from, recipe.problem);
+  probes.set = add_set(expansion, recipe, {{"probes"}, keys.points.span, 2, false}, probes.points);
+  return probes;
 }
 
-/// Coordinates along axes that the grid lacks are ignored, as boundaries are.
-std::vector<vvm::Point> read_points(Expansion& expansion, const ProbeKeys& keys, const Recipe& recipe) {
-  const int axes = expansion.grid.axes;
-  std::vector<vvm::Point> points;
-  for (const std::vector<double>& row :
-       keys.from ? rows_in(*keys.from, axes) : read_rows(expansion, keys.points)) {
-    if (std::ssize(row) < axes || row.size() > vvm::kMaxAxes)
-      throw Fault({},
-                  fmt::format("point {} needs a coordinate for each of the grid's {} axes, but has {}",
-                              points.size(), axes, row.size()),
-                  "as in [[0.5, 0.25], [0.5, 0.75]]");
-    for (int axis = 0; axis < axes; ++axis) position_of(recipe, axis, row[axis]);
-    std::copy_n(row.begin(), axes, points.emplace_back().begin());
-  }
-  if (points.empty()) throw Fault({}, "there are no points");
-  return points;
+/// Without names, all fields but those of other points.
+std::vector<DerivedFields::Named> probed_values(DerivedFields& fields, const ProbeKeys& keys,
+                                                vvm::SetId set) {
+  std::vector<DerivedFields::Named> values = fields.find(keys.values);
+  std::erase_if(values, [&](const DerivedFields::Named& value) {
+    return keys.values.empty() && value.set() != vvm::kNoSet && value.set() != set;
+  });
+  if (values.empty())
+    throw Fault(keys.points.span, "these probes have nothing to read", "list their 'values'");
+  return values;
 }
 
 }  // namespace
 
-void expand_recording(Scope& observer, Recipe& recipe) {
+void expand_recording(Scope& observer, bool for_library, Recipe& recipe) {
   Expansion& expansion = observer.expansion;
   const RecordingKeys& keys = expansion.keys().recording;
   vvm::Recording& recording = recipe.recording;
   DerivedFields fields(observer, recipe.program);
-  for (const OutputKeys& output : keys.outputs)
-    recording.outputs.push_back(read_output(expansion, fields, output, recipe));
+  for (const OutputKeys& output : keys.outputs) add_output(expansion, fields, output, recipe);
+  if (keys.probes) recording.probes = read_probes(observer, *keys.probes, recipe);
+  if (keys.probes && for_library) {
+    for (const DerivedFields::Named& value : probed_values(fields, *keys.probes, recording.probes->set))
+      recording.probes->on_grid.push_back(fields.as_it_is(value));
+  }
   recipe.program.block(vvm::BlockId::Output) = fields.finish_block();
-
   if (keys.probes) {
-    recording.probes = {.points = located(keys.probes->points.span,
-                                          [&] { return read_points(expansion, *keys.probes, recipe); }),
-                        .cadence = read_cadence(expansion, keys.probes->cadence)};
-    if (!recording.probes->cadence.is_periodic()) recording.probes->cadence.steps = 1;
-    for (const DerivedFields::Named& value : fields.find(keys.probes->values))
-      recording.probes->values.push_back(fields.as_it_is(value));
+    vvm::Recording::Probes& probes = *recording.probes;
+    for (const DerivedFields::Named& value : probed_values(fields, *keys.probes, probes.set)) {
+      if (std::ranges::count(probes.values, value.layout.name, &vvm::Field::name) == 0)
+        probes.values.push_back(fields.traced(value, probes.set));
+    }
+    recipe.program.probes_in_step =
+        probes.cadence.steps > 0 && probes.cadence.steps <= kMostStepsBetweenJoinedReadings;
   }
   recipe.program.block(vvm::BlockId::Probes) = fields.finish_block();
-
   if (keys.checkpoint) {
     const vvm::Cadence cadence = read_cadence(expansion, *keys.checkpoint);
     recording.checkpoints = {cadence.steps, cadence.interval};

@@ -50,6 +50,7 @@ class LentField {
   }
 
   void add(const Number& given) {
+    refuse_points(given, "given boundary rules");
     const Place place = given.place.value_or(kCells);
     const Number number =
         expansion_.arithmetic.widened(given, given.sort, {.kind = Kind::Grid, .place = place});

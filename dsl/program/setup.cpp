@@ -154,12 +154,11 @@ std::vector<double> read_reals(Expansion& expansion, const Expr& expr) {
                     [&](Scope&, const Value& value) { return present_reals(expansion, value); });
 }
 
-std::vector<std::vector<double>> read_rows(Expansion& expansion, const Expr& expr) {
-  return read_entry(expansion, expr, [&](Scope&, const Value& value) {
-    std::vector<std::vector<double>> rows;
-    for (const Value& row : as_items(value)) rows.push_back(present_reals(expansion, row));
-    return rows;
-  });
+std::vector<std::vector<double>> read_rows(Scope& scope, const Expr& expr) {
+  std::vector<std::vector<double>> rows;
+  for (const Value& row : as_items(evaluate(scope, expr)))
+    rows.push_back(present_reals(scope.expansion, row));
+  return rows;
 }
 
 std::int64_t present_integer(const Expansion& expansion, const Number& number, std::string_view role) {

@@ -24,7 +24,7 @@ void set_up_run(Expansion& expansion, const Overrides& overrides, vvm::Problem& 
 /// A number, or a list of them.
 [[nodiscard]] std::vector<double> read_reals(Expansion& expansion, const Expr& expr);
 /// A list of those.
-[[nodiscard]] std::vector<std::vector<double>> read_rows(Expansion& expansion, const Expr& expr);
+[[nodiscard]] std::vector<std::vector<double>> read_rows(Scope& scope, const Expr& expr);
 
 /// The value of a number made of constants and parameters. Throws unless it is whole.
 [[nodiscard]] std::int64_t present_integer(const Expansion& expansion, const Number& number,

@@ -140,6 +140,68 @@ void read_counters(const Yaml& section, Document& document) {
   }
 }
 
+void read_point_field(const Yaml& entry, const Declaration& set, Document& document) {
+  check_name(entry.key);
+  for (const char* own : {"position", "index", "count", "inside"}) {
+    if (entry.key.text == own)
+      throw Fault(entry.key.span, "every set of points has " + quote(own) + " already");
+  }
+  Declaration field{.form = Field,
+                    .name = {set.name.text + "." + entry.key.text, entry.key.span},
+                    .text = flattened(entry),
+                    .set = set.name.text};
+  if (entry.form == Yaml::Form::Map) {
+    check_keys(entry, {"type", "from", "fixed"});
+    read_field(entry, document.path.parent_path(), field);
+  } else {
+    field.value = as_expression(entry);
+  }
+  document.declarations.push_back(std::move(field));
+}
+
+void read_points(const Yaml& entry, Document& document) {
+  if (entry.form == Yaml::Form::Map)
+    check_keys(entry, {"from", "positions", "count", "fields", "interpolation"});
+  const Yaml* from = entry.find("from");
+  const Yaml* positions = entry.find("positions");
+  const Yaml* count = entry.find("count");
+  if (std::ranges::count(std::array{from, positions, count}, nullptr) != 2) {
+    throw Fault(entry.key.span,
+                "the set " + quote(entry.key.text) + " needs one of 'from', 'positions' and 'count'",
+                "as in {from: sources.csv}, {positions: [[0.5, 0.25]]} or {count: 1000}");
+  }
+  check_name(entry.key);
+  Declaration set{
+      .form = Points, .name = entry.key, .text = flattened(entry), .is_counted = count != nullptr};
+  set.value =
+      from != nullptr ? Expr{.span = from->span} : as_expression(count != nullptr ? *count : *positions);
+  if (from != nullptr) set.from = existing_file(*from, document.path.parent_path());
+  if (const Yaml* choice = entry.find("interpolation"))
+    set.width = 2 << as_one_of(*choice, {"linear", "cubic", "sinc"});
+  document.declarations.push_back(set);
+  const auto member = [&](const std::string& name) {
+    return Word{entry.key.text + "." + name, entry.key.span};
+  };
+  const auto type = [&](const std::string& name) {
+    return Expr{.form = Expr::Form::Name, .span = entry.key.span, .words = {{name, entry.key.span}}};
+  };
+  if (count != nullptr)
+    document.declarations.push_back({.form = Parameter,
+                                     .name = member("count"),
+                                     .text = flattened(*count),
+                                     .value = set.value,
+                                     .is_int = true,
+                                     .set = entry.key.text});
+  document.declarations.push_back(
+      {.form = Field, .name = member("position"), .value = type("vector"), .set = entry.key.text});
+  document.declarations.push_back({.form = Field,
+                                   .name = member("inside"),
+                                   .value = type("bool"),
+                                   .set = entry.key.text,
+                                   .is_inside = true});
+  for (const Yaml& field : as_map(entry.find("fields"))) read_point_field(field, set, document);
+}
+
 void read_definition(Statement statement, Document& document) {
   const bool is_equation = statement.form == Statement::Form::Assign && statement.word.text == "=";
   if (!is_equation && statement.form != Statement::Form::Def) {
@@ -169,11 +231,14 @@ void read_declarations(const Yaml& root, Document& document) {
     if (key == "counters") read_counters(section, document);
     if (key == "tables") read_entries(section, Table, document);
     if (key == "diagnostics") read_entries(section, Diagnostic, document);
+    for (const Yaml& entry : as_map(key == "points" ? &section : nullptr)) read_points(entry, document);
     if (key == "define") {
       for (Statement& statement : as_code(&section)) read_definition(std::move(statement), document);
     }
   }
-  for (const Declaration& declaration : document.declarations) check_name(declaration.name);
+  for (const Declaration& declaration : document.declarations) {
+    if (declaration.set.empty()) check_name(declaration.name);
+  }
 }
 
 BoundaryEntry read_boundary_entry(const Yaml& node) {
@@ -274,17 +339,19 @@ const std::vector<std::string>& top_level_keys(Role role) {
                                                        "counters",
                                                        "check",
                                                        "diffusion",
-                                                       "diffusion_time_step"};
+                                                       "diffusion_time_step",
+                                                       "points"};
   static const std::vector<std::string> kModuleKeys = {
       "paraiso", "description", "use",        "needs", "parameters", "constants",           "fields",
       "tables",  "define",      "equations",  "step",  "time_step",  "diagnostics",         "counters",
-      "hooks",   "before_step", "after_step", "check", "diffusion",  "diffusion_time_step", "after_initial"};
+      "hooks",   "before_step", "after_step", "check", "diffusion",  "diffusion_time_step", "after_initial",
+      "points"};
   return role == Role::Recipe ? kRecipeKeys : kModuleKeys;
 }
 
 std::string_view form_name(Declaration::Form form) {
-  constexpr std::string_view kNames[] = {"parameter", "constant",   "field",
-                                         "table",     "diagnostic", "definition"};
+  constexpr std::string_view kNames[] = {"parameter",  "constant",   "field",        "table",
+                                         "diagnostic", "definition", "set of points"};
   return kNames[static_cast<int>(form)];
 }
 

@@ -18,14 +18,14 @@ struct Document;
 
 /// A name that a file declares.
 struct Declaration {
-  enum class Form : std::uint8_t { Parameter, Constant, Field, Table, Diagnostic, Definition };
+  enum class Form : std::uint8_t { Parameter, Constant, Field, Table, Diagnostic, Definition, Points };
 
   Form form = Form::Definition;
   Word name;
   std::string label;               ///< The name, after its module's if it is private to one.
   const Document* file = nullptr;  ///< In whose names it is evaluated.
   std::string text;                ///< The entry without its blanks, to compare with another module's.
-  Expr value;                      ///< For a field, its type. For a table without a file, its entries.
+  Expr value;  ///< For a field, its type. For a table or a set without a file, its entries.
   Statement definition;
   bool is_int = false;  ///< Of a parameter or a table.
   bool fixed = false;
@@ -37,6 +37,10 @@ struct Declaration {
   std::optional<Expr> equals;
   std::optional<Expr> rule;  ///< Of such a field, at a wall that neither names it nor reflects.
   std::optional<std::filesystem::path> from;
+  std::string set;          ///< Of a field of points. Its own name is then `SET.NAME`.
+  bool is_inside = false;   ///< It is the `inside` of those.
+  int width = 2;            ///< Of a set's interpolation.
+  bool is_counted = false;  ///< A set has the parameter `SET.count`, and no positions.
 };
 
 /// `def module.name(...)` or `module.name = ...`

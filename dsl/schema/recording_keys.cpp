@@ -27,7 +27,8 @@ std::vector<Word> read_values(const Yaml& map) {
   const Yaml* values = map.find("values");
   for (const Yaml& item : as_list(values)) {
     const Word name = as_word(item);
-    if (!is_name(name.text))
+    const std::size_t dot = name.text.find('.');
+    if (!is_name(name.text.substr(0, dot)) || !is_name(name.text.substr(dot + 1)))
       throw Fault(name.span, quote(name.text) + " is not a name",
                   "give it a name in 'define', and list that");
     if (std::ranges::count(names, name.text, &Word::text) > 0)
@@ -92,13 +93,24 @@ std::vector<OutputKeys> read_outputs(const Yaml* node) {
 }
 
 ProbeKeys read_probes(const Yaml& map, const std::filesystem::path& folder) {
-  check_keys(map, {"values", "points", "from", "steps", "interval"});
+  check_keys(map, {"values", "points", "from", "at", "steps", "interval", "resample", "format"});
   const Yaml* from = map.find("from");
   const Yaml* points = map.find("points");
-  if ((from == nullptr) == (points == nullptr))
-    throw Fault(map.key.span, "'probes' needs either 'points' or 'from'");
-  return {read_values(map), from != nullptr ? Expr{.span = from->span} : as_expression(*points),
-          from != nullptr ? std::optional(existing_file(*from, folder)) : std::nullopt, read_cadence(map)};
+  const Yaml* at = map.find("at");
+  if (std::ranges::count(std::array{from, points, at}, nullptr) != 2)
+    throw Fault(map.key.span, "'probes' needs either 'points' or 'from', or else 'at' and a set of points");
+  ProbeKeys keys{.values = read_values(map),
+                 .points = points != nullptr ? as_expression(*points)
+                                             : Expr{.span = (from != nullptr ? from : at)->span},
+                 .cadence = read_cadence(map),
+                 .resample = as_optional_expression(map.find("resample")),
+                 .is_npy = as_choice(map.find("format"), "csv", "npy")};
+  if (from != nullptr) keys.from = existing_file(*from, folder);
+  if (at != nullptr) keys.at = as_word(*at);
+  if (keys.resample && (keys.cadence.steps || keys.cadence.interval))
+    throw Fault(keys.resample->span,
+                "'resample' sets the times of the rows, so it takes no 'steps' or 'interval'");
+  return keys;
 }
 
 /// An entry with nothing after its key counts as absent, so that `--set probes=` can turn it off.

@@ -31,6 +31,9 @@ struct ProbeKeys {
   Expr points;  ///< With a file, only where that is named.
   std::optional<std::filesystem::path> from;
   CadenceKeys cadence;
+  std::optional<Word> at;
+  std::optional<Expr> resample;
+  bool is_npy = false;
 };
 
 struct RecordingKeys {

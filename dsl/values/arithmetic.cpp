@@ -11,6 +11,8 @@
 #include <set>
 
 #include "dsl/fault.hpp"
+#include "vvm/graph/points.hpp"
+#include "vvm/graph/rewrite.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -20,6 +22,14 @@ using vvm::Op;
 constexpr int kMaxReach = 1 << 16;
 
 Fault different_places(Place a, Place b) {
+  if (set_at(a) != vvm::kNoSet && set_at(b) != vvm::kNoSet)
+    return {{},
+            "values of two sets of points meet here",
+            "pass one through the grid, with deposit and sample, or reduce it"};
+  if (set_at(a) != set_at(b))
+    return {{},
+            "a point value meets a grid value here",
+            "take the one to the points with sample(e, set), or the other to the grid with deposit(q, set)"};
   return {{},
           fmt::format("values from different places meet here: one is {}, the other {}", describe(a),
                       describe(b)),
@@ -36,11 +46,19 @@ Sort narrowest_operand(Op op) {
 }  // namespace
 
 std::string describe(Place place) {
+  if (set_at(place) != vvm::kNoSet) return "at points";
   std::vector<std::string_view> axes;
   for (int axis = 0; axis < vvm::kMaxAxes; ++axis) {
     if ((place >> axis & 1) != 0) axes.push_back(vvm::kAxisNames[axis]);
   }
   return axes.empty() ? "at cell centres" : fmt::format("half a cell off along {}", fmt::join(axes, " and "));
+}
+
+void refuse_points(const Number& number, std::string_view treated) {
+  if (set_at(number.place) == vvm::kNoSet) return;
+  throw Fault(
+      {}, fmt::format("a point value cannot be {}", treated),
+      "take it to the grid with deposit(q, set), or leave the points out of a record with on_grid(record)");
 }
 
 void require_bool(const Number& number) {
@@ -81,7 +99,8 @@ Number Arithmetic::meeting(std::span<const Number> operands) {
   for (const Number& next : operands) {
     if (next.place) {
       const Place before = result.place.value_or(kCells);
-      if (((before ^ *next.place) & ~result.lacks.place & ~next.lacks.place) != 0)
+      if ((result.place && set_at(before) != set_at(next.place)) ||
+          ((before ^ *next.place) & vvm::kAllAxes & ~result.lacks.place & ~next.lacks.place) != 0)
         throw different_places(before, *next.place);
       result.place = before | *next.place;
       result.lacks.place &= next.lacks.place;
@@ -194,6 +213,13 @@ Number Arithmetic::cast(const Number& number, Sort sort) {
 // Entry k of an off-centre axis is half a cell below cell k, and half a cell above cell k - 1.
 vvm::Value Arithmetic::half_lower_leaf(vvm::NodeId id, int axis) {
   const vvm::Node leaf = graph_[id];
+  if (leaf.op == Op::Deposit) {
+    vvm::Stencil stencil = vvm::Stencil::of(leaf);
+    stencil.staggered ^= vvm::axis_set(axis);
+    const vvm::Value toggled =
+        vvm::deposit(graph_, leaf.inputs[0], spot(graph_[leaf.inputs[1]].inputs[0], stencil));
+    return graph_.shifted(toggled, vvm::Offset::unit(axis, vvm::has_axis(stencil.staggered, axis) ? 0 : -1));
+  }
   if ((leaf.op != Op::Coordinate && leaf.op != Op::Index) || leaf.axis != axis) return {id};
   const bool at_faces = leaf.payload != 0;
   const vvm::Value toggled =
@@ -246,10 +272,41 @@ Number Arithmetic::shift(Number number, int axis, int halves) {
   return number;
 }
 
+vvm::Value Arithmetic::spot(vvm::Value located, const vvm::Stencil& stencil) {
+  std::array<vvm::Value, vvm::kMaxAxes> offsets;
+  for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
+    offsets[axis] = offsets_.at(located.node)[axis][vvm::has_axis(stencil.staggered, axis) ? 1 : 0];
+  return vvm::spot(graph_, located, offsets, stencil);
+}
+
+vvm::Value Arithmetic::on_points(vvm::Value placeless, vvm::SetId set) {
+  std::unordered_map<vvm::NodeId, vvm::Value> draws;
+  const std::vector<int> uses = count_uses(graph_, {&placeless, 1});
+  for (vvm::NodeId id = 0; id < std::ssize(uses); ++id) {
+    const vvm::Node node = graph_[id];
+    if (uses[id] == 0 || node.op != Op::Random || node.uniform) continue;
+    const vvm::Value zero = graph_.integer(0, vvm::Type::Int32);
+    draws[id] = graph_.random(node.type, node.inputs[0], {point_index(graph_, set), zero, zero});
+  }
+  if (placeless.offset != vvm::Offset{}) throw different_places(kCells, place_of_set(set));
+  return graph_.replace_leaves(
+      placeless,
+      [&](vvm::Node leaf) {
+        if (leaf.op == Op::Deposit) throw different_places(kCells, place_of_set(set));
+        if (leaf.op != Op::Variable)
+          throw Fault({},
+                      "a point value cannot use x, y, z or anything else that follows from a cell's position",
+                      "a set has its own 'position' and 'index', and sample(e, set) takes a value to it");
+        leaf.set = set;
+        return graph_.add(leaf);
+      },
+      draws);
+}
+
 Number Arithmetic::placed(Number number, Place place, vvm::AxisSet free) {
   if (number.kind != Kind::Grid) return number;
   const vvm::AxisSet was_free = number.free_axes();
-  if (((number.place.value_or(kCells) ^ place) & ~was_free) != 0)
+  if (number.place && ((*number.place ^ place) & ~was_free) != 0)
     throw different_places(*number.place, place);
   for (int level = 0; !number.place && number.reach.unplaced >> level != 0; ++level) {
     if ((number.reach.unplaced >> level & 1) != 0 && !adopted_[level]) adopted_[level] = place;
@@ -257,6 +314,7 @@ Number Arithmetic::placed(Number number, Place place, vvm::AxisSet free) {
   for (int axis = 0; axis < grid_.axes; ++axis) {
     if (vvm::has_axis(place & was_free, axis)) number.node = half_lower(number.node, axis);
   }
+  if (!number.place && set_at(place) != vvm::kNoSet) number.node = on_points(number.node, set_at(place));
   number.place = place;
   number.lacks.place = was_free & free;
   number.lacks.entries &= number.lacks.place;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "dsl/values/number.hpp"
+#include "vvm/graph/points.hpp"
 
 namespace paraiso::dsl {
 
@@ -58,7 +59,15 @@ class Arithmetic {
   /// Where the placeless variables of the open loop at this level sit: at the first place that one has met.
   std::optional<Place>& adopted_place(int level) { return adopted_[level]; }
 
+  /// For each axis, how far points lie from the centres of their cells, and from the lower faces.
+  using Offsets = std::array<std::array<vvm::Value, 2>, vvm::kMaxAxes>;
+  void note_offsets(vvm::Value located, const Offsets& offsets) { offsets_[located.node] = offsets; }
+  /// For a Locate whose offsets have been noted last.
+  vvm::Value spot(vvm::Value located, const vvm::Stencil& stencil);
+
  private:
+  /// Each point gets draws of its own. Throws if the value depends on the position in any other way.
+  vvm::Value on_points(vvm::Value placeless, vvm::SetId set);
   vvm::Value operand(const Number& number, Sort sort, const Number& result);
   [[nodiscard]] bool overflows(vvm::Op op, std::span<const Number> operands) const;
   Number whole_power(const Number& base, std::uint64_t exponent);
@@ -68,12 +77,15 @@ class Arithmetic {
   vvm::Graph& graph_;
   const GridShape& grid_;
   std::array<std::map<vvm::NodeId, vvm::Value>, vvm::kMaxAxes> lowered_;
+  std::map<vvm::NodeId, Offsets> offsets_;
   std::array<std::optional<Place>, vvm::kMaxLevels> adopted_;
 };
 
 /// `at cell centres`, `half a cell off along x`
 [[nodiscard]] std::string describe(Place place);
 
+/// Throws if it is a point value, which cannot be `treated` so.
+void refuse_points(const Number& number, std::string_view treated);
 /// Throws unless `number` is a bool.
 void require_bool(const Number& number);
 

@@ -19,9 +19,14 @@ constexpr std::string_view sort_name(Sort sort) {
   return sort == Sort::Bool ? "bool" : sort == Sort::Int ? "int" : "real";
 }
 
-/// Bit a is set if a value sits half a cell off along axis a.
+/// Bit a is set if a value sits half a cell off along axis a. Higher bits hold the set of a point value.
 using Place = unsigned;
 constexpr Place kCells = 0;
+
+constexpr Place place_of_set(vvm::SetId set) { return Place{set} << vvm::kMaxAxes; }
+constexpr vvm::SetId set_at(std::optional<Place> place) {
+  return static_cast<vvm::SetId>(place.value_or(kCells) >> vvm::kMaxAxes);
+}
 
 constexpr vvm::Offset offset_of(Place place) {
   return {{static_cast<int>(place & 1), static_cast<int>(place >> 1 & 1), static_cast<int>(place >> 2 & 1)}};

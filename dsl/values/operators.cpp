@@ -99,6 +99,7 @@ Value shift(Scope& scope, const Value& value, std::int64_t axis, const Value& of
     throw Fault({}, fmt::format("an axis is 0, 1 or 2, but this is {}", axis));
   const int halves = halves_in(scope, offset);
   return each_part(scope, value, [&](const Number& leaf) {
+    refuse_points(leaf, "shifted");
     if (scope.world.rule && leaf.place)
       throw Fault({}, "a boundary rule cannot shift", "use 'mirror' or 'inner(k)'");
     if (leaf.kind == Kind::Grid && halves != 0 && axis < scope.expansion.grid.axes) {

@@ -159,8 +159,11 @@ std::string describe(const Value& value) {
   if (value.is_record())
     return value.names().empty() ? "an empty record" : "a record of " + quote_all(value.names());
   constexpr std::string_view kKinds[] = {"compile-time", "uniform", "grid"};
+  if (value.as<SetName>()) return "a set of points";
   if (const auto* number = value.as<Number>())
-    return fmt::format("a {} {}", kKinds[static_cast<int>(number->kind)], sort_name(number->sort));
+    return fmt::format(
+        "a {} {}", set_at(number->place) != vvm::kNoSet ? "point" : kKinds[static_cast<int>(number->kind)],
+        sort_name(number->sort));
   if (const auto* number = value.as<Complex>())
     return fmt::format("a {} complex", kKinds[static_cast<int>(number->re.kind)]);
   if (value.as<TableName>()) return "a table";

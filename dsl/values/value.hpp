@@ -52,10 +52,17 @@ struct TableName {
   auto operator<=>(const TableName&) const = default;
 };
 
+struct SetName {
+  vvm::SetId set = vvm::kNoSet;
+
+  auto operator<=>(const SetName&) const = default;
+};
+
 class Value {
  public:
   /// A Document is a module, as the record of its definitions.
-  using Leaf = std::variant<Number, Complex, Function, const Builtin*, const Document*, Kronecker, TableName>;
+  using Leaf =
+      std::variant<Number, Complex, Function, const Builtin*, const Document*, Kronecker, TableName, SetName>;
 
   Value(const Number& number) : leaf_(number) {}  // Implicit: most values are numbers.
   explicit Value(const Leaf& leaf) : leaf_(leaf) {}

@@ -81,6 +81,7 @@ Json identity_of(const Solver& solver) {
                             vvm::kAxisNames[axis]);
     }
     if (declared.is_profile()) text += ", along " + vvm::axis_names(axes_of(program, declared));
+    if (declared.set != vvm::kNoSet) text += fmt::format(", for {} points", array.shown.size());
     identity[fmt::format("the field '{}'", declared.name)] = text;
   }
   return identity;
@@ -131,6 +132,7 @@ Json read_own_part(const fs::path& path, Solver& solver) {
 std::string try_to_read(const fs::path& path, Solver& solver, Json& header) {
   Communicator& comm = solver.comm();
   std::string fault;
+  solver.gather_points();
   try {
     header = read_own_part(path, solver);
   } catch (const EnvironmentError& error) {
@@ -188,6 +190,7 @@ void write_checkpoint(const WriterContext& context, Json header, const std::func
   const Solver& solver = context.solver;
   Communicator& comm = solver.comm();
   const Moment now = solver.now();
+  solver.gather_points();
   const std::vector<SharedArray> arrays = arrays_of(solver);
   header.update({{"identity", identity_of(solver)},
                  {"step", now.step_count},

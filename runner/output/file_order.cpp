@@ -64,6 +64,9 @@ class Fetcher {
         all_[axis].push_back({part, {own.own_of(axis, part).begin, own.own_of(axis, part).end}});
       if (solver.program().periodic[axis]) all_[axis].push_back({0, {cells, cells + 1}, -cells});
       if (!solver.program().periodic[axis]) ++all_[axis].back().entries.end;
+      // Every rank has all points, so the leader's serve.
+      if (solver.program().components[array.components[0]].set != vvm::kNoSet)
+        all_[axis] = {{0, {0, array.shown.end[axis]}}};
       std::ranges::copy_if(all_[axis], std::back_inserter(own_[axis]),
                            [&](const Segment& each) { return each.part == own.position(axis); });
     }

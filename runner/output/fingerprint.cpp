@@ -67,6 +67,8 @@ class Fingerprinter {
       for (const double value : table->values) sum = mixed({sum, std::bit_cast<Digest>(value)});
       tables_.push_back(sum);
     }
+    // The probes' own points are the last table, and count apart.
+    if (expansion.recording.probes && !expansion.recording.probes->points.empty()) tables_.pop_back();
     for (const BlockId block : {BlockId::Output, BlockId::Probes}) {
       const vvm::Digests digests = digests_of(block);
       for (const vvm::Write& write : program_.block(block).writes)
@@ -92,7 +94,8 @@ class Fingerprinter {
   [[nodiscard]] vvm::Digests digests_of(BlockId block) const {
     return {program_, program_.block(block).graph, [this](const vvm::Node& leaf) {
               if (leaf.op == Op::Field) return components_[leaf.payload];
-              if (leaf.op == Op::Table || leaf.op == Op::TableExtent) return tables_[leaf.payload];
+              if (leaf.op == Op::Table || leaf.op == Op::TableExtent)
+                return leaf.payload < std::ssize(tables_) ? tables_[leaf.payload] : 0;
               return digest_of(
                   settings_.at(leaf.op == Op::Seed ? kSeed : program_.parameters[leaf.payload].name));
             }};
@@ -130,6 +133,7 @@ class Fingerprinter {
                                     probes->points.size() * sizeof(vvm::Point));
       all["probes"][fmt::format("the position of a probe (of {})", probes->points.size())] =
           hex(digest_of(points));
+      all["probes"]["the probes' 'resample'"] = hex(std::bit_cast<Digest>(probes->resample));
     }
     for (const vvm::Recording::Output& output : expansion_.recording.outputs) {
       Digest slice = 0;

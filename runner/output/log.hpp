@@ -15,6 +15,8 @@ class Log {
 
   /// Each ends with a newline.
   void add_rows(std::string_view rows);
+  /// For a heading that counts the rows, and keeps its length.
+  void replace_heading(std::string_view heading) { file_.write(0, heading); }
   /// Makes all rows so far last. Any thread may call it.
   void sync() const { file_.sync(); }
 

@@ -19,23 +19,14 @@ constexpr double kUsualMinutes = 60;
 constexpr double kSecondsBetweenCollections = 1;
 /// The usual log costs at most one part in so many of the steps, by their counts of operations.
 constexpr int kStepsPerLogCost = 25;
-/// A sum of time steps that should reach a multiple of the interval may fall short of it by rounding.
-constexpr double kEarly = 1 - 1e-9;
 
 std::int64_t next_multiple(std::int64_t step, std::int64_t steps) {
   return steps == 0 || step > INT64_MAX - steps ? INT64_MAX : (step / steps + 1) * steps;
 }
 
 Moment next_after(const Moment& moment, const vvm::Cadence& cadence) {
-  double time = HUGE_VAL;
-  if (cadence.interval > 0) {
-    const double interval = cadence.interval * kEarly;
-    const double count = std::floor(moment.time / interval);
-    time = (count + ((count + 1) * interval > moment.time ? 1 : 2)) * interval;
-    if (count * interval > moment.time) time = count * interval;
-    if (!(time > moment.time && std::isfinite(time))) time = std::nextafter(moment.time, HUGE_VAL);
-  }
-  return {time, next_multiple(moment.step_count, cadence.steps)};
+  return {cadence.interval > 0 ? runtime::next_multiple_after(moment.time, cadence.interval) : HUGE_VAL,
+          next_multiple(moment.step_count, cadence.steps)};
 }
 
 bool has_come(const Moment& before, const Moment& now, const vvm::Cadence& cadence) {
@@ -71,7 +62,8 @@ Json stored_record(const Folder& folder) {
 /// For a checkpoint that has come without its results, so that only the numbers of frames go on.
 void forget_files(Json& marks) {
   for (const auto& mark : marks.items()) {
-    if (!mark.key().ends_with(".npy") && !mark.key().ends_with(".png") && !mark.key().ends_with(".csv"))
+    if (!mark.key().ends_with(".npy") && !mark.key().ends_with(".png") && !mark.key().ends_with(".csv") &&
+        !mark.key().ends_with(".vtp"))
       mark.value() = nullptr;
   }
 }
@@ -97,7 +89,8 @@ bool Recorder::is_result(const std::string& name) const {
            (output.format == vvm::Recording::Format::VtkHdf ? name == series_name(output)
                                                             : frame_number(output, name).has_value());
   };
-  return name == kRunFile || (name == kProbesLog && recording_.probes) ||
+  return name == kRunFile ||
+         (recording_.probes && name == (recording_.probes->is_npy ? kProbesArray : kProbesLog)) ||
          (name == kDiagnosticsLog && !context_.solver.program().diagnostics.empty()) ||
          std::ranges::any_of(recording_.outputs, makes_it);
 }
@@ -112,6 +105,7 @@ void Recorder::clear_folder(bool keeps_checkpoints) {
   for (const char* log : {kDiagnosticsLog, kProbesLog}) {
     if (saved_text(*folder_, log).starts_with("step,time")) names.emplace_back(log);
   }
+  if (is_array_of_traces(folder_->contents(kProbesArray))) names.emplace_back(kProbesArray);
   for (const std::string& name : names) folder_->vacate(name);
 }
 
@@ -216,15 +210,24 @@ void Recorder::begin() {
 
 void Recorder::write_start() {
   if (checkpoint_step_ < 0) write_if([](const Duty& duty) { return duty.cadence.is_periodic(); });
+  // Resampling goes on from the row of the checkpoint's step.
+  if (checkpoint_step_ >= 0 && recording_.probes) context_.solver.run_block(BlockId::Probes);
 }
 
 Moment Recorder::next_reading() const {
-  return next_after(context_.solver.now(), recording_.probes ? recording_.probes->cadence : vvm::Cadence());
+  return next_after(context_.solver.now(), recording_.probes && !context_.solver.program().probes_in_step
+                                               ? recording_.probes->cadence
+                                               : vvm::Cadence());
 }
 
 void Recorder::read_probes(const Moment& before) {
-  if (recording_.probes && has_come(before, context_.solver.now(), recording_.probes->cadence))
+  Solver& solver = context_.solver;
+  if (solver.program().probes_in_step) {
+    solver.run_block(BlockId::Probes);  // The steps have read all but what the last one left.
+    if (solver.comm().size() == 1) collect();
+  } else if (recording_.probes && has_come(before, solver.now(), recording_.probes->cadence)) {
     write_if(&Duty::probes);
+  }
 }
 
 Moment Recorder::next_pause() const {
@@ -249,7 +252,7 @@ void Recorder::write_if(const std::function<bool(const Duty&)>& is_due) {
     if (duty.block && done.insert(*duty.block).second && !solver.program().block(*duty.block).writes.empty())
       solver.run_block(*duty.block);
     const auto write = [&] { duty.writer->write(); };
-    duty.block ? solver.while_settled(write) : write();
+    duty.block == BlockId::Output ? solver.while_settled(write) : write();
     duty.last_step = solver.now().step_count;
   }
 }
@@ -342,7 +345,7 @@ void Recorder::describe_run(const Json& more) {
   if (!folder_ || !has_leg_) return;
   Json all = record_;
   all.update(more);
-  if (recording_.probes) all["probes"] = recording_.probes->points;
+  if (recording_.probes && !recording_.probes->points.empty()) all["probes"] = recording_.probes->points;
   base::Draft draft(folder() / kRunFile);
   draft.append(file_text(all));
   if (checkpoint_step_ >= 0) base::OpenFile(draft.path(), base::OpenFile::Mode::Read).sync();

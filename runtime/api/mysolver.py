@@ -268,6 +268,10 @@ class Solver:
         for entry, number in _entries(name, value):
             _check(_library.mysolver_set_parameter(self._handle, entry, c_double(number)))
 
+    def record_probes(self) -> None:
+        """Starts an empty record, which field("probes.time") and field("probes.NAME") read."""
+        _check(_library.mysolver_record_probes(self._handle))
+
     def set_table(self, name: str, values: Any) -> None:
         table = np.ascontiguousarray(values, float)
         shape = (c_int64 * table.ndim)(*table.shape)

@@ -120,10 +120,10 @@ void copy_region(const Description& description, const View& from, const View& t
   }
 }
 
-void run_box_work_on(const Resources& resources, const BoxWork& work, const Region& box,
+void run_box_work_on(const Resources& resources, const BoxWork& work, const Region& box, Index x,
                      const void* uniforms) {
   std::vector<View> views;
-  for (const int array : work.arrays) views.push_back(resources.arrays.view(array, box.begin[0]));
+  for (const int array : work.arrays) views.push_back(resources.arrays.view(array, x));
   const Index wanted = resources.threads.parts_for(volume(box));
   int across = 2;
   while (across > 0 && (across == work.axis || box.end[across] - box.begin[across] < wanted)) --across;

@@ -124,8 +124,15 @@ class CpuEngine final : public Engine {
   }
 
   void run_box_work(const BoxWork& work, const Region& box, const char* uniforms) override {
-    if (solver_.halted == 0) run_box_work_on(resources_, work, box, uniforms);
+    if (solver_.halted == 0) run_box_work_on(resources_, work, box, box.begin[0], uniforms);
   }
+
+  void run_point_work(const BoxWork& work, Index count, const char* uniforms) override {
+    if (solver_.halted == 0)
+      run_box_work_on(resources_, work, {{}, {count, 1, 1}}, grid_.subdomain().own(0).begin, uniforms);
+  }
+
+  [[nodiscard]] char* profile_origin(int profile) override { return profiles_[profile].origin; }
 
   void collect(const CollectInfo& info) override {
     if (solver_.halted == 0) collect_profile(resources_, info, layout_[info.profile], profile_memory_.data());

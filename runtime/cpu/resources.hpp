@@ -40,7 +40,8 @@ struct Resources {
 void run_borders_on(const Resources& resources, std::span<const Task> tasks, const Region& box,
                     const void* uniforms);
 
-void run_box_work_on(const Resources& resources, const BoxWork& work, const Region& box,
+/// It finds the entries of arrays that adjoin `x`.
+void run_box_work_on(const Resources& resources, const BoxWork& work, const Region& box, Index x,
                      const void* uniforms);
 /// `memory` is the block of all profiles.
 void collect_profile(const Resources& resources, const CollectInfo& info, const ProfileLayout::Place& place,

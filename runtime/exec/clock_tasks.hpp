@@ -21,6 +21,7 @@ PARAISO_ANYWHERE bool begin_step(SolverState& s) {
   if (is_over(s) || !s.knows_next_time_step || !math::is_valid_time_step(s.next_time_step)) return false;
   const math::NextStep next = math::next_step(s.time, s.next_time_step, s.until, s.lands);
   s.has_arrived = !next.due;
+  s.starts_of_steps[s.step_count % kTraceSlots] = s.time;
   s.knows_next_time_step = next.due;
   (next.due ? s.end_of_step : s.time) = next.end;
   if (next.due) s.time_step = next.length;

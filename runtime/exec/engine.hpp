@@ -1,6 +1,7 @@
 // What a back end provides to the executor: memory, and the means to do each kind of task.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -88,6 +89,23 @@ class Engine {
   /// Neither of these two does anything once the state has halted.
   virtual void run_box_work(const BoxWork& work, const Region& box, const char* uniforms) = 0;
   virtual void collect(const CollectInfo& info) = 0;
+
+  /// On the entries or points from 0 up to `count`, unless the state has halted. It finds its arrays around
+  /// the rank's own box.
+  virtual void run_point_work(const BoxWork& work, Index count, const char* uniforms) = 0;
+  /// In the engine's memory.
+  [[nodiscard]] virtual char* profile_origin(int profile) = 0;
+
+  /// The engine's own memory. The copies wait for all that is queued.
+  [[nodiscard]] virtual std::shared_ptr<char> allocate(Index bytes) {
+    return {static_cast<char*>(::operator new(bytes)), [](char* memory) { ::operator delete(memory); }};
+  }
+  virtual void upload(char* to, const void* from, Index bytes) {
+    std::copy_n(static_cast<const char*>(from), bytes, to);
+  }
+  virtual void download(void* to, const char* from, Index bytes) {
+    std::copy_n(from, bytes, static_cast<char*>(to));
+  }
 
   /// Whether work is only queued. If so, none of it does anything once the state has halted.
   [[nodiscard]] virtual bool is_asynchronous() const { return false; }

@@ -59,35 +59,63 @@ Executor::Executor(const Description& description, const paraiso_settings& setti
 
 void Executor::set_parameter(int number, paraiso_scalar value) {
   discard_what_steps_left();
+  for (int set = 0; set < description().point_sets.size(); ++set) {
+    if (description().point_sets[set].parameter != number) continue;
+    if (value.integer < 1 || value.integer > INT32_MAX)
+      throw Refusal{PARAISO_BAD_ARGUMENT, "a count of points is from 1 to 2147483647"};
+    points_.resize(set, value.integer);
+  }
   engine_->scalars()[number] = value;
 }
 
 void Executor::set_table(int number, const Table& shape, const double* values) {
   discard_what_steps_left();
   engine_->set_table(number, shape, values);
+  for (int set = 0; set < description().point_sets.size(); ++set) {
+    if (description().point_sets[set].table == number) points_.resize(set, shape.extents[0]);
+  }
 }
 
 void Executor::get_box(int component, const Region& box, paraiso_scalar* values) {
   if (is_empty(box)) return;
-  if (!description().components[component].uniform) return engine_->get_box(component, box, values);
+  const ComponentInfo& info = description().components[component];
+  if (info.points >= 0) {
+    const auto first = points_.gathered(info.points, false).begin();
+    std::transform(first + box.begin[0], first + box.end[0], values, [&](double entry) {
+      return info.is_real ? scalar_of(entry) : scalar_of(static_cast<Index>(entry));
+    });
+    return;
+  }
+  if (!info.uniform) return engine_->get_box(component, box, values);
   *values = uniform_fields()[component];
 }
 
 void Executor::set_box(int component, const Region& box, const paraiso_scalar* values) {
   discard_what_steps_left();
+  const ComponentInfo& info = description().components[component];
+  if (info.points >= 0) {
+    const auto first = points_.gathered(info.points, true).begin() + box.begin[0];
+    with_entry_type(description(), info.is_real ? Pool::Real : Pool::Int,
+                    [&]<class T>(T) { std::transform(values, values + volume(box), first, entry_of<T>); });
+    return;
+  }
   if (is_empty(box)) return;
-  if (!description().components[component].uniform) return engine_->set_box(component, box, values);
+  if (!info.uniform) return engine_->set_box(component, box, values);
   uniform_fields()[component] = *values;
 }
 
 bool Executor::is_finite(int component, const Region& box) {
   const ComponentInfo& info = description().components[component];
   if (!info.is_real) return true;
+  if (info.points >= 0)
+    return std::ranges::all_of(points_.gathered(info.points, false),
+                               [](double entry) { return std::isfinite(entry); });
   return info.uniform ? std::isfinite(uniform_fields()[component].real) : engine_->is_finite(component, box);
 }
 
 void Executor::set_clock(const paraiso_clock& clock) {
   discard_what_steps_left();
+  points_.restart_traces();
   state_.time = clock.time;
   state_.time_step = clock.last_time_step;
   state_.step_count = clock.step_count;
@@ -103,8 +131,14 @@ void Executor::run_block(int block, paraiso_scalar* results) {
   const RoutineInfo& routine = description().routines[block];
   engine_->set_failure({});
   engine_->push();
+  if (points_.scatter()) routines_.points().forget_places();
+  if (routine.changes_fields) points_.note_change();
   run(routine);
   engine_->pull();
+  if (block == description().probes_block && keeps_traces_) {
+    state_.starts_of_steps[state_.step_count % kTraceSlots] = state_.time;
+    points_.keep_traces(state_.step_count, 1, state_.starts_of_steps);
+  }
   // The others that write only show the state, so the next time step needs no second reduction.
   if (routine.changes_fields && block == description().initial_block) discard_what_steps_left();
   if (routine.changes_fields) has_ghosts_ = false;
@@ -117,13 +151,25 @@ bool Executor::step(Index steps, double until, bool land, double pause) {
   state_.pause = pause;
   state_.lands = land;
   state_.has_arrived = false;
+  if (description().point_sets.size() > 0) engine_->push();
+  if (points_.scatter()) routines_.points().forget_places();
+  points_.note_change();
   timer_.start();
   engine_->start_stopwatch();
   const auto is_due = [&] { return steps > 0 && !is_over(state_) && !state_.has_arrived; };
   const auto is_stuck = [&] {
     return state_.knows_next_time_step && !math::is_valid_time_step(state_.next_time_step);
   };
-  while (is_due() && !is_stuck()) steps -= take_batch(std::min(steps, likely_steps()));
+  const bool traces = keeps_traces_ && description().probes_in_step;
+  const Index most = traces ? round_down(kTraceSlots, time_block_) : steps;
+  while (is_due() && !is_stuck()) {
+    const Index taken = take_batch(std::min({steps, most, likely_steps()}));
+    // A step that fails has read the probes before.
+    const Index first = state_.step_count - taken;
+    const Index sound = std::min(taken, (state_.first_failure >> kSiteBits) + 1 - first);
+    if (traces) points_.keep_traces(first, sound, state_.starts_of_steps);
+    steps -= taken;
+  }
   device_seconds_ = engine_->stop_stopwatch();
   return !is_due();
 }

@@ -33,6 +33,18 @@ class Executor {
   }
   void set_clock(const paraiso_clock& clock);
 
+  /// Of a component that has an entry for each point.
+  [[nodiscard]] Index point_count(int component) const {
+    return routines_.points().sets().count(
+        description().point_arrays[description().components[component].points].set);
+  }
+  void gather_points() { points_.gather(); }
+  void keep_traces(bool keeps) {
+    keeps_traces_ = keeps;
+    points_.restart_traces();
+  }
+  [[nodiscard]] std::vector<TraceRow> take_traces() { return points_.take_traces(); }
+
   void run_block(int block, paraiso_scalar* results);
   /// False at a bad time step.
   [[nodiscard]] bool step(Index steps, double until, bool land, double pause);
@@ -64,11 +76,13 @@ class Executor {
   SolverState& state_ = engine_->state();
   PhaseTimer timer_{*engine_};
   Routines routines_{grid_, *engine_, timer_};
+  PointSets& points_ = routines_.points().sets();
   const int time_block_ = grid_.settings().time_block;
   /// Whether it queues steps that may not be due. Messages cannot be called off, so ranks make sure first.
   const bool runs_ahead_ = engine_->is_asynchronous() && grid_.settings().network == nullptr;
   Guesses guesses_;
   bool has_ghosts_ = false;  ///< Those that a step leaves for the next.
+  bool keeps_traces_ = false;
   double device_seconds_ = 0;
 };
 

@@ -42,6 +42,10 @@ inline std::string place_text(int axes, const std::int64_t* cell, const std::vec
   return text;
 }
 
+inline std::string point_text(std::int64_t index, const std::string& set) {
+  return "at the point of '" + set + "' with index " + std::to_string(index);
+}
+
 /// Which of the `time_step` entries decides: the first NaN, or else the least.
 inline std::size_t deciding_entry(const std::vector<double>& entries) {
   std::size_t least = 0;

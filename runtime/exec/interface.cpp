@@ -32,6 +32,7 @@ bool is_component(const paraiso_solver* solver, int component) {
 Region own_box(const paraiso_solver* solver, int component) {
   const ComponentInfo& info = solver->description().components[component];
   const Decomposition& grid = solver->grid();
+  if (info.points >= 0) return {{}, {solver->point_count(component), 1, 1}};
   if (!info.uniform && info.profile < 0) return grid.own_entries(info.extra);
   Region box{{}, {1, 1, 1}};
   for (int axis = 0; axis < 3 && !info.uniform; ++axis) {
@@ -173,6 +174,19 @@ paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* ans
   if (!is_component(solver, component)) return fail(PARAISO_BAD_ARGUMENT, "no such component");
   return guarded(solver->grid().settings(),
                  [&] { *answer = solver->is_finite(component, own_box(solver, component)) ? 1 : 0; });
+}
+
+paraiso_status paraiso_gather_points(paraiso_solver* solver) {
+  return guarded(solver->grid().settings(), [&] { solver->gather_points(); });
+}
+
+void paraiso_keep_traces(paraiso_solver* solver, int keeps) { solver->keep_traces(keeps != 0); }
+
+paraiso_status paraiso_take_traces(paraiso_solver* solver, paraiso_trace_reader read, void* context) {
+  return guarded(solver->grid().settings(), [&] {
+    for (const TraceRow& row : solver->take_traces())
+      read(context, row.step, row.time, row.values.data(), std::ssize(row.values));
+  });
 }
 
 paraiso_status paraiso_share(paraiso_solver* solver, int64_t parts, paraiso_work work, void* context) {

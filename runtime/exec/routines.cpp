@@ -3,6 +3,14 @@
 #include "runtime/exec/lines.hpp"
 
 namespace paraiso::runtime {
+namespace {
+
+bool writes_points(const Task& task) {
+  return task.kind == Task::Kind::Evaluate && task.points != nullptr &&
+         task.points->kind == PointWorkInfo::Kind::Write;
+}
+
+}  // namespace
 
 Routines::Routines(const Decomposition& grid, Engine& engine, PhaseTimer& timer)
     : grid_(grid), engine_(engine), timer_(timer) {
@@ -15,6 +23,7 @@ Routines::Routines(const Decomposition& grid, Engine& engine, PhaseTimer& timer)
 
 void Routines::forget_profiles() {
   tabulated_.clear();
+  points_.forget_places();
   if (coarser_) coarser_->forget_profiles();
 }
 
@@ -67,11 +76,26 @@ void Routines::agree_on_failure() {
 void Routines::evaluate(const Stretch& stretch, char* uniforms) {
   for (int position = stretch.first; position <= stretch.last; ++position) {
     const Task& task = stretch.routine->tasks[position];
-    if (task.kind != Task::Kind::Evaluate) continue;
+    if (task.kind != Task::Kind::Evaluate || writes_points(task)) continue;
     agree_on_failure();
-    task.tabulate != nullptr ? tabulate(*task.tabulate, uniforms) : engine_.evaluate(task, uniforms);
+    task.points != nullptr     ? points_.run(*task.points, uniforms)
+    : task.tabulate != nullptr ? tabulate(*task.tabulate, uniforms)
+                               : engine_.evaluate(task, uniforms);
+    if (task.points != nullptr && stretch.routine->may_fail) may_have_failed_alone_ = true;
   }
   timer_.end_phase(PARAISO_OTHER_WORK);
+}
+
+/// They may need what a pass has sampled, so those of a time block all come after it.
+void Routines::write_points(const Period& period, int depth) {
+  for (int step = 0; step < std::max(period.steps, 1); ++step) {
+    for (const Task& task : period.routine->tasks) {
+      if (!writes_points(task)) continue;
+      points_.run(*task.points, uniforms_at(depth, step));
+      may_have_failed_alone_ = may_have_failed_alone_ || period.routine->may_fail;
+      timer_.end_phase(PARAISO_OTHER_WORK);
+    }
+  }
 }
 
 void Routines::tabulate(const TabulateInfo& info, const char* uniforms) {
@@ -138,6 +162,11 @@ void Routines::run_next(Period& period, int depth) {
         coarser_->descend(*action.stretch.first_task().descent);
         timer_.end_phase(PARAISO_OTHER_WORK);
         break;
+      case Action::Kind::Points:
+        points_.run(*action.stretch.first_task().points, uniforms_at(depth));
+        may_have_failed_alone_ = may_have_failed_alone_ || period.routine->may_fail;
+        timer_.end_phase(PARAISO_OTHER_WORK);
+        break;
       case Action::Kind::Pass: run_pass(period, std::exchange(travelling, nullptr), action, depth); break;
       case Action::Kind::Refill:
       case Action::Kind::Borders:
@@ -151,6 +180,7 @@ void Routines::run_next(Period& period, int depth) {
         travelling = action.overlaps ? &action : nullptr;
     }
   }
+  write_points(period, depth);
   agree_on_failure();
   engine_.arrays().rename(period.routine->renaming);
 }

@@ -9,6 +9,7 @@
 
 #include "runtime/exec/coarser_grids.hpp"
 #include "runtime/exec/phase_timer.hpp"
+#include "runtime/exec/point_tasks.hpp"
 
 namespace paraiso::runtime {
 
@@ -29,6 +30,8 @@ class Routines {
   /// How many timeless profiles need not be computed again.
   [[nodiscard]] std::size_t known_profiles() const { return tabulated_.size(); }
   void forget_profiles();
+  [[nodiscard]] PointTasks& points() { return points_; }
+  [[nodiscard]] const PointTasks& points() const { return points_; }
 
  private:
   /// An action, with what the engine has prepared for it.
@@ -56,6 +59,7 @@ class Routines {
   void run_pass(const Period& period, const Prepared* travelling, const Prepared& pass, int depth);
   void run_borders(const Action& action, const Boxes& boxes, int depth);
   void evaluate(const Stretch& stretch, char* uniforms);
+  void write_points(const Period& period, int depth);
   void tabulate(const TabulateInfo& info, const char* uniforms);
   void repeat(const RepeatInfo& loop, int depth);
   void agree_on_failure();
@@ -71,6 +75,7 @@ class Routines {
   bool may_have_failed_alone_ = false;
   std::set<const TabulateInfo*> tabulated_;
   std::optional<CoarserGrids> coarser_;
+  PointTasks points_{grid_, engine_};
 };
 
 }  // namespace paraiso::runtime

@@ -23,6 +23,24 @@ struct Profile {
   Index slot_bytes;
 };
 
+struct PointArray {
+  char* origin;
+  Index slot_mask;
+  Index slot_bytes;
+};
+
+/// A few entries of the grid, in order of k, j and i.
+struct SparseRows {
+  const int* starts;  ///< Of each row among the `columns`, and then their end.
+  const int* columns;
+  Index first[2];  ///< These two are the rows and planes that `starts` covers.
+  Index extents[2];
+  /// Of a deposit: where each entry's terms start, and each term's point and weight.
+  const int* terms;
+  const int* sources;
+  const double* weights;
+};
+
 /// Failures are ordered by step, and then by site.
 constexpr int kSiteBits = 22;
 constexpr Index kNoFailure = INT64_MAX;
@@ -40,6 +58,8 @@ struct SolverState {
   paraiso_scalar* results;
   const Table* tables;
   const Profile* profiles;
+  const PointArray* point_arrays;
+  const SparseRows* sparse_rows;
   Index slot_mask;      ///< Of a step count, the bits that choose a profile's slot.
   char** whole_arrays;  ///< Entry (0, 0, 0) of each, for lookups.
   Index strides[2][3];  ///< Of whole arrays of reals and of ints, in entries.
@@ -50,6 +70,7 @@ struct SolverState {
   Index steps_at_once;  ///< Of an ensemble.
   double next_time_step;
   double end_of_step;
+  double starts_of_steps[kTraceSlots];
   double until;
   double pause;
   bool lands;

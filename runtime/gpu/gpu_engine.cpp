@@ -1,4 +1,5 @@
 // The engine for a GPU. The fields and the state stay there, and all work goes through one queue.
+#include <cstring>
 #include <utility>
 
 #include "runtime/gpu/halos.hpp"
@@ -103,7 +104,36 @@ class GpuEngine final : public runtime::Engine {
   }
 
   void run_box_work(const runtime::BoxWork& work, const Region& box, const char* uniforms) override {
-    queue_.add_box_work(work, box, uniforms);
+    queue_.add_box_work(work, box, box, uniforms);
+  }
+
+  void run_point_work(const runtime::BoxWork& work, Index count, const char* uniforms) override {
+    const std::array<int, 3> cells{};
+    if (count > 0) queue_.add_box_work(work, {{}, {count, 1, 1}}, grid_.own_entries(cells.data()), uniforms);
+  }
+
+  [[nodiscard]] char* profile_origin(int profile) override {
+    return const_cast<char*>(profiles_.packing(profile, {}, nullptr).from);
+  }
+
+  [[nodiscard]] std::shared_ptr<char> allocate(Index bytes) override {
+    make_current();
+    require_device_memory(static_cast<double>(bytes));
+    return device_memory(bytes);
+  }
+
+  void upload(char* to, const void* from, Index bytes) override {
+    for_staged_parts(bytes, [&](char* staged, Index first, Index length) {
+      std::memcpy(staged, static_cast<const char*>(from) + first, length);
+      state_.upload(to + first, staged, length);
+    });
+  }
+
+  void download(void* to, const char* from, Index bytes) override {
+    for_staged_parts(bytes, [&](char* staged, Index first, Index length) {
+      state_.download(staged, from + first, length);
+      std::memcpy(static_cast<char*>(to) + first, staged, length);
+    });
   }
   void collect(const runtime::CollectInfo& info) override { profiles_.collect(info); }
 
@@ -150,6 +180,18 @@ class GpuEngine final : public runtime::Engine {
         visit(each, reinterpret_cast<T*>(on_host), on_device);
       }
     });
+  }
+
+  template <class Visit>
+  void for_staged_parts(Index bytes, const Visit& visit) {
+    constexpr Index kAtOnce = kMostStagedEntries * Index{sizeof(double)};
+    if (bytes == 0) return;
+    make_current();
+    queue_.submit();
+    for (Index first = 0; first < bytes; first += kAtOnce) {
+      const Index length = std::min(bytes - first, kAtOnce);
+      visit(state_.staging(length).first, first, length);
+    }
   }
 
   const Decomposition& grid_;

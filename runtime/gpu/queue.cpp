@@ -69,9 +69,13 @@ void Queue::push() {
   state_.push();
 }
 
-void Queue::pull() {
+void Queue::submit() {
   flush();
   replays_.submit();
+}
+
+void Queue::pull() {
+  submit();
   state_.pull();
 }
 
@@ -246,13 +250,14 @@ void Queue::launch_rules(const Wave& wave) {
   }
 }
 
-void Queue::add_box_work(const runtime::BoxWork& work, const Region& box, const char* uniforms) {
+void Queue::add_box_work(const runtime::BoxWork& work, const Region& box, const Region& near,
+                         const char* uniforms) {
   if (work.arrays.size() > Views::kCapacity)
-    throw runtime::Refusal{PARAISO_BAD_ARGUMENT, "a scan reads too many components for a GPU"};
+    throw runtime::Refusal{PARAISO_BAD_ARGUMENT, "a scan or a sample reads too many components for a GPU"};
   tell_of_moved_arrays();
   flush();
   std::vector<View> views;
-  for (const int array : work.arrays) views.push_back(storage_.view(array, box.begin));
+  for (const int array : work.arrays) views.push_back(storage_.view(array, near.begin));
   launch_rules({.rules = {{RuleJob{work.rules, work.axis, 0, uniforms, box}, views}}});
 }
 

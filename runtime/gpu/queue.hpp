@@ -22,13 +22,17 @@ class Queue {
   /// `arrays` are the march's reads and then its writes.
   void add_march(const MarchInfo& march, const std::vector<int>& arrays, const Boxes& boxes,
                  const char* uniforms);
-  void add_box_work(const runtime::BoxWork& work, const Region& box, const char* uniforms);
+  /// It finds the entries of arrays that adjoin `near`.
+  void add_box_work(const runtime::BoxWork& work, const Region& box, const Region& near,
+                    const char* uniforms);
   /// These two go at once, after all that waits.
   void add_to_totals(const CollectJob& job);
   void store_totals(const CollectJob& job);
   /// So does this.
   void resample(const ResampleJob& job);
   void flush();
+  /// The same, and what has been recorded goes to the stream.
+  void submit();
 
   /// At once.
   void launch_transfers(const std::vector<Transfer>& jobs);

@@ -58,9 +58,9 @@ Decomposition::Decomposition(const Description& description, const paraiso_setti
       !description.step_routine().fuses)
     settings_.skew = 0;
   if (settings_.skew > 0) settings_.tile[0] = settings_.overlap = settings_.stream = 0;
-  const Margins depth = narrow_to_fit();
+  depth_ = narrow_to_fit();
   for (int axis = 0; axis < 3; ++axis) {
-    for (const Interval& each : subdomain_.around(axis, depth))
+    for (const Interval& each : subdomain_.around(axis, depth_))
       add(held_[axis], each.with_ends(description.margins, axis, cells(axis)));
   }
   for (const RoutineInfo& outer : description.routines) {

@@ -63,6 +63,8 @@ class Decomposition {
   }
   /// The entries along each axis that any routine may touch on this rank.
   [[nodiscard]] const std::array<Intervals, 3>& held() const { return held_; }
+  /// How far those reach beyond its own cells, on every rank.
+  [[nodiscard]] const Margins& depth() const { return depth_; }
   /// Of an array with so many entries along x.
   [[nodiscard]] Index row_bytes(Pool pool, Index entries) const {
     const Index bytes = description_.entry_bytes(pool);
@@ -87,6 +89,7 @@ class Decomposition {
   const Description& description_;
   paraiso_settings settings_;
   Subdomain subdomain_;
+  Margins depth_{};
   std::array<Intervals, 3> held_;
   int loop_depth_ = 1;
   Index uniform_stride_ = 0;

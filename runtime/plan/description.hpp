@@ -112,6 +112,7 @@ struct KernelInfo {
   void (*sweep)(const Solver&, const void* uniforms, const Tile&, Index begin, Index end);
   const device::MarchInfo* march;  ///< On a GPU, in place of `sweep`.
   const TotalsInfo* totals;        ///< If it reduces.
+  bool samples;                    ///< It visits only the points in each cell, and must see each cell once.
 };
 
 /// Bytes from one value to the next in a window's row, for a tile of this width. It avoids multiples of many
@@ -196,8 +197,33 @@ struct DescentInfo {
   List<int> results;
 };
 
+/// The entries that a point reads or feeds. The last two have a bit for each axis.
+struct StencilInfo {
+  int width;
+  int staggered;
+  int extrapolated;
+};
+
+/// Generated scalar code for each point of a set, and what the runtime does with its results.
+struct PointWorkInfo {
+  enum class Kind : int { Locate, Sample, Deposit, Sum, Least, Greatest, Write };
+
+  Kind kind;
+  int set;
+  bool rests;             ///< Its points lie where they did, until anything is set.
+  BoxWork work;           ///< The x of its region counts this rank's points.
+  List<ArrayRead> reads;  ///< For each of the work's arrays, from a point's cell.
+  List<int> operands;  ///< The point arrays that it has filled with charges, or with bins and what they sum.
+  int profile;         ///< That a reduction fills.
+
+  StencilInfo stencil;  ///< These four are a deposit's.
+  int sparse;           ///< Which SparseRows.
+  List<int> densities;  ///< For each operand, the point array with a value for each of those entries.
+  BoxWork gathering;    ///< The x of its region counts those.
+};
+
 struct Task {
-  enum class Kind : int { Evaluate, Kernel, Fill, Copy, Repeat, Collect, Lines, Descent };
+  enum class Kind : int { Evaluate, Kernel, Fill, Copy, Repeat, Collect, Lines, Descent, Points };
 
   Kind kind;
   void (*evaluate)(Solver&, void* uniforms);
@@ -211,6 +237,8 @@ struct Task {
   const CollectInfo* collect;
   const LinesInfo* lines;
   const DescentInfo* descent;
+  /// As uniform work, it comes ahead of its pass, but a write comes last. As a kernel, it can join a pass.
+  const PointWorkInfo* points;
 
   /// Whether it needs all earlier work done on the whole grid, and so ends a pass.
   [[nodiscard]] bool stands_alone() const { return kind >= Kind::Repeat; }
@@ -245,6 +273,7 @@ struct ComponentInfo {
   bool is_real;
   int extra[3];
   int profile = -1;  ///< That holds it, if no array does.
+  int points = -1;   ///< The same for a point array.
 };
 
 /// A small table, of which each rank has a whole copy.
@@ -269,6 +298,27 @@ struct ArrayInfo {
 struct TableInfo {
   Pool pool;
   int rank;
+};
+
+/// One of the two says how many points it has.
+struct PointSetInfo {
+  int table;
+  int parameter;
+};
+
+/// Set s has the first arrays from s * kArraysOfSet on: its points' numbers, and along each axis their cells
+/// and then their offsets from those.
+constexpr int kArraysOfSet = 7;
+/// The steps for which the engine keeps what probes have read.
+constexpr int kTraceSlots = 64;
+
+struct PointArrayInfo {
+  enum class Kind : int { Field, Temporary, Scratch, Density, Trace };
+
+  Kind kind;  ///< The first two move with their points.
+  int set;
+  Pool pool;
+  bool has_slots;  ///< One copy for each step of a time block, or kTraceSlots of a trace.
 };
 
 struct Description {
@@ -297,6 +347,11 @@ struct Description {
   int step_block;
   int time_step_block;
   bool time_step_stands_apart;  ///< Whether its block must run before every step.
+  List<PointSetInfo> point_sets;
+  List<PointArrayInfo> point_arrays;
+  int sparse_count;  ///< The first of them list each set's points.
+  int probes_block;
+  bool probes_in_step;  ///< Whether each step begins by reading them.
 
   [[nodiscard]] const RoutineInfo& step_routine() const { return routines[step_block]; }
   [[nodiscard]] bool is_step(const RoutineInfo& routine) const {

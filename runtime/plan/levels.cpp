@@ -104,6 +104,9 @@ LevelDescription::LevelDescription(const Description& finest) : Description(fine
   arrays = {arrays_.data(), static_cast<int>(arrays_.size())};
   routines = {routines_.data(), static_cast<int>(routines_.size())};
   components = {};
+  point_sets = {};
+  point_arrays = {};
+  sparse_count = 0;
   initial_block = step_block = time_step_block = 0;
 }
 

@@ -123,6 +123,7 @@ class RunPlanner {
           continue;
         }
         const Accesses accesses = accesses_of(*task);
+        if (accesses.writes.empty()) continue;
         const Contents kept = !action.spoils_halos() && task->kind != Task::Kind::Kernel
                                   ? contents[accesses.reads[0].array]
                                   : Contents{};
@@ -151,7 +152,8 @@ class RunPlanner {
     const Accesses accesses = accesses_of(task);
     Reach where;
     for (const int array : accesses.writes) where.add(std::exchange(needs_[array], {}));
-    if (task.stands_alone()) return;  // it needs no halo, or has exchanges of its own
+    if (task.stands_alone() && task.points == nullptr)
+      return;  // it needs no halo, or has exchanges of its own
     if (!corners_ || task.kind != Task::Kind::Kernel) alignment = {};
     if (corners_) where = Reach(added(joined(where.hull(), action.region), alignment));
     Margins widest{};
@@ -191,7 +193,7 @@ class RunPlanner {
     for (Action& action : run) {
       if (action.kind == Kind::Exchange) has_wrapped = false;
       if (action.kind == Kind::Pass && exchange != nullptr) exchange->overlaps = action.overlaps = true;
-      if (action.kind == Kind::Exchange || action.kind == Kind::Pass ||
+      if (action.kind == Kind::Exchange || action.kind == Kind::Pass || action.kind == Kind::Points ||
           action.stretch.first_task().stands_alone())
         exchange = action.kind == Kind::Exchange ? &action : nullptr;
       for (const auto& [task, step] : exchange == nullptr ? std::vector<Stretch::Item>{} : items_of(action)) {
@@ -217,7 +219,8 @@ class RunPlanner {
 int block_steps(const Description& description, const RoutineInfo& routine, Index wanted) {
   const auto kernels = Stretch{&routine, 0, routine.tasks.size() - 1}.kernels();
   const bool blocks = wanted > 1 && &routine == &description.step_routine() && routine.fuses &&
-                      !description.time_step_stands_apart && !kernels.empty() &&
+                      !description.time_step_stands_apart &&
+                      !std::ranges::all_of(kernels, &KernelInfo::samples) &&
                       std::ranges::none_of(routine.tasks, &Task::stands_alone) &&
                       std::ranges::none_of(kernels, &KernelInfo::reduces);
   return blocks ? static_cast<int>(wanted) : 0;
@@ -235,6 +238,7 @@ std::vector<Action> cut_into_actions(const RoutineInfo& routine, int stages, int
       case Task::Kind::Collect: action.kind = Kind::Collect; break;
       case Task::Kind::Lines: action.kind = Kind::Lines; break;
       case Task::Kind::Descent: action.kind = Kind::Descent; break;
+      case Task::Kind::Points: action.kind = Kind::Points; break;
       case Task::Kind::Copy: action.kind = Kind::Borders; break;
       case Task::Kind::Fill:
         action.kind = Kind::Borders;
@@ -242,7 +246,8 @@ std::vector<Action> cut_into_actions(const RoutineInfo& routine, int stages, int
           ++last;
         break;
       case Task::Kind::Kernel:
-        action.kind = Kind::Pass;
+        action.kind = task.kernel->samples && steps == 0 ? Kind::Points : Kind::Pass;
+        if (action.kind == Kind::Points) break;
         last = end_of_pass(routine, first, most_stages, whole_rows);
         action.stretch.steps = std::max(steps, 1);
         step = action.stretch.steps - 1;

@@ -14,7 +14,7 @@ namespace paraiso::runtime {
 
 /// One thing that the executor does.
 struct Action {
-  enum class Kind { Evaluate, Repeat, Collect, Lines, Descent, Exchange, Refill, Borders, Pass };
+  enum class Kind { Evaluate, Repeat, Collect, Lines, Descent, Points, Exchange, Refill, Borders, Pass };
 
   Kind kind = Kind::Evaluate;
   Stretch stretch;

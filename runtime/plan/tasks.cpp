@@ -6,13 +6,17 @@ namespace paraiso::runtime {
 
 Accesses accesses_of(const Task& task) {
   Accesses accesses;
+  const auto add_reads = [&](const List<ArrayRead>& reads) {
+    for (const ArrayRead& read : reads) {
+      accesses.reads.push_back({read.array, {}});
+      for (const Margins& box : read.reach) accesses.reads.back().reach.add(box);
+    }
+  };
   switch (task.kind) {
     case Task::Kind::Evaluate: break;
+    case Task::Kind::Points: add_reads(task.points->reads); break;
     case Task::Kind::Kernel:
-      for (const ArrayRead& read : task.kernel->reads) {
-        accesses.reads.push_back({read.array, {}});
-        for (const Margins& box : read.reach) accesses.reads.back().reach.add(box);
-      }
+      add_reads(task.kernel->reads);
       accesses.writes = {task.kernel->writes.begin(), task.kernel->writes.end()};
       std::copy_n(task.kernel->extra, 3, accesses.box.high);
       break;

@@ -27,6 +27,8 @@ class NotingEngine final : public Engine {
   [[nodiscard]] RankedFailure failure() const override { return {}; }
   void set_failure(const RankedFailure& /*failure*/) override {}
   ArrayList& arrays() override { return arrays_; }
+  void run_point_work(const BoxWork& /*work*/, Index /*count*/, const char* /*uniforms*/) override {}
+  char* profile_origin(int /*profile*/) override { return nullptr; }
   char* uniforms(int /*slot*/) override { return nullptr; }
   void set_table(int /*number*/, const Table& /*shape*/, const double* /*values*/) override {}
   void set_box(int /*component*/, const Region& /*box*/, const paraiso_scalar* /*values*/) override {}

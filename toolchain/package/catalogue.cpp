@@ -86,12 +86,12 @@ class CatalogueEmitter {
   }
 
   [[nodiscard]] std::string quantity(const vvm::Field& field, Type type, const std::vector<int>& axes,
-                                     BlockId block) const {
+                                     BlockId block, bool is_of_points = false) const {
     constexpr std::array kTypes = {"BOOL", "INT", "INT", "FLOAT", "DOUBLE"};
-    return fmt::format("{{{}, {}_{}, {}, {}, {}, {}, {}}}", literal(field.name),
+    return fmt::format("{{{}, {}_{}, {}, {}, {}, {}, {}, {}}}", literal(field.name),
                        boost::to_upper_copy(package_.name, std::locale::classic()),
                        kTypes[static_cast<int>(type)], field.is_complex, list(axes), list(field.shape),
-                       list(field.components), static_cast<int>(block));
+                       list(field.components), static_cast<int>(block), is_of_points);
   }
 
   /// The recipe's own, and then the named values that its outputs and probes show at their own places.
@@ -101,8 +101,11 @@ class CatalogueEmitter {
     const auto add = [&](const std::vector<vvm::Field>& fields, BlockId block) {
       for (const vvm::Field& field : fields) {
         const vvm::Component& first = program_.components[field.components[0]];
-        if (first.name.starts_with(field.name + " ") || !names.insert(field.name).second) continue;
-        rows.push_back(quantity(field, first.type, axes_of(program_, first), block));
+        if (first.name.starts_with(field.name + " ") || field.name.ends_with(" in space") ||
+            !names.insert(field.name).second)
+          continue;
+        rows.push_back(
+            quantity(field, first.type, axes_of(program_, first), block, first.set != vvm::kNoSet));
       }
     };
     add(program_.fields, BlockId::Settle);
@@ -110,7 +113,7 @@ class CatalogueEmitter {
       add(output.staggered, BlockId::Output);
       add(output.values, BlockId::Output);
     }
-    if (package_.recording.probes) add(package_.recording.probes->values, BlockId::Probes);
+    if (package_.recording.probes) add(package_.recording.probes->on_grid, BlockId::Output);
     return rows;
   }
 
@@ -139,6 +142,29 @@ class CatalogueEmitter {
     out_.line(".real_diagnostics = {},", list(are_real));
   }
 
+  void emit_probes(const vvm::Recording::Probes& probes) {
+    out_.line(".probes = {{.block = {}, .are_in_step = {}, .steps = {}, .interval = {}, .resample = {},",
+              static_cast<int>(BlockId::Probes), program_.probes_in_step, probes.cadence.steps,
+              real_literal(probes.cadence.interval), real_literal(probes.resample));
+    std::vector<std::string> traces = {quantity({"probes.step"}, Type::Int64, {}, BlockId::Probes),
+                                       quantity({"probes.time"}, Type::Float64, {}, BlockId::Probes)};
+    for (int column = 0; vvm::Field field : probes.values) {
+      field.name = "probes." + field.name + (field.name == "step" || field.name == "time" ? "@" : "");
+      for (int& slot : field.components) slot = column++;
+      traces.push_back(quantity(field, program_.real, {}, BlockId::Probes));
+    }
+    emit_list("traces", traces, std::identity());
+    out_.line("}},");
+  }
+
+  void emit_counted() {
+    std::map<vvm::SetId, int> components;
+    for (const vvm::Field& field : program_.fields)
+      components[program_.components[field.components[0]].set] = field.components[0];
+    components.erase(vvm::kNoSet);
+    emit_list("counted", components, [](const auto& each) { return each.second; });
+  }
+
   void emit_catalogue() {
     const auto whole = out_.definition("static const Catalogue kCatalogue =");
     out_.line(".axes = {}, .is_stretched = {}, .shortens_last_step = {},", program_.axes,
@@ -149,7 +175,7 @@ class CatalogueEmitter {
               static_cast<int>(BlockId::Initial), static_cast<int>(BlockId::Settle),
               static_cast<int>(BlockId::Unsettle), static_cast<int>(BlockId::Defaults));
     out_.line(".refresh_block = {},",
-              program_.block(BlockId::Refresh).writes.empty() ? -1 : static_cast<int>(BlockId::Refresh));
+              program_.block(BlockId::Refresh).graph.size() == 0 ? -1 : static_cast<int>(BlockId::Refresh));
     out_.line(".check_block = {}, .check_results = {}, .asked_cell = {}, .time_steps_block = {},",
               static_cast<int>(BlockId::Check), program_.block(BlockId::Check).results.size(),
               program_.asked_cell,
@@ -173,10 +199,14 @@ class CatalogueEmitter {
       return fmt::format("{{{}, {}, {}, kStart{}}}", literal(field.name),
                          on_grid ? list(problem_.cells) : "{}", list(start.shape), start.field);
     });
-    emit_list("sites", program_.sites, [](const vvm::Site& site) {
-      return fmt::format("{{{}, {}, {}, {}, {}, {}}}", location_literal(site.location), literal(site.text),
-                         site.is_loop, list(site.staggered.along), list(site.shown), site.shows_value);
+    emit_list("sites", program_.sites, [&](const vvm::Site& site) {
+      return fmt::format("{{{}, {}, {}, {}, {}, {}, {}}}", location_literal(site.location),
+                         literal(site.text), site.is_loop, list(site.staggered.along), list(site.shown),
+                         site.shows_value,
+                         literal(site.set == vvm::kNoSet ? "" : program_.sets[site.set - 1].name));
     });
+    if (package_.recording.probes) emit_probes(*package_.recording.probes);
+    emit_counted();
     emit_list("time_steps", program_.time_steps, location_literal);
   }
 

@@ -32,6 +32,7 @@ std::string field_row(const Package& package, int number) {
   std::string remarks = first.uniform                                         ? "uniform"
                         : std::ranges::any_of(field.components, is_staggered) ? "staggered"
                                                                               : "at cell centres";
+  if (first.set != vvm::kNoSet) remarks = "a row for each point";
   if (first.is_profile()) remarks += ", only along " + vvm::axis_names(axes_of(program, first));
   if (first.fixed) remarks += ", fixed";
   if (const auto start = std::ranges::find(package.starts, number, &Package::Start::field);

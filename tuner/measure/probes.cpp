@@ -27,7 +27,7 @@ constexpr double kBatchSeconds = 0.03;
 void perturb(runner::Solver& solver) {
   for (int component = 0; component < std::ssize(solver.program().components); ++component) {
     const vvm::Component& declared = solver.program().components[component];
-    if (!is_real(declared.type) || declared.uniform) continue;
+    if (!is_real(declared.type) || declared.uniform || declared.set != vvm::kNoSet) continue;
     const runner::Region whole{{}, solver.entries(component)};
     for (const runner::Region& region : solver.own(component).portions()) {
       std::vector<vvm::Scalar> values = solver.get(component, region);

@@ -1,5 +1,6 @@
 #include "vvm/graph/demand.hpp"
 
+#include "vvm/graph/points.hpp"
 namespace paraiso::vvm {
 
 void widen(std::optional<Box>& demand, const Box& by) { demand = demand ? demand->joined(by) : by; }
@@ -10,6 +11,8 @@ bool is_read_across(const Node& bound, const Box& box) {
 
 std::optional<Box> operand_box(const Node& node, int slot, const Box& box) {
   if (node.kind() == OpKind::Pointwise) return box;
+  if (node.kind() == OpKind::Points)
+    return node.op == Op::Sample && slot == 0 ? Stencil::of(node).box(node.extra) : Box{};
   if (node.kind() == OpKind::Reduction || node.kind() == OpKind::Whole) return Box{{}, node.extra};
 
   const int axis = node.axis;

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "vvm/graph/points.hpp"
 #include "vvm/graph/rewrite.hpp"
 
 namespace paraiso::vvm {
@@ -53,6 +54,12 @@ AxisSet Graph::axes_of(const Node& node) const {
 
 Value Graph::intern(Node node) {
   node.axes = axes_of(node);
+  if (node.kind() == OpKind::Pointwise) {
+    node.set = kNoSet;
+    for (const Value& operand : node.operands()) {
+      if (nodes_.at(operand.node).is_point_value()) node.set = nodes_[operand.node].set;
+    }
+  }
   node.scope = node.op == Op::Variable ? 1U << node.level : 0;
   for (const Value& operand : node.operands()) node.scope |= nodes_.at(operand.node).scope;
   if (node.op == Op::Loop || node.op == Op::Scan) node.scope &= ~(1U << node.level);
@@ -84,8 +91,9 @@ Value Graph::parameter(int number, Type type) {
   return intern({.op = Op::Parameter, .type = type, .uniform = true, .payload = number});
 }
 
-Value Graph::field(int component, Type type, bool uniform, AxisSet axes) {
-  return intern({.op = Op::Field, .type = type, .uniform = uniform, .axes = axes, .payload = component});
+Value Graph::field(int component, Type type, bool uniform, AxisSet axes, SetId set) {
+  return intern(
+      {.op = Op::Field, .type = type, .uniform = uniform, .axes = axes, .set = set, .payload = component});
 }
 
 Value Graph::clock(Op op) {
@@ -161,6 +169,7 @@ Value Graph::shifted(Value value, const Offset& by) const {
 }
 
 Value Graph::reduce(Op op, Value value, const Offset& extra) {
+  if ((*this)[value].is_point_value()) return reduce_points(*this, op, value, (*this)[value].set);
   const Type type = is_real((*this)[value].type) ? Type::Float64 : Type::Int64;
   return intern({.op = op, .type = type, .uniform = true, .extra = extra, .inputs = {value}});
 }

@@ -41,6 +41,7 @@ struct Node {
   /// Along which it may vary. With fewer than all it is a profile, which follows from the position, uniform
   /// values and small tables alone.
   AxisSet axes = kAllAxes;
+  SetId set = kNoSet;  ///< For whose points it has entries, or which it deposits or reduces.
   std::uint8_t axis = 0;
   Side side = Side::Low;
   std::uint8_t level = 0;  ///< Of a Variable or a Loop: how many loops are around its loop.
@@ -58,14 +59,15 @@ struct Node {
   }
   /// Whether it is a number in each cell, or one for all, and not a loop's frame or what a lookup reads.
   [[nodiscard]] bool is_value() const {
-    return op != Op::Carry && op != Op::Loop && op != Op::Table &&
+    return op != Op::Carry && op != Op::Loop && op != Op::Table && op != Op::Locate && op != Op::Spot &&
            (kind() != OpKind::Whole || op == Op::Outcome || op == Op::Slide);
   }
   /// Whether it is a value that outlasts every pass, so that memory can hold it.
   [[nodiscard]] bool is_storable() const { return scope == 0 && is_value(); }
   [[nodiscard]] bool is_profile() const { return !uniform && axes != kAllAxes; }
   /// Whether it is a field that an array holds.
-  [[nodiscard]] bool is_grid_field() const { return op == Op::Field && axes == kAllAxes; }
+  [[nodiscard]] bool is_grid_field() const { return op == Op::Field && axes == kAllAxes && set == kNoSet; }
+  [[nodiscard]] bool is_point_value() const { return set != kNoSet && !uniform && op != Op::Deposit; }
   bool operator==(const Node&) const = default;
 };
 
@@ -99,7 +101,7 @@ class Graph {
   Value boolean(bool value);
   Value parameter(int number, Type type);
   /// A component as the block finds it. It has entries inside the grid only: shift it through a bound.
-  Value field(int component, Type type, bool uniform, AxisSet axes = kAllAxes);
+  Value field(int component, Type type, bool uniform, AxisSet axes = kAllAxes, SetId set = kNoSet);
   /// Time and TimeStep are f64, and StepCount and Seed are i64.
   Value clock(Op op);
   /// Cells is i64, and DomainLow and DomainHigh are f64.

@@ -23,6 +23,7 @@ class Outliner {
       inputs_[each.variable.node] = {component, {}};
       body_.components.push_back(
           {graph.label(each.variable.node), node.type, node.uniform, false, node.extra});
+      body_.components.back().set = node.set;
       arguments_.push_back(each.first);
       flat_.writes.push_back({component, each.next, node.extra});
     }
@@ -84,7 +85,8 @@ class Outliner {
     const Node& node = graph_[id];
     if (is_other_loop(node)) return move_other_loop(id);
     if (const auto input = inputs_.find(id); input != inputs_.end())
-      return moved_.shifted(moved_.field(input->second.component, node.type, node.uniform),
+      return moved_.shifted(moved_.field(input->second.component, node.type, node.uniform, kAllAxes,
+                                         body_.components[input->second.component].set),
                             -input->second.origin);
     std::vector<Value> operands;
     // Only the rule for a side that nobody reads has no demand.
@@ -98,6 +100,7 @@ class Outliner {
   [[nodiscard]] std::vector<int> costs() const {
     std::vector<int> costs(graph_.size());
     for (NodeId id = 0; id < graph_.size(); ++id) {
+      if (graph_[id].kind() == OpKind::Points) costs[id] = kHoistingCost + 1;
       if (graph_[id].uniform || graph_[id].kind() != OpKind::Pointwise) continue;
       const bool reads_collected = graph_[id].op == Op::Lookup && collects(graph_[graph_[id].inputs[0]].op);
       costs[id] = reads_collected ? kHoistingCost + 1 : info(graph_[id].op).cost;
@@ -137,6 +140,7 @@ class Outliner {
       if (const auto box = node.scope >> level_ == 0 ? handed_in(node, *needed, is_costly) : std::nullopt) {
         inputs_[id] = {static_cast<int>(body_.components.size()), box->low};
         body_.components.push_back({graph_.label(id), node.type, node.uniform, true, box->high - box->low});
+        if (node.is_point_value()) body_.components.back().set = node.set;
         arguments_.push_back(graph_.shifted({id}, box->low));
         continue;
       }
@@ -174,6 +178,7 @@ std::vector<Value> close_grid_loop(Graph& graph, Components fields, std::span<co
     return graph.add({.op = op,
                       .type = like.type,
                       .uniform = op != Op::Outcome || like.uniform,
+                      .set = op == Op::Outcome ? like.set : kNoSet,
                       .extra = like.extra,
                       .payload = payload,
                       .inputs = {first, second}});

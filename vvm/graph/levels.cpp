@@ -18,7 +18,7 @@ class LevelBuilder {
       const Node& node = graph[id];
       is_fine_[id] =
           node.op == Op::Field || node.op == Op::Time || node.op == Op::TimeStep ||
-          node.op == Op::StepCount || node.op == Op::Repeat || node.op == Op::Loop ||
+          node.op == Op::StepCount || node.op == Op::Repeat || node.op == Op::Loop || node.set != kNoSet ||
           (node.op == Op::Variable && node.level < depth) ||
           std::ranges::any_of(node.operands(), [&](const Value& each) { return is_fine_[each.node]; });
     }
@@ -43,7 +43,8 @@ class LevelBuilder {
       } else if (is_taken_from_outside(id)) {
         add_component(id);
         outside.push_back({id});
-      } else if (is_fine_[id] && (operands.empty() || node.op == Op::Repeat || node.op == Op::Loop)) {
+      } else if (is_fine_[id] &&
+                 (operands.empty() || node.set != kNoSet || node.op == Op::Repeat || node.op == Op::Loop)) {
         return std::nullopt;
       } else if (missing != operands.end()) {
         open.push_back(missing->node);
@@ -62,7 +63,8 @@ class LevelBuilder {
   [[nodiscard]] bool is_taken_from_outside(NodeId id) const {
     const Node& node = graph_[id];
     return is_fine_[id] && node.uniform && node.is_value() && node.scope >> depth_ == 0 &&
-           (node.kind() != OpKind::Pointwise || node.op == Op::Result);
+           (node.kind() != OpKind::Pointwise || node.op == Op::Result ||
+            (node.op == Op::Lookup && graph_[node.inputs[0]].set != kNoSet));
   }
 
   [[nodiscard]] Value renewed(const Value& value) const {

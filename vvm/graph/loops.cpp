@@ -6,10 +6,12 @@
 
 namespace paraiso::vvm {
 
-Value variable(Graph& graph, int level, int position, Type type, bool uniform, const Offset& extra) {
+Value variable(Graph& graph, int level, int position, Type type, bool uniform, const Offset& extra,
+               SetId set) {
   return graph.add({.op = Op::Variable,
                     .type = type,
                     .uniform = uniform,
+                    .set = set,
                     .level = static_cast<std::uint8_t>(level),
                     .extra = extra,
                     .payload = position});

@@ -27,7 +27,8 @@ struct Carried {
 };
 
 /// `position` tells the variables of one loop apart. `extra` matters only if whole-grid work reads it.
-Value variable(Graph& graph, int level, int position, Type type, bool uniform, const Offset& extra = {});
+Value variable(Graph& graph, int level, int position, Type type, bool uniform, const Offset& extra = {},
+               SetId set = kNoSet);
 
 /// The Result of each variable. Uniform ones have theirs only if all are uniform.
 [[nodiscard]] std::vector<Value> close_cell_loop(Graph& graph, std::span<const Carried> variables, int site);

@@ -222,6 +222,15 @@ constexpr std::array kOps = {
     mixed(Op::Slide, "slide", OpKind::Whole, 2),
     mixed(Op::Descend, "descend", OpKind::Whole, 1),
     mixed(Op::CheckShowing, "check_showing", OpKind::Whole, 2),
+
+    leaf(Op::PointIndex, "point_index"),
+    mixed(Op::Locate, "locate", OpKind::Points, 3),
+    mixed(Op::Spot, "spot", OpKind::Points, 4),
+    mixed(Op::Sample, "sample", OpKind::Points, 2),
+    mixed(Op::Deposit, "deposit", OpKind::Points, 2),
+    mixed(Op::PointSums, "point_sums", OpKind::Whole, 2),
+    mixed(Op::PointMin, "point_min", OpKind::Whole, 1),
+    mixed(Op::PointMax, "point_max", OpKind::Whole, 1),
 };
 // clang-format on
 
@@ -229,7 +238,7 @@ constexpr bool rows_follow_the_enum() {
   for (std::size_t i = 0; i < kOps.size(); ++i) {
     if (static_cast<std::size_t>(kOps[i].op) != i) return false;
   }
-  return kOps.back().op == Op::CheckShowing;
+  return kOps.back().op == Op::PointMax;
 }
 static_assert(rows_follow_the_enum());
 

@@ -34,14 +34,18 @@ enum class Op : std::uint8_t {
   Scan, Slide,
   // Work on the next coarser grid, and a uniform Check whose text shows its second operand.
   Descend, CheckShowing,
+  // Points: their numbers, their cells, where they lie among entries, and to and from the grid.
+  PointIndex, Locate, Spot, Sample, Deposit,
+  // From point values to a small table, which lookups read.
+  PointSums, PointMin, PointMax,
 };
 // clang-format on
 
 constexpr bool is_transcendental(Op op) { return op >= Op::Cbrt && op <= Op::Erf; }
 
-constexpr bool collects(Op op) { return op >= Op::SumAlong && op <= Op::Histogram; }
+constexpr bool collects(Op op) { return (op >= Op::SumAlong && op <= Op::Histogram) || op >= Op::PointSums; }
 
-enum class OpKind : std::uint8_t { Leaf, Pointwise, Reduction, Whole, Bound, RuleRead };
+enum class OpKind : std::uint8_t { Leaf, Pointwise, Reduction, Whole, Bound, RuleRead, Points };
 
 /// The operand types that a pointwise operation takes. All its operands have one type, except for
 /// the condition of Select, and those of an operation that accepts Mixed.

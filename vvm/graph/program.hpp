@@ -25,10 +25,14 @@ struct Component {
   bool derived = false;     ///< It is no part of the state, and only holds a value that is to be written out.
   bool counter = false;     ///< A uniform running total, which no step reads.
   AxisSet axes = kAllAxes;  ///< A profile has fewer than the grid, and every rank holds all of it.
+  SetId set = kNoSet;       ///< It has an entry for each of these points, as if they lay along x.
+  bool traced = false;      ///< It holds what the probes read, which only the traces show.
 
   [[nodiscard]] bool is_profile() const { return axes != kAllAxes; }
-  [[nodiscard]] bool has_array() const { return !uniform && !is_profile(); }
-  [[nodiscard]] bool has_axis(int axis) const { return !uniform && vvm::has_axis(axes, axis); }
+  [[nodiscard]] bool has_array() const { return !uniform && !is_profile() && set == kNoSet; }
+  [[nodiscard]] bool has_axis(int axis) const {
+    return !uniform && vvm::has_axis(set == kNoSet ? axes : 1, axis);
+  }
 };
 
 /// What a block's Field nodes and writes number: the program's, or a loop body's.
@@ -54,6 +58,13 @@ struct Table {
 };
 constexpr int kMaxTableRank = 8;
 
+/// It has a point for each row of a table, or else as many as an int parameter says.
+struct PointSet {
+  std::string name;
+  int table = -1;
+  int parameter = -1;
+};
+
 /// An `assert` or a `while`: a place where a run can fail. They are numbered in the order in which they act.
 struct Site {
   std::string location;  ///< FILE:LINE:COLUMN
@@ -62,6 +73,7 @@ struct Site {
   Offset staggered;          ///< Of the condition of an `assert`.
   std::vector<int> shown;    ///< For each `{}` in the text, a position in the results of BlockId::Check.
   bool shows_value = false;  ///< Outside that block, the failure itself holds the value for one `{}`.
+  SetId set = kNoSet;        ///< If it fails at a point, whose number is then the x of the cell.
 };
 
 /// Something for a run to say once. Its numbers are positions in the results of BlockId::Notes.
@@ -162,6 +174,9 @@ struct Program {
   std::vector<Component> components;
   std::vector<Field> fields;
   std::vector<Table> tables;
+  std::vector<PointSet> sets;
+  /// Whether each step begins by reading the probes. `simplify` clears it if that cannot be done.
+  bool probes_in_step = false;
   std::vector<Site> sites;
   std::array<Block, kBlockCount> blocks;
   std::vector<LoopBody> loops;  ///< Each comes before any whose body repeats it.
@@ -250,8 +265,17 @@ inline std::string axis_names(const std::vector<int>& axes) {
   return text;
 }
 
-inline Extents entries(const Extents& cells, const Component& component) {
-  Extents counts = entries(cells, component.extra);
+/// How many points it has, and then ones. With no set, the cells.
+inline Extents extents_of(const Program& program, const Problem& problem, SetId set) {
+  if (set == kNoSet) return problem.cells;
+  const PointSet& points = program.sets[set - 1];
+  return {points.table >= 0 ? problem.tables[points.table]->shape[0]
+                            : problem.parameters[points.parameter].integer(),
+          1, 1};
+}
+
+inline Extents entries(const Program& program, const Problem& problem, const Component& component) {
+  Extents counts = entries(extents_of(program, problem, component.set), component.extra);
   for (int axis = 0; axis < kMaxAxes; ++axis) counts[axis] = component.has_axis(axis) ? counts[axis] : 1;
   return counts;
 }

@@ -16,8 +16,8 @@ struct Cadence {
 using Point = std::array<double, kMaxAxes>;
 
 struct Recording {
-  enum class Format : std::uint8_t { VtkHdf, Npy, Png, Csv };
-  static constexpr std::array<std::string_view, 4> kFormats = {"vtkhdf", "npy", "png", "csv"};
+  enum class Format : std::uint8_t { VtkHdf, Npy, Png, Csv, Vtp };
+  static constexpr std::array<std::string_view, 5> kFormats = {"vtkhdf", "npy", "png", "csv", "vtp"};
 
   struct Output {
     Format format = Format::VtkHdf;
@@ -30,12 +30,19 @@ struct Recording {
     std::array<std::optional<std::int64_t>, kMaxAxes> slice;  ///< The one cell to show along an axis.
     std::string colormap;
     std::optional<std::array<double, 2>> range;
+    /// If its values are all of one set's points, as csv or vtp. The latter's first is their position in
+    /// space.
+    SetId set = kNoSet;
   };
 
   struct Probes {
-    std::vector<Field> values;
-    std::vector<Point> points;
+    std::vector<Field> values;   ///< Their components are traced, in this order.
+    std::vector<Field> on_grid;  ///< Only for a library, which also gives them whole.
+    SetId set = kNoSet;
+    std::vector<Point> points;  ///< Unless that is one of the recipe's own.
     Cadence cadence;
+    double resample = 0;  ///< If not 0, rows are this far apart in time.
+    bool is_npy = false;
   };
 
   struct Checkpoints {

@@ -20,6 +20,10 @@ constexpr AxisSet axis_set(int axis) { return static_cast<AxisSet>(1 << axis); }
 constexpr AxisSet first_axes(int count) { return static_cast<AxisSet>((1 << count) - 1); }
 constexpr bool has_axis(unsigned axes, int axis) { return (axes >> axis & 1) != 0; }
 
+/// Sets of points count from 1.
+using SetId = std::uint8_t;
+constexpr SetId kNoSet = 0;
+
 enum class Type : std::uint8_t { Bool, Int32, Int64, Float32, Float64 };
 
 constexpr bool is_real(Type type) { return type == Type::Float32 || type == Type::Float64; }

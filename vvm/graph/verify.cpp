@@ -27,6 +27,12 @@ void verify_leaves(const Program& program, Components components, const Block& b
     const Node& node = block.graph[id];
     const auto& demand = demands[id];
     if (!demand) continue;
+    for (const Value& operand :
+         node.kind() == OpKind::Pointwise ? node.operands() : std::span<const Value>()) {
+      const Node& read = block.graph[operand];
+      require(read.uniform || (read.is_point_value() ? read.set : kNoSet) == node.set, node.op,
+              "points meet other entries");
+    }
     require(node.scope == 0 || node.kind() == OpKind::Pointwise || node.op == Op::Variable, node.op,
             "whole-grid work inside a loop that each cell runs alone");
     const bool reduces = node.kind() == OpKind::Reduction;
@@ -96,6 +102,8 @@ void verify_node(const Graph& graph, const Node& node) {
   for (const Value& operand : operands) {
     require(operand.node >= 0 && operand.node < graph.size(), node.op, "an operand of another graph");
     require(!graph[operand].uniform || operand.offset == Offset{}, node.op, "a shifted uniform");
+    const Node& read = graph[operand];
+    require(!read.is_point_value() || operand.offset == Offset{}, node.op, "a shifted point value");
   }
   if (operands.empty() || info(node.op).accepts == Accepts::Mixed) return;
   const Type type = graph[operands.back()].type;

@@ -10,6 +10,7 @@
 #include "vvm/graph/demand.hpp"
 #include "vvm/graph/levels.hpp"
 #include "vvm/graph/loops.hpp"
+#include "vvm/graph/points.hpp"
 #include "vvm/graph/rewrite.hpp"
 #include "vvm/interpreter/patch.hpp"
 #include "vvm/schedule/kernels/body.hpp"
@@ -26,7 +27,9 @@ class Interpreter {
     for (NodeId id = 0; id < graph_.size(); ++id) {
       const Node& node = graph_[id];
       // The parts of a loop wait for the node that runs it, and so do their operands.
-      if (!demands[id] || node.scope != 0 || node.op == Op::Argument) continue;
+      if (!demands[id] || node.scope != 0 || node.op == Op::Argument || node.op == Op::Locate ||
+          node.op == Op::Spot)
+        continue;
       compute(id, *demands[id]);
       for (const Value& operand : node.operands()) {
         if (node.op != Op::Slice && --uses[operand.node] == 0) patches_[operand.node] = {};
@@ -39,9 +42,10 @@ class Interpreter {
     return patch.values.at(patch.position(point, value.offset));
   }
 
-  [[nodiscard]] Patch on(const Value& value, const Box& box, AxisSet axes = kAllAxes) const {
+  [[nodiscard]] Patch on(const Value& value, const Box& box, AxisSet axes = kAllAxes,
+                         SetId set = kNoSet) const {
     return tabulate(
-        box, [&](const Extents& point) { return at(value, point); }, axes);
+        box, [&](const Extents& point) { return at(value, point); }, axes, set);
   }
 
   [[nodiscard]] std::vector<Scalar> inside(const Value& value, const Offset& extra) const {
@@ -50,9 +54,10 @@ class Interpreter {
 
  private:
   template <class Function>
-  [[nodiscard]] Patch tabulate(const Box& box, const Function& entry, AxisSet axes = kAllAxes) const {
-    return patch_of({box.low[0], box.low[1], box.low[2]}, entries(problem_.cells, box.high - box.low), axes,
-                    entry);
+  [[nodiscard]] Patch tabulate(const Box& box, const Function& entry, AxisSet axes = kAllAxes,
+                               SetId set = kNoSet) const {
+    return patch_of({box.low[0], box.low[1], box.low[2]},
+                    entries(extents_of(program_, problem_, set), box.high - box.low), axes, entry);
   }
 
   void compute(NodeId id, const Box& box) {
@@ -70,6 +75,14 @@ class Interpreter {
       case Op::Repeat: results_[id] = repeat(node); break;
       case Op::Scan: results_[id] = scan(id); break;
       case Op::Slide: patch = slide(node); break;
+      case Op::Sample:
+        patch = sampled(node, problem_.cells, spots_of(node),
+                        on(node.inputs[0], Stencil::of(node).box(node.extra)));
+        break;
+      case Op::Deposit:
+        patch = deposited(program_, problem_.cells, node, box, spots_of(node),
+                          on(node.inputs[0], {}, kAllAxes, node.set));
+        break;
       case Op::Result:
       case Op::Outcome: patch = std::move(results_.at(node.inputs[0].node).at(node.payload)); break;
       default:
@@ -81,8 +94,26 @@ class Interpreter {
 
   [[nodiscard]] Patch collect(const Node& node) const {
     std::vector<Patch> operands;
-    for (const Value& operand : node.operands()) operands.push_back(on(operand, {{}, node.extra}));
+    for (const Value& operand : node.operands()) {
+      operands.push_back(on(operand, {{}, node.extra}, kAllAxes, node.set));
+      if (node.set == kNoSet || &operand != &node.operands().back()) continue;
+      for (Scalar& value : operands.back().values)
+        value = convert(value, graph_[operand].type, Type::Float64);
+    }
     return {.values = collected(node, problem_.cells, operands)};
+  }
+
+  [[nodiscard]] std::vector<runtime::Spot> spots_of(const Node& user) const {
+    const Node& spot = graph_[user.inputs[1]];
+    std::vector<runtime::Spot> spots(extents_of(program_, problem_, spot.set)[0]);
+    for (std::int64_t point = 0; point < std::ssize(spots); ++point) {
+      for (int axis = 0; axis < program_.axes; ++axis) {
+        spots[point].cell[axis] =
+            static_cast<int>(at(graph_[spot.inputs[0]].inputs[axis], {point}).integer());
+        spots[point].offset[axis] = at(spot.inputs[1 + axis], {point}).real();
+      }
+    }
+    return spots;
   }
 
   [[nodiscard]] Patch slide(const Node& node) const {
@@ -101,12 +132,15 @@ class Interpreter {
 
   void check(const Node& node) {
     const Value& holds = node.inputs[0];
-    std::ignore = tabulate({{}, node.extra}, [&](const Extents& point) {
-      if (at(holds, point).integer() == 0)
-        fail(static_cast<int>(node.payload), graph_[holds].uniform ? std::nullopt : std::optional(point),
-             node.op == Op::CheckShowing ? at(node.inputs[1]).real() : 0);
-      return Scalar{};
-    });
+    std::ignore = tabulate(
+        {{}, node.extra},
+        [&](const Extents& point) {
+          if (at(holds, point).integer() == 0)
+            fail(static_cast<int>(node.payload), graph_[holds].uniform ? std::nullopt : std::optional(point),
+                 node.op == Op::CheckShowing ? at(node.inputs[1]).real() : 0);
+          return Scalar{};
+        },
+        kAllAxes, graph_[holds].is_point_value() ? graph_[holds].set : kNoSet);
   }
 
   /// Whether a loop that has made so many passes, and wants another, may have it.
@@ -120,8 +154,10 @@ class Interpreter {
     const std::vector<Value> arguments = arguments_of(graph_, node);
     State inner{{}, loop.components, state_.time, state_.time_step, state_.step_count};
     for (std::size_t k = 0; k < arguments.size(); ++k) {
-      inner.components.push_back(loop.components[k].uniform ? std::vector{at(arguments[k])}
-                                                            : inside(arguments[k], loop.components[k].extra));
+      inner.components.push_back(
+          loop.components[k].uniform
+              ? std::vector{at(arguments[k])}
+              : on(arguments[k], {{}, loop.components[k].extra}, kAllAxes, loop.components[k].set).values);
     }
     for (std::int64_t passes = 0; inner.components[0][0].integer() != 0 && may_go_on(loop.site, passes, {});
          ++passes) {
@@ -130,7 +166,7 @@ class Interpreter {
     }
     std::vector<Patch> outcomes;
     for (std::size_t k = 0; k < arguments.size(); ++k) {
-      const Extents size = entries(problem_.cells, loop.components[k].extra);
+      const Extents size = entries(program_, problem_, loop.components[k]);
       const Extents stride = loop.components[k].uniform ? Extents{} : Extents{1, size[0], size[0] * size[1]};
       outcomes.push_back({{}, stride, std::move(inner.components[k])});
     }
@@ -217,7 +253,8 @@ class Interpreter {
       for (std::size_t k = 0; k < last_values.size(); ++k) last_values[k].push_back(values[first + k]);
       return Scalar{};
     };
-    const Patch shape = graph_[loop].uniform ? Patch{.values = {run({})}} : tabulate(box, run);
+    const Patch shape =
+        graph_[loop].uniform ? Patch{.values = {run({})}} : tabulate(box, run, kAllAxes, graph_[loop].set);
     std::vector<Patch> results;
     for (std::vector<Scalar>& each : last_values)
       results.push_back({shape.first, shape.stride, std::move(each)});
@@ -312,11 +349,11 @@ class Interpreter {
   [[nodiscard]] Patch grid(const Node& node, const Box& box) const {
     if (node.op == Op::Lookup)
       return tabulate(
-          box, [&](const Extents& point) { return pointwise(node, point); }, node.axes);
+          box, [&](const Extents& point) { return pointwise(node, point); }, node.axes, node.set);
     if (node.kind() == OpKind::Pointwise) return pointwise_rows(node, box);
     if (node.kind() == OpKind::Leaf)
       return tabulate(
-          box, [&](const Extents& point) { return leaf(node, point); }, node.axes);
+          box, [&](const Extents& point) { return leaf(node, point); }, node.axes, node.set);
     return tabulate(box, [&](const Extents& point) { return at_border(node, point); });
   }
 
@@ -341,18 +378,19 @@ class Interpreter {
           }
           return evaluate(node.op, from, node.type, values.data());
         },
-        node.axes);
+        node.axes, node.set);
   }
 
   [[nodiscard]] Scalar leaf(const Node& node, const Extents& point) const {
     const int axis = node.axis;
-    if (node.op == Op::Index) return convert(Scalar::of_integer(point[axis]), Type::Int64, node.type);
+    if (node.op == Op::Index || node.op == Op::PointIndex)
+      return convert(Scalar::of_integer(point[axis]), Type::Int64, node.type);
     if (node.op == Op::Coordinate) {
       const double position = math::coordinate(problem_.low[axis], problem_.high[axis], problem_.cells[axis],
                                                point[axis], node.payload != 0);
       return convert(Scalar::of_real(position), Type::Float64, node.type);
     }
-    const Extents size = entries(problem_.cells, state_.declared.at(node.payload));
+    const Extents size = entries(program_, problem_, state_.declared.at(node.payload));
     const auto along = [&](int each) { return has_axis(node.axes, each) ? point[each] : 0; };
     return state_.components[node.payload].at(along(0) + size[0] * (along(1) + size[1] * along(2)));
   }
@@ -387,7 +425,7 @@ class Interpreter {
 State zero_state(const Program& program, const Problem& problem) {
   State state{.declared = program.components};
   for (const Component& component : program.components) {
-    const Extents size = entries(problem.cells, component);
+    const Extents size = entries(program, problem, component);
     state.components.emplace_back(size[0] * size[1] * size[2]);
   }
   return state;
@@ -416,7 +454,8 @@ std::vector<Scalar> interpret(const Program& program, const Block& block, const 
   for (const Write& write : block.writes) {
     const Component& declared = state.declared[write.component];
     state.components[write.component] =
-        interpreter.on(write.value, {{}, write.extra}, declared.uniform ? 0 : declared.axes).values;
+        interpreter.on(write.value, {{}, write.extra}, declared.uniform ? 0 : declared.axes, declared.set)
+            .values;
   }
   std::vector<Scalar> results;
   results.reserve(block.results.size());

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "runtime/plan/deposits.hpp"
 #include "vvm/graph/program.hpp"
 
 namespace paraiso::vvm {
@@ -48,6 +49,12 @@ template <class Function>
 /// walls.
 [[nodiscard]] Patch resampled(const Program& program, const Patch& source, const Extents& from,
                               const Extents& to, bool interpolates);
+
+/// A Sample of `source` at each spot, and a Deposit of `charges` on a box.
+[[nodiscard]] Patch sampled(const Node& node, const Extents& cells, std::span<const runtime::Spot> spots,
+                            const Patch& source);
+[[nodiscard]] Patch deposited(const Program& program, const Extents& cells, const Node& node, const Box& box,
+                              std::span<const runtime::Spot> spots, const Patch& charges);
 
 /// The extents of the table that a node collects.
 [[nodiscard]] Extents collected_extents(const Node& node, const Extents& cells);

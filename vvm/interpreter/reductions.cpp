@@ -42,7 +42,7 @@ Scalar reduced(Op op, Type type, const std::vector<Scalar>& values) {
 
 Extents collected_extents(const Node& node, const Extents& cells) {
   const Collection collection = Collection::of(node);
-  if (node.op == Op::Histogram) return {collection.count, 1, 1};
+  if (node.op == Op::Histogram || node.set != kNoSet) return {collection.count, 1, 1};
   Extents extents = entries(cells, node.extra);
   for (int axis = 0; axis < kMaxAxes; ++axis)
     extents[axis] = has_axis(collection.along, axis) ? 1 : extents[axis];
@@ -52,7 +52,10 @@ Extents collected_extents(const Node& node, const Extents& cells) {
 std::vector<Scalar> collected(const Node& node, const Extents& cells, const std::vector<Patch>& operands) {
   const Collection collection = Collection::of(node);
   const Patch& operand = operands[0];
-  if (node.op == Op::Histogram) return sums_by_bin(collection.count, operand, operands[1]);
+  if (node.op == Op::Histogram || node.op == Op::PointSums)
+    return sums_by_bin(collection.count, operand, operands[1]);
+  if (node.set != kNoSet)
+    return {reduced(node.op == Op::PointMin ? Op::GridMin : Op::GridMax, node.type, operand.values)};
   const Extents size = entries(cells, node.extra);
   const Op op = node.op == Op::SumAlong ? Op::GridSum : node.op == Op::MinAlong ? Op::GridMin : Op::GridMax;
   const auto entry = [&](Extents first) {

@@ -1,3 +1,4 @@
+#include "vvm/graph/points.hpp"
 #include "vvm/graph/rewrite.hpp"
 #include "vvm/rewrites/rewrites.hpp"
 
@@ -39,8 +40,10 @@ Program rewritten(Program program, const Rewrite& rewrite) {
 Program simplify(Program program) {
   program = rewritten(std::move(program), {"expansion", [](const Block& block) { return block; }, false});
   for (const Rewrite& rewrite : rewrites_for(program)) program = rewritten(std::move(program), rewrite);
-  if (std::ranges::none_of(program.components, &Component::is_profile)) return program;
-  for (Block& block : program.blocks) block = collect_profile_writes(program, std::move(block));
+  if (std::ranges::any_of(program.components, &Component::is_profile)) {
+    for (Block& block : program.blocks) block = collect_profile_writes(program, std::move(block));
+  }
+  program.probes_in_step = program.probes_in_step && probes_can_join_step(program);
   return program;
 }
 

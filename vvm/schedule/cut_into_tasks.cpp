@@ -12,11 +12,11 @@ namespace {
 constexpr int kStoreCost = 24;
 constexpr int kLoadCost = 8;
 
-/// Works in phases. Each has its tasks that stand alone, its uniforms and profiles, its fills and then one
-/// kernel, and everything is done in the first phase that has its operands.
+/// Works in phases. Each has its tasks that stand alone, its uniforms and profiles, its fills, its work on
+/// points and then one kernel, and everything is done in the first phase that has its operands.
 class Cutter {
  public:
-  Cutter(const Routine& routine, const Plan& plan, int axes, RoutineProfiles profiles,
+  Cutter(const Routine& routine, const Plan& plan, int axes, RoutineProfiles profiles, RoutinePoints points,
          const InnerSchedulers& inner)
       : components_(routine.components),
         block_(routine.block),
@@ -24,6 +24,7 @@ class Cutter {
         plan_(plan),
         axes_(axes),
         profiles_(std::move(profiles)),
+        points_(std::move(points)),
         inner_(inner),
         demands_(demanded_boxes(block_)),
         rarity_(block_, plan.skip),
@@ -49,13 +50,16 @@ class Cutter {
       place(id);
     }
     share_between_kernels();
+    const HomeOf homes = [&](NodeId id) { return own_home(id); };
     for (auto& [number, phase] : phases_) {
       std::ranges::move(phase.alone, std::back_inserter(draft_.tasks));
       if (!phase.uniforms.empty()) draft_.tasks.emplace_back(make_evaluation(phase.uniforms));
       std::ranges::move(profiles_.tasks_for(phase.profiles), std::back_inserter(draft_.tasks));
       for (const NodeId bound : phase.bounds) draft_.tasks.emplace_back(make_fill(bound));
+      std::ranges::move(points_.tasks_for(phase.points, homes), std::back_inserter(draft_.tasks));
       if (!phase.roots.empty()) add_kernels(phase);
     }
+    std::ranges::move(points_.writes(homes), std::back_inserter(draft_.tasks));
     draft_.profile_writes = profiles_.writes();
     return std::move(draft_);
   }
@@ -66,6 +70,7 @@ class Cutter {
     std::set<NodeId> uniforms;
     std::vector<NodeId> profiles;
     std::vector<NodeId> bounds;
+    std::vector<NodeId> points;
     std::vector<KernelRoot> roots;
     std::vector<Offset> root_extras;
     std::map<NodeId, Home> stored_earlier;
@@ -118,13 +123,15 @@ class Cutter {
     Repeat repeat{.node = id, .body = {inner_.loop(graph_[id], types)}};
     for (std::size_t array = 0; array < types.size(); ++array) {
       const Component* component = array < arguments.size() ? &repeat.body[0].components[array] : nullptr;
-      const bool is_unused = component != nullptr && component->uniform;
+      const bool is_unused = component != nullptr && !component->has_array();
       repeat.arrays.push_back(is_unused ? kNoArray : draft_.add_array(types[array]));
       if (component != nullptr && !is_unused)
         add_root(graph_[arguments[array]].uniform ? number : ready_[arguments[array].node], arguments[array],
                  component->extra, {Storage::Array, repeat.arrays.back()});
     }
     outcomes_[id] = repeat.arrays;
+    points_.add_loop(repeat);
+    phases_[number].points.push_back(id);
     phases_[number + 1].alone.emplace_back(std::move(repeat));
   }
 
@@ -186,7 +193,10 @@ class Cutter {
   void place_whole(NodeId id) {
     const Node& node = graph_[id];
     const Value operand = node.inputs[0];
-    if (node.op == Op::Source) {
+    if (node.is_point_value() || (node.op == Op::Check && graph_[operand].is_point_value())) return;
+    if (node.set != kNoSet) {
+      phases_[ready_[id]++].points.push_back(id);
+    } else if (node.op == Op::Source) {
       arrays_[id] = whole_operand(id, operand);
     } else if (collects(node.op)) {
       place_collect(id);
@@ -213,6 +223,8 @@ class Cutter {
       add_root(ready++, node.inputs[0], node.extra, {Storage::Reduction, id});
     } else if (node.kind() == OpKind::Whole) {
       place_whole(id);
+    } else if (node.op == Op::Sample || node.op == Op::Deposit) {
+      phases_[ready].points.push_back(id);
     } else if (node.uniform) {
       if (node.scope == 0 && node.op != Op::Table && node.op != Op::Constant)
         phases_[ready].uniforms.insert(id);
@@ -318,6 +330,7 @@ class Cutter {
   }
 
   [[nodiscard]] std::optional<Home> own_home(NodeId id) const {
+    if (const auto home = points_.home_of(id)) return home;
     const auto found = arrays_.find(id);
     return found == arrays_.end() ? profiles_.home_of(id)
                                   : std::optional(Home{{Storage::Array, found->second}, {}});
@@ -371,6 +384,7 @@ class Cutter {
   const Plan& plan_;
   int axes_;
   const RoutineProfiles profiles_;
+  RoutinePoints points_;
   const InnerSchedulers& inner_;
   const Demands demands_;
   const Rarity rarity_;
@@ -386,8 +400,8 @@ class Cutter {
 }  // namespace
 
 Draft cut_into_tasks(const Routine& routine, const Plan& plan, int axes, RoutineProfiles profiles,
-                     const InnerSchedulers& inner) {
-  return Cutter(routine, plan, axes, std::move(profiles), inner).cut();
+                     RoutinePoints points, const InnerSchedulers& inner) {
+  return Cutter(routine, plan, axes, std::move(profiles), std::move(points), inner).cut();
 }
 
 }  // namespace paraiso::vvm

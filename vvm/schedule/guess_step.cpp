@@ -118,7 +118,8 @@ class Guesser {
  private:
   /// One that is needed only at the cells costs nothing to add. Any other may as well stay a branch.
   bool assume_false(NodeId id) {
-    if (graph_[id].uniform || graph_[id].scope != 0 || !rarity_.is_common(id)) return false;
+    if (graph_[id].uniform || graph_[id].is_point_value() || graph_[id].scope != 0 || !rarity_.is_common(id))
+      return false;
     const std::set<Value> flags = flags_of(graph_, id);
     const Box box = rarity_.demand(id);
     const Offset size = box.high - box.low + Offset{{1, 1, 1}};
@@ -129,9 +130,12 @@ class Guesser {
     return true;
   }
 
-  /// A loop that is left out must be one that would not have started.
+  /// A loop that is left out must be one that would not have started. Points fail too late to be taken back.
   [[nodiscard]] bool keeps_failures() const {
     for (NodeId id = 0; id < graph_.size(); ++id) {
+      if ((graph_[id].op == Op::Loop || graph_[id].op == Op::Check) &&
+          graph_[graph_[id].inputs[0]].is_point_value())
+        return false;
       if (graph_[id].op == Op::Loop && graph_[id].scope == 0 && !rarity_.runs_anyway(id) &&
           !is_false_[variables_of(graph_, {id})[0].first.node])
         return false;

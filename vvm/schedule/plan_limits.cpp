@@ -30,9 +30,18 @@ std::optional<std::string> why_no_time_block(const Program& program, const Sched
   if (schedule.time_step_stands_apart)
     return "time_block cannot apply: 'time_step' has an 'assert' or a 'while', and is evaluated before each "
            "step";
-  if (std::ranges::any_of(schedule.routine(BlockId::Step).tasks, stands_alone))
+  for (const Task& task : schedule.routine(BlockId::Step).tasks) {
+    const auto* work = std::get_if<PointWork>(&task);
+    // While a GPU reads probes, it takes the steps of a block one by one.
+    if (!stands_alone(task) || (work != nullptr && work->kind == PointWork::Kind::Sample && work->rests &&
+                                !has_op(program.block(BlockId::Step).graph, Op::Sample)))
+      continue;
+    if (work != nullptr)
+      return "time_block cannot apply: each step moves points, reduces over them, deposits what it has "
+             "changed of them, or samples on a GPU";
     return "time_block cannot apply: each step reduces, scans or slides along whole lines of the grid, or "
            "works on a coarser one";
+  }
   if (limits.reduces) {
     return "time_block cannot apply: each step reduces over the whole grid (for its time step, say), and no "
            "tile can go on "
@@ -154,9 +163,10 @@ std::optional<std::string> why_illegal(const Program& program, const Schedule& s
   if (auto reason = plan.time_block > 1 ? why_no_time_block(program, schedule, limits, plan) : std::nullopt)
     return reason;
   if (std::min<std::int64_t>(plan.stages, limits.stages) > limits.fusable_stages) {
-    return fmt::format("stages can be at most {}: {}", limits.fusable_stages,
-                       barrier_in(schedule.routine(BlockId::Step))
-                           .value_or("a reduction, scan or slide lies between the step's stages"));
+    return fmt::format(
+        "stages can be at most {}: {}", limits.fusable_stages,
+        barrier_in(schedule.routine(BlockId::Step))
+            .value_or("a reduction, a scan, a slide or work on points lies between the step's stages"));
   }
   if (plan.cutting.cut > 0 && limits.longest_uncuttable > plan.cutting.cut) {
     return fmt::format(

@@ -84,7 +84,7 @@ void RoutineProfiles::add_collected(NodeId id) {
   const Collection collection = Collection::of(node);
   runtime::ProfileInfo info = plain_profile(node.type, first_axes(axes_) & ~collection.along, node.extra);
   info.count = collection.count;
-  if (node.op == Op::Histogram)
+  if (node.op == Op::Histogram || node.set != kNoSet)
     std::tie(info.kind, info.axes) = std::pair(runtime::ProfileInfo::Kind::Bins, 1);
   if (node.op == Op::Layers) {
     info.kind = runtime::ProfileInfo::Kind::Layers;

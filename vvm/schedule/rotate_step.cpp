@@ -2,6 +2,7 @@
 
 #include "vvm/graph/demand.hpp"
 #include "vvm/graph/loops.hpp"
+#include "vvm/graph/points.hpp"
 #include "vvm/graph/rewrite.hpp"
 #include "vvm/schedule/steps.hpp"
 
@@ -79,7 +80,7 @@ bool is_timeless(const Graph& graph, NodeId bound) {
 }
 
 RotatedStep rotate_step(const Program& program) {
-  Block step = program.block(BlockId::Step);
+  Block step = program.probes_in_step ? with_probes(program) : program.block(BlockId::Step);
   const Block& time_step = program.block(BlockId::TimeStep);
   const bool changes = changes_between_steps(time_step, step);
   const bool stands_apart = changes && (!time_step.checks.empty() || has_op(time_step.graph, Op::Loop) ||

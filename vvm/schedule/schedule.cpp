@@ -4,6 +4,7 @@
 
 #include "vvm/graph/demand.hpp"
 #include "vvm/graph/levels.hpp"
+#include "vvm/graph/points.hpp"
 #include "vvm/schedule/kernels/rarity.hpp"
 #include "vvm/schedule/steps.hpp"
 #include "vvm/schedule/tables.hpp"
@@ -50,6 +51,8 @@ void visit_arrays(Copy& copy, const Visitor& visit) {
 void visit_arrays(Evaluate& evaluate, const Visitor& visit) { visit_arrays(evaluate.body, visit); }
 
 void visit_arrays(Tabulate& /*tabulate*/, const Visitor& /*visit*/) {}
+
+void visit_arrays(PointWork& work, const Visitor& visit) { visit_arrays(work.taps, visit); }
 
 void visit_arrays(Collect& collect, const Visitor& visit) {
   for (ArrayId& array : collect.arrays) visit(array, Access::Read);
@@ -178,13 +181,13 @@ class Scheduler {
     RotatedStep rotated = rotate_step(program_);
     schedule_.time_step_stands_apart = rotated.time_step_stands_apart;
     for (int id = 0; id < kBlockCount; ++id) {
-      const bool is_step = id == static_cast<int>(BlockId::Step);
+      is_step_ = id == static_cast<int>(BlockId::Step);
       groups_.clear();
-      runs_often_ = is_step || (id == static_cast<int>(BlockId::TimeStep) && rotated.time_step_stands_apart);
+      runs_often_ = is_step_ || (id == static_cast<int>(BlockId::TimeStep) && rotated.time_step_stands_apart);
       schedule_.routines.push_back(
-          is_step ? step_routine(rotated, plan)
-                  : routine_for({std::string(kBlockNames[id]), program_.blocks[id]}, outside_step, {}));
-      if (is_step) schedule_.groups = groups_;
+          is_step_ ? step_routine(rotated, plan)
+                   : routine_for({std::string(kBlockNames[id]), program_.blocks[id]}, outside_step, {}));
+      if (is_step_) schedule_.groups = groups_;
     }
     schedule_.routines.push_back(routine_for({"refill", std::move(rotated.refill)}, plan, {}));
     for (std::size_t level = 0; level < level_arrays.size(); ++level)
@@ -208,6 +211,8 @@ class Scheduler {
 
   Routine routine_for(Routine routine, const Plan& plan, const std::vector<bool>& carried) {
     routine.components = program_.components;
+    routine.point_arrays = point_arrays_.of_fields();
+    point_arrays_.release(PointArrays::Kind::Temporary);
     add_tasks(routine, plan, carried, schedule_.arrays);
     bind_loops(routine, schedule_.arrays.size());
     return routine;
@@ -228,6 +233,9 @@ class Scheduler {
                     .components = loop.components,
                     .first_component = first_component_of(program_, number)};
     arrays = arrays_for(loop.components);
+    for (const Component& each : loop.components)
+      routine.point_arrays.push_back(
+          each.set == kNoSet ? -1 : point_arrays_.take(PointArrays::Kind::Temporary, each.set, each.type));
     add_tasks(routine, plan, {}, arrays);
     return routine;
   }
@@ -283,9 +291,14 @@ class Scheduler {
   void add_tasks(Routine& routine, const Plan& plan, const std::vector<bool>& carried,
                  std::vector<Type>& arrays) {
     const Graph& graph = routine.block.graph;
+    std::set<SetId> resting;
+    for (SetId set = 1; is_step_ && routine.first_component == 0 && set <= program_.sets.size(); ++set) {
+      if (rests_in(program_, routine.block, set)) resting.insert(set);
+    }
     Draft draft = cut_into_tasks(
         routine, plan, program_.axes,
         {routine, program_.axes, runs_often_ || routine.first_component > 0, schedule_.profiles},
+        {routine, point_arrays_, resting, !plan.on_gpu()},
         {[&](const Node& repeat, std::vector<Type>& own) {
            return loop_routine(static_cast<int>(repeat.payload), plan, own);
          },
@@ -307,6 +320,8 @@ class Scheduler {
       if (const auto* fill = std::get_if<Fill>(&task)) cover(graph, *fill, margin);
       if (const auto* tabulate = std::get_if<Tabulate>(&task))
         cover(graph, tabulate->body, tabulate->box, margin);
+      if (const auto* work = std::get_if<PointWork>(&task); work != nullptr && work->spot >= 0)
+        cover(graph, work->taps, Stencil::of(graph[work->spot]).reach(), margin);
       if (auto* kernel = std::get_if<Kernel>(&task)) {
         cover(graph, *kernel, margin);
         note_needed_boxes(demands, *kernel);
@@ -316,9 +331,11 @@ class Scheduler {
 
   const Program& program_;
   Schedule schedule_;
+  PointArrays point_arrays_{program_, schedule_};
   std::vector<int> level_numbers_;  ///< Among the program's loops.
   // Of the block in hand.
   std::set<std::string> groups_;
+  bool is_step_ = false;
   bool runs_often_ = false;
 };
 

@@ -27,13 +27,14 @@ struct Operand {
 };
 
 /// A value is Carried from one piece of a loop to a later one.
-enum class Storage : std::uint8_t { None, Array, Window, Reduction, Check, Carried, Profile };
+enum class Storage : std::uint8_t { None, Array, Window, Reduction, Check, Carried, Profile, Points };
 
 struct Location {
   Storage storage = Storage::None;
-  /// The array, the row loop that makes the value, the node that reduces or checks, the slot or the profile.
+  /// The array, the row loop that makes the value, the node that reduces or checks, the slot, the profile or
+  /// the point array. A deposit is loaded as a profile is, from a point array.
   int index = 0;
-  int row = 0;       ///< Which of that row loop's values.
+  int row = 0;       ///< Which of that row loop's values, or a deposit's SparseRows.
   AxisSet axes = 0;  ///< These two are a profile's.
   bool has_slots = false;
 };
@@ -227,10 +228,34 @@ struct Descent {
   std::vector<ArrayId> results;
 };
 
-using Task = std::variant<Evaluate, Kernel, Fill, Copy, Repeat, Tabulate, Collect, Lines, Descent>;
+/// Scalar work for each point of a set.
+struct PointWork {
+  using Kind = runtime::PointWorkInfo::Kind;
+  /// It stands alone, is done with the uniform work, can join a pass as a kernel does, or ends its routine.
+  enum class Turn : std::uint8_t { Alone, Ahead, InPass, Last };
+
+  Kind kind = Kind::Write;
+  Turn turn = Turn::Alone;
+  SetId set = kNoSet;
+  bool rests = false;
+  Body body;
+  std::vector<Output> outputs;  ///< To point arrays, or checks.
+  std::vector<int> operands;    ///< The arrays among those that are deposited or reduced.
+  int profile = 0;              ///< That a reduction fills.
+
+  NodeId spot = -1;                            ///< Of a sample or a deposit.
+  std::array<Operand, kMaxAxes> cell, offset;  ///< These two are in `body`.
+  Body taps;                                   ///< What a sample computes at each entry that it reads.
+  std::vector<Output> samples;                 ///< From `taps`, to point arrays.
+  int sparse = 0;
+  std::vector<int> densities;
+};
+
+using Task = std::variant<Evaluate, Kernel, Fill, Copy, Repeat, Tabulate, Collect, Lines, Descent, PointWork>;
 
 /// Whether it needs all earlier work done on the whole grid.
 [[nodiscard]] inline bool stands_alone(const Task& task) {
+  if (const auto* work = std::get_if<PointWork>(&task)) return work->turn == PointWork::Turn::Alone;
   return std::holds_alternative<Repeat>(task) || std::holds_alternative<Collect>(task) ||
          std::holds_alternative<Lines>(task) || std::holds_alternative<Descent>(task);
 }
@@ -246,6 +271,7 @@ struct Routine {
   int first_component = 0;            ///< Counting the program's, and then those of each loop.
   /// Of a loop or a level: the array that stands for each of its own. Those of its components come first.
   std::vector<ArrayId> own_arrays;
+  std::vector<int> point_arrays;  ///< For each component, or -1.
   bool is_level_of_step = false;
   bool interpolates = false;  ///< As a level's LoopBody has it.
   /// For a step that shifts nothing: all of it as one kernel, which works in place and can take many steps
@@ -266,9 +292,11 @@ struct Schedule {
   bool time_step_stands_apart = false;
   std::vector<Type> arrays;  ///< Bools are held as Int32. The entries of uniform components are unused.
   std::vector<runtime::ProfileInfo> profiles;  ///< Those of fields come first.
-  std::set<ArrayId> spared;                    ///< Those that get no memory, because the step works in place.
-  std::set<std::string> groups;                ///< Of the step.
-  Box margin;                                  ///< The entries that every array must have.
+  std::vector<runtime::PointArrayInfo> point_arrays;
+  int sparse_count = 0;
+  std::set<ArrayId> spared;      ///< Those that get no memory, because the step works in place.
+  std::set<std::string> groups;  ///< Of the step.
+  Box margin;                    ///< The entries that every array must have.
   /// The schedule as the runtime sees it, but for the generated functions. It owns each `info`.
   std::shared_ptr<const runtime::Description> description;
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "vvm/schedule/kernels/rarity.hpp"
+#include "vvm/schedule/point_work.hpp"
 #include "vvm/schedule/profiles.hpp"
 #include "vvm/schedule/schedule.hpp"
 
@@ -59,7 +60,8 @@ struct InnerSchedulers {
 /// Cuts a block into kernels at its bounds, reductions and uniform loops. A costly value that several kernels
 /// need is stored by the first.
 [[nodiscard]] Draft cut_into_tasks(const Routine& routine, const Plan& plan, int axes,
-                                   RoutineProfiles profiles, const InnerSchedulers& inner);
+                                   RoutineProfiles profiles, RoutinePoints points,
+                                   const InnerSchedulers& inner);
 
 /// Whether the bound's ghosts follow from its own operand and the parameters alone.
 [[nodiscard]] bool is_timeless(const Graph& graph, NodeId bound);

@@ -5,6 +5,8 @@
 #include <set>
 #include <utility>
 
+#include "vvm/graph/demand.hpp"
+#include "vvm/graph/points.hpp"
 #include "vvm/schedule/profiles.hpp"
 #include "vvm/schedule/work.hpp"
 
@@ -54,7 +56,7 @@ std::vector<runtime::ArrayInfo> array_infos(const Program& program, const Schedu
       const Pool pool = pool_of(schedule.arrays[array]);
       if (owner.has_array() && owner.fixed == fixed)
         infos[array] = {pool, next_position[pool]++, schedule.spared.contains(static_cast<ArrayId>(array))};
-      if (owner.is_profile()) infos[array].pool = pool;
+      if (owner.is_profile() || owner.set != kNoSet) infos[array].pool = pool;
     }
   }
   return infos;
@@ -65,6 +67,12 @@ void add_loaded_arrays(const Body& body, std::vector<int>& arrays) {
     if (load.from.storage == Storage::Array && std::ranges::count(arrays, load.from.index) == 0)
       arrays.push_back(load.from.index);
   }
+}
+
+bool can_fail(const PointWork& work) {
+  return has_loop(work.body) || has_loop(work.taps) ||
+         std::ranges::any_of(work.outputs,
+                             [](const Output& each) { return each.to.storage == Storage::Check; });
 }
 
 class Lowering {
@@ -92,7 +100,8 @@ class Lowering {
                                 return runtime::ComponentInfo{each.uniform,
                                                               is_real(each.type),
                                                               {each.extra[0], each.extra[1], each.extra[2]},
-                                                              profile_of_field(program_.components, number)};
+                                                              profile_of_field(program_.components, number),
+                                                              schedule.routines[0].point_arrays[number]};
                               }),
         .tables = list_of(program_.tables,
                           [](const Table& each) {
@@ -104,7 +113,15 @@ class Lowering {
         .initial_block = static_cast<int>(BlockId::Initial),
         .step_block = static_cast<int>(BlockId::Step),
         .time_step_block = static_cast<int>(BlockId::TimeStep),
-        .time_step_stands_apart = schedule.time_step_stands_apart};
+        .time_step_stands_apart = schedule.time_step_stands_apart,
+        .point_sets = list_of(program_.sets,
+                              [](const PointSet& each) {
+                                return runtime::PointSetInfo{each.table, each.parameter};
+                              }),
+        .point_arrays = list_of(schedule.point_arrays),
+        .sparse_count = schedule.sparse_count,
+        .probes_block = static_cast<int>(BlockId::Probes),
+        .probes_in_step = program_.probes_in_step};
     description.routines = list_of(schedule.routines, [&](Routine& routine) {
       is_timed_ = in_step_ = &routine == &schedule.routine(BlockId::Step);
       kernels_ = 0;
@@ -176,6 +193,7 @@ class Lowering {
       tasks.push_back(task_of(routine, source));
       if constexpr (std::is_same_v<Source, Kernel&>) may_fail = may_fail || source.info->may_fail;
       if constexpr (std::is_same_v<Source, Lines&>) may_fail = may_fail || has_loop(source.body);
+      if constexpr (std::is_same_v<Source, PointWork&>) may_fail = may_fail || can_fail(source);
       if constexpr (std::is_same_v<Source, Fill&>)
         may_fail = may_fail || std::ranges::any_of(source.rule_bodies, has_loop);
     });
@@ -318,6 +336,45 @@ class Lowering {
                                                  list_of(descent.results)})};
   }
 
+  runtime::Task task_of(const Routine& routine, PointWork& work) {
+    const Stencil stencil = work.spot >= 0 ? Stencil::of(routine.block.graph[work.spot]) : Stencil{};
+    std::vector<int> arrays;
+    add_loaded_arrays(work.taps, arrays);
+    const auto reads = list_of(arrays, [&](ArrayId array) {
+      std::optional<Box> reach;
+      for (const Instruction& load : work.taps) {
+        if (load.from.storage == Storage::Array && load.from.index == array)
+          widen(reach, stencil.reach().shifted(load.offset));
+      }
+      const runtime::Margins box = margins_of(*reach);
+      return runtime::ArrayRead{array, box, box, list_of(std::array{box})};
+    });
+    runtime::Task task{
+        .kind = work.turn == PointWork::Turn::Alone ? TaskKind::Points : TaskKind::Evaluate,
+        .points = keep(runtime::PointWorkInfo{work.kind,
+                                              work.set - 1,
+                                              work.rests,
+                                              {-1, list_of(arrays)},
+                                              reads,
+                                              list_of(work.operands),
+                                              work.profile,
+                                              {stencil.width, stencil.staggered, stencil.extrapolated},
+                                              work.sparse,
+                                              list_of(work.densities),
+                                              {-1}})};
+    if (work.turn != PointWork::Turn::InPass) return task;
+    task.kind = TaskKind::Kernel;
+    // A pass that starts with it goes on to the next kernel.
+    task.kernel =
+        keep(runtime::KernelInfo{.phase = is_timed_ ? PARAISO_FIRST_KERNEL + kernels_ : PARAISO_OTHER_WORK,
+                                 .block = {1, 1, 1},
+                                 .may_fail = can_fail(work),
+                                 .first_loop = -1,
+                                 .reads = reads,
+                                 .samples = true});
+    return task;
+  }
+
   static runtime::Task task_of(const Routine& /*routine*/, Copy& copy) {
     return {.kind = TaskKind::Copy, .from = copy.from, .to = copy.to};
   }
@@ -398,8 +455,9 @@ std::vector<Pass> passes_of(const Schedule& schedule, const Routine& routine, co
       passes.insert(passes.end(), inner.begin(), inner.end());
     } else if (action.kind == runtime::Action::Kind::Pass) {
       passes.push_back({&routine, stretch});
-      for (const auto* info : runtime::Stretch{routine.info, stretch.first, stretch.last}.kernels())
-        passes.back().kernels.push_back(kernels.at(info));
+      for (const auto* info : runtime::Stretch{routine.info, stretch.first, stretch.last}.kernels()) {
+        if (!info->samples) passes.back().kernels.push_back(kernels.at(info));
+      }
     }
   }
   return passes;

@@ -119,6 +119,11 @@ class ScheduleVerifier {
 
   void check(const Tabulate& tabulate) const { check_body(tabulate.body); }
 
+  void check(const PointWork& work) const {
+    check_body(work.body);
+    check_body(work.taps);
+  }
+
   void check(const Collect& collect) const {
     for (const ArrayId array : collect.arrays) check_read(array);
   }

@@ -25,5 +25,5 @@ define: |
 step: |
   assert not grid_geometry._is_curved, "absorbing_layer needs a Cartesian grid: damp the waves in your own `step`"
   # Without `equations`, every field is advanced in `step`.
-  waves = evolving if len(evolving) > 0 else state
+  waves = on_grid(evolving if len(on_grid(evolving)) > 0 else state)
   state = waves * exp(-sum(_loss(n) for n in range(axes)))

@@ -63,9 +63,10 @@ void write_npy(const Solver& solver, const vvm::Field& field, const Sink& sink,
                const vvm::Recording::Output& output) {
   const std::vector<int> axes = axes_of(solver.program(), first_of(solver.program(), field));
   Shape shape = file_shape(solver.program(), solver.problem(), field);
-  const Region shown =
-      only_along(axes, shown_cells(output, grid_part(solver.program(), solver.problem(), field)));
-  for (auto each = std::ssize(axes); each-- > 0;) {
+  const vvm::Extents size = grid_part(solver.program(), solver.problem(), field);
+  const bool is_sliced = first_of(solver.program(), field).set == vvm::kNoSet;
+  const Region shown = is_sliced ? only_along(axes, shown_cells(output, size)) : Region{{}, size};
+  for (auto each = std::ssize(axes); is_sliced && each-- > 0;) {
     if (output.slice[axes[each]]) shape.erase(shape.begin() + each);
   }
   write_shared(solver, sink.spool, sink.file, {field.name, field.components, shown, true}, 0,

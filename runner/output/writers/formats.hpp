@@ -23,6 +23,9 @@ void write_whole_file(Communicator& comm, Spool& spool, Folder* folder, const st
 void write_npy(const Solver& solver, const vvm::Field& field, const Sink& sink,
                const vvm::Recording::Output& output = {});
 
+/// Those of an output that has a `set`: CSV with a row for each, or VTK's XML for polygonal data.
+void write_points(const Solver& solver, const Sink& sink, const vvm::Recording::Output& output);
+
 /// A row for each cell, x slowest, with its coordinates and all of the output's values. Axes that
 /// all profiles lack are left out.
 void write_csv(const Solver& solver, const Sink& sink, const vvm::Recording::Output& output);

@@ -30,7 +30,8 @@ std::string plain(std::string label) {
 std::vector<Sheet> sheets_of(const vvm::Recording::Output& output) {
   const std::string prefix = output.name.empty() ? "" : output.name + "-";
   std::vector<Sheet> sheets;
-  if (output.format == Format::Csv) sheets.push_back({output.name.empty() ? "fields" : output.name});
+  if (output.format == Format::Csv || output.format == Format::Vtp)
+    sheets.push_back({output.name.empty() ? "fields" : output.name});
   for (const vvm::Field& field : output.values) {
     if (output.format == Format::Npy) sheets.push_back({prefix + field.name, field.components, &field});
     const int channels = field.shape == std::vector{3} ? 3 : 1;
@@ -112,6 +113,7 @@ class FramesWriter : public Writer {
 
   void write_sheet(const Sheet& sheet, const Sink& sink) const {
     const Solver& solver = context_.solver;
+    if (output_.set != vvm::kNoSet) return write_points(solver, sink, output_);
     if (output_.format == Format::Csv) write_csv(solver, sink, output_);
     if (output_.format == Format::Npy) write_npy(solver, *sheet.field, sink, output_);
     if (output_.format == Format::Png) {

@@ -50,6 +50,9 @@ class Writer {
 
 constexpr const char* kDiagnosticsLog = "diagnostics.csv";
 constexpr const char* kProbesLog = "probes.csv";
+constexpr const char* kProbesArray = "probes.npy";
+/// Whether these are the bytes of such a file.
+[[nodiscard]] bool is_array_of_traces(std::string_view bytes);
 [[nodiscard]] inline std::string series_name(const vvm::Recording::Output& output) {
   return (output.name.empty() ? "fields" : output.name) + ".vtkhdf";
 }

@@ -8,7 +8,7 @@ module mysolver
   public :: mysolver_initialize, mysolver_step, mysolver_advance_to
   public :: mysolver_time, mysolver_step_count, mysolver_set_clock
   public :: mysolver_describe, mysolver_field, mysolver_set_field, mysolver_diagnostic
-  public :: mysolver_parameter, mysolver_set_parameter, mysolver_set_table
+  public :: mysolver_parameter, mysolver_set_parameter, mysolver_set_table, mysolver_record_probes
 
   type :: mysolver_solver
     type(c_ptr) :: handle = c_null_ptr
@@ -101,6 +101,11 @@ module mysolver
     end function
 
     integer(c_int64_t) function c_step_count(solver) bind(c, name="mysolver_step_count")
+      import
+      type(c_ptr), value :: solver
+    end function
+
+    integer(c_int) function c_record_probes(solver) bind(c, name="mysolver_record_probes")
       import
       type(c_ptr), value :: solver
     end function
@@ -228,6 +233,11 @@ contains
     real(c_double), intent(in) :: time
     integer(c_int64_t), intent(in) :: step_count
     status = c_set_clock(solver%handle, time, step_count)
+  end function
+
+  integer function mysolver_record_probes(solver) result(status)
+    type(mysolver_solver), intent(in) :: solver
+    status = c_record_probes(solver%handle)
   end function
 
   integer function mysolver_describe(solver, name, array) result(status)

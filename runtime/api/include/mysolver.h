@@ -111,6 +111,10 @@ mysolver_status mysolver_set_field(mysolver_solver* solver, const char* name, co
                                    int64_t count);
 mysolver_status mysolver_diagnostic(mysolver_solver* solver, const char* name, double* values, int64_t count);
 
+/* Starts an empty record of what the recipe's probes read. It grows with the steps, and is read as the fields
+ * "probes.step", "probes.time" and "probes.NAME", which is indexed [row, point, component...]. */
+mysolver_status mysolver_record_probes(mysolver_solver* solver);
+
 /* Setting one changes no other, and not the grid. */
 mysolver_status mysolver_parameter(const mysolver_solver* solver, const char* name, double* value);
 mysolver_status mysolver_set_parameter(mysolver_solver* solver, const char* name, double value);

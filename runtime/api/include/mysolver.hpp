@@ -77,6 +77,7 @@ class Solver {
   void set_table(const std::string& name, const double* values, const std::vector<std::int64_t>& shape) {
     check(mysolver_set_table(get(), name.c_str(), values, shape.data(), static_cast<int>(shape.size())));
   }
+  void record_probes() { check(mysolver_record_probes(get())); }
 
   /// For the C interface.
   [[nodiscard]] mysolver_solver* get() const { return solver_.get(); }

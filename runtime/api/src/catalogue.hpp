@@ -27,8 +27,9 @@ struct Quantity {
   bool is_complex;
   std::vector<int> axes;  ///< Those of the grid that it has.
   std::vector<Index> shape;
-  std::vector<int> slots;  ///< Components, or a diagnostic's results, last subscript fastest.
-  int block;               ///< That brings it up to date.
+  std::vector<int> slots;     ///< Components, or a diagnostic's results, last subscript fastest.
+  int block;                  ///< That brings it up to date.
+  bool is_of_points = false;  ///< If so, they count as its one axis.
 };
 
 struct Table {
@@ -53,6 +54,18 @@ struct Site {
   std::array<int, 3> staggered;
   std::vector<int> shown;  ///< For each `{}` in the text, a result of the check block.
   bool shows_value;        ///< If so, the failure holds the value for its one `{}`.
+  std::string set;         ///< If it fails at a point.
+};
+
+/// What the recipe's `probes` read, and when.
+struct Probes {
+  int block = -1;
+  bool are_in_step = false;
+  Index steps = 0;
+  double interval = 0;
+  double resample = 0;
+  /// `probes.step`, `probes.time`, and then the values. Their slots count the columns of a row.
+  std::vector<Quantity> traces;
 };
 
 struct Catalogue {
@@ -65,7 +78,7 @@ struct Catalogue {
   int unsettle_block;
   /// From the present parameters it gives each parameter, and then each axis's cells and two ends.
   int defaults_block;
-  int refresh_block;  ///< Negative if no field has `equals`.
+  int refresh_block;  ///< Negative if no field has `equals`, and there are no points to check.
   int check_block;
   int check_results;
   int asked_cell;  ///< The first of the components that choose where the check block's results are from.
@@ -79,6 +92,8 @@ struct Catalogue {
   std::vector<Table> tables;
   std::vector<StartingValues> starting_values;
   std::vector<Site> sites;
+  Probes probes;
+  std::vector<int> counted;             ///< A component of each set of points that has fields.
   std::vector<std::string> time_steps;  ///< Where each entry is written.
 };
 

@@ -55,7 +55,8 @@ void run_checks(mysolver_solver& solver) {
     for (int axis = 0; axis < catalogue().axes && !catalogue().is_stretched; ++axis)
       position.push_back(math::coordinate(grid.low[axis], grid.high[axis], grid.cells[axis],
                                           failure.cell[axis], site.staggered[axis] != 0));
-    text += ", " + runtime::place_text(catalogue().axes, failure.cell, position);
+    text += ", " + (site.set.empty() ? runtime::place_text(catalogue().axes, failure.cell, position)
+                                     : runtime::point_text(failure.cell[0], site.set));
   }
   throw Failure{MYSOLVER_RUN_FAILED,
                 text + ": " + runtime::with_values(site.text, shown_at(solver, site, failure.cell))};

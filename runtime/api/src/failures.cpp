@@ -44,6 +44,8 @@ std::string text_of(const paraiso_failure& failure) {
                       : site.shows_value ? ": " + runtime::with_values(site.text, {failure.value})
                                          : ": assertion failed: " + site.text) +
                      ", after " + std::to_string(failure.step_count) + " steps";
+  if (failure.has_cell != 0 && !site.set.empty())
+    return text + ", " + runtime::point_text(failure.cell[0], site.set);
   for (int axis = 0; failure.has_cell != 0 && axis < catalogue().axes; ++axis)
     text += (axis == 0 ? ", at cell (" : ", ") + std::to_string(failure.cell[axis]);
   return failure.has_cell != 0 ? text + ")" : text;

@@ -12,11 +12,23 @@ using namespace paraiso::library;  // NOLINT(google-build-using-namespace): C fu
 
 namespace {
 
+std::vector<Index> counts_of_points(const mysolver_solver& solver) {
+  std::vector<Index> counts;
+  for (const int component : catalogue().counted) {
+    paraiso_box box{};
+    check(solver, paraiso_own_box(solver.core.get(), component, &box));
+    counts.push_back(box.end[0]);
+  }
+  return counts;
+}
+
 void initialize(mysolver_solver& solver) {
   paraiso_set_clock(solver.core.get(), {});
   solver.is_checked = false;
   check(solver, paraiso_run_block(solver.core.get(), catalogue().initial_block, nullptr, 0));
   solver.is_fresh = true;
+  solver.counts = counts_of_points(solver);
+  if (solver.records_probes) restart_probes(solver);
 }
 
 mysolver_status create(const mysolver_settings* settings, mysolver_solver** result,
@@ -33,11 +45,12 @@ mysolver_status create(const mysolver_settings* settings, mysolver_solver** resu
 }
 
 void advance(mysolver_solver& solver, Index steps, double until) {
+  if (!solver.is_fresh && !solver.counts.empty() && solver.counts != counts_of_points(solver))
+    refuse("a set has another number of points now, so initialize must place them first");
   refresh(solver);
   if (!solver.is_checked) run_checks(solver);
   solver.is_checked = true;
-  const paraiso_status status =
-      paraiso_step(solver.core.get(), steps, until, catalogue().shortens_last_step ? 1 : 0, HUGE_VAL);
+  const paraiso_status status = step_and_read(solver, steps, until);
   if (status == PARAISO_BAD_TIME_STEP) blame_time_step(solver);
   check(solver, status);
 }

@@ -208,8 +208,13 @@ void set_up(mysolver_solver& solver, const mysolver_settings& given) {
   }
   send_parameters(solver);
   for (const StartingValues& start : catalogue().starting_values) {
-    const bool fits =
-        start.cells[0] == 0 || std::equal(start.cells.begin(), start.cells.end(), solver.settings.cells);
+    const Quantity& field = *find(catalogue().fields, start.name.c_str());
+    paraiso_box own{};
+    check(solver, paraiso_own_box(solver.core.get(), field.slots[0], &own));
+    const bool fits = field.is_of_points
+                          ? own.end[0] == start.shape[0]
+                          : start.cells[0] == 0 ||
+                                std::equal(start.cells.begin(), start.cells.end(), solver.settings.cells);
     if (fits && start.values != nullptr) {
       together(solver, [&] { set_starting_values(solver, start); });
     } else if (given.defer_initial == 0) {

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "catalogue.hpp"
+#include "runtime/plan/traces.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C interface's
 struct mysolver_solver {
@@ -13,9 +14,13 @@ struct mysolver_solver {
   int ranks = 1;
   int ranks_on_node = 1;
   bool column_major = false;
-  bool is_checked = false;  ///< Whether the recipe's `check` has seen the starting state.
-  bool is_fresh = false;    ///< Whether the fields with `equals` follow from all that has been set.
-  std::int64_t batch = 1;   ///< The time blocks that take a moment.
+  bool is_checked = false;           ///< Whether the recipe's `check` has seen the starting state.
+  bool is_fresh = false;             ///< Whether the fields with `equals` follow from all that has been set.
+  std::int64_t batch = 1;            ///< The time blocks that take a moment.
+  std::vector<std::int64_t> counts;  ///< Of each set's points, when `initial` last placed them.
+  bool records_probes = false;
+  std::vector<paraiso::runtime::TraceRow> traces;
+  std::optional<paraiso::runtime::EvenTimes> even_times;
   paraiso_settings settings{};
   std::vector<paraiso_scalar> parameters;
   std::unique_ptr<paraiso_solver, void (*)(paraiso_solver*)> core{nullptr, paraiso_destroy};
@@ -41,6 +46,15 @@ mysolver_status guarded(const std::function<void()>& work) noexcept;
 /// Runs `work`, which does not talk to other ranks. If it fails on any, this throws on all.
 void together(const mysolver_solver& solver, const std::function<void()>& work);
 void check(const mysolver_solver& solver, paraiso_status status);
+
+/// Takes steps, and reads the probes on the way if they are being recorded.
+[[nodiscard]] paraiso_status step_and_read(mysolver_solver& solver, Index steps, double until);
+/// Empties their record, and reads them for the present state.
+void restart_probes(mysolver_solver& solver);
+/// With a first subscript for the rows, and for a value a second for the points.
+[[nodiscard]] mysolver_array array_of_trace(const mysolver_solver& solver, const Quantity& trace);
+/// With the last subscript fastest.
+[[nodiscard]] std::vector<double> values_of_trace(const mysolver_solver& solver, const Quantity& trace);
 
 /// Works the fields with `equals` out again, if anything has been set.
 void refresh(mysolver_solver& solver);

@@ -43,9 +43,8 @@ mysolver_array array_of(const mysolver_solver& solver, const Quantity& quantity)
   return array;
 }
 
-mysolver_array checked_array(const mysolver_solver& solver, const Quantity& quantity, const double* values,
+mysolver_array checked_array(const mysolver_array& array, const Quantity& quantity, const double* values,
                              Index count) {
-  const mysolver_array array = array_of(solver, quantity);
   if (count != array.count)
     refuse("'" + quantity.name + "' has " + std::to_string(array.count) + " values here, and not " +
            std::to_string(count));
@@ -98,7 +97,7 @@ void for_each_row(const mysolver_solver& solver, const Quantity& field, const my
 }
 
 void fetch(const mysolver_solver& solver, const Quantity& field, double* values, Index count) {
-  const mysolver_array array = checked_array(solver, field, values, count);
+  const mysolver_array array = checked_array(array_of(solver, field), field, values, count);
   std::fill_n(values, count, 0.0);
   for_each_row(solver, field, array, solver.column_major, false, [&](const Row& row) {
     check(solver, paraiso_get_box(solver.core.get(), row.component, &row.box, row.entries.data()));
@@ -107,6 +106,15 @@ void fetch(const mysolver_solver& solver, const Quantity& field, double* values,
       place += row.stride;
     }
   });
+}
+
+void fetch_trace(const mysolver_solver& solver, const Quantity& trace, double* values, Index count) {
+  const mysolver_array array = checked_array(array_of_trace(solver, trace), trace, values, count);
+  const std::vector<Index> shape(array.shape, array.shape + array.rank);
+  for (Index place = 0; const double value : values_of_trace(solver, trace)) {
+    values[solver.column_major ? transposed(place, shape) : place] = value;
+    ++place;
+  }
 }
 
 void store(const mysolver_solver& solver, const Quantity& field, const mysolver_array& array,
@@ -162,6 +170,10 @@ mysolver_status mysolver_grid(const mysolver_solver* solver, int64_t cells[3], d
 
 mysolver_status mysolver_describe(const mysolver_solver* solver, const char* name, mysolver_array* array) {
   return guarded([&] {
+    if (const Quantity* trace = find(catalogue().probes.traces, name)) {
+      required(array) = array_of_trace(required(solver), *trace);
+      return;
+    }
     std::vector<Quantity> all = catalogue().fields;
     all.insert(all.end(), catalogue().diagnostics.begin(), catalogue().diagnostics.end());
     required(array) = array_of(required(solver), named(all, name, "field or diagnostic"));
@@ -190,9 +202,12 @@ mysolver_status mysolver_check_shape(mysolver_solver* solver, const char* name, 
 
 mysolver_status mysolver_field(mysolver_solver* solver, const char* name, double* values, int64_t count) {
   return guarded([&] {
+    if (const Quantity* trace = find(catalogue().probes.traces, name))
+      return fetch_trace(required(solver), *trace, values, count);
     const Quantity& field = named(catalogue().fields, name, "field");
     refresh(required(solver));
     check(*solver, paraiso_run_block(solver->core.get(), field.block, nullptr, 0));
+    if (field.is_of_points) check(*solver, paraiso_gather_points(solver->core.get()));
     // All ranks must go on to the next block, even one whose array is refused.
     const mysolver_status status = guarded([&] { fetch(*solver, field, values, count); });
     if (field.block == catalogue().settle_block)
@@ -208,13 +223,14 @@ mysolver_status mysolver_set_field(mysolver_solver* solver, const char* name, co
     if (field.block != catalogue().settle_block)
       refuse("'" + field.name + "' is worked out from the fields, and cannot be set");
     together(required(solver), [&] {
-      checked_array(*solver, field, values, count);
+      checked_array(array_of(*solver, field), field, values, count);
       if (field.type == MYSOLVER_BOOL) require_whole(values, count, name, 0, 1);
       if (field.type == MYSOLVER_INT)
         require_whole(values, count, name, field.axes.empty() ? -0x1p53 : INT32_MIN,
                       field.axes.empty() ? 0x1p53 : INT32_MAX);
     });
     solver->is_fresh = false;
+    if (field.is_of_points) check(*solver, paraiso_gather_points(solver->core.get()));
     store(*solver, field, array_of(*solver, field), solver->column_major, values);
   });
 }
@@ -228,7 +244,7 @@ mysolver_status mysolver_diagnostic(mysolver_solver* solver, const char* name, d
     refresh(required(solver));
     check(*solver, paraiso_run_block(solver->core.get(), diagnostic.block, results.data(),
                                      static_cast<int>(results.size())));
-    checked_array(*solver, diagnostic, values, count);
+    checked_array(array_of(*solver, diagnostic), diagnostic, values, count);
     for (Index slot = 0; slot < count; ++slot) {
       const int result = diagnostic.slots[slot];
       values[solver->column_major ? transposed(slot, diagnostic.shape) : slot] =
@@ -249,9 +265,10 @@ mysolver_status mysolver_set_parameter(mysolver_solver* solver, const char* name
   return guarded([&] {
     const Parameter& parameter = named(catalogue().parameters, name, "parameter");
     const int number = static_cast<int>(&parameter - catalogue().parameters.data());
-    required(solver).parameters[number] = scalar_for(parameter, value);
+    const paraiso_scalar given = scalar_for(parameter, value);
+    check(required(solver), paraiso_set_parameter(solver->core.get(), number, given));
+    solver->parameters[number] = given;
     solver->is_fresh = false;
-    check(*solver, paraiso_set_parameter(solver->core.get(), number, solver->parameters[number]));
   });
 }
 
@@ -262,6 +279,9 @@ mysolver_status mysolver_set_table(mysolver_solver* solver, const char* name, co
     if (rank != std::ssize(table.shape))
       refuse("the table '" + table.name + "' has " + std::to_string(table.shape.size()) + " subscripts");
     const std::vector<Index> lengths(&required(shape), &required(shape) + rank);
+    if (table.name.ends_with(".positions") && lengths[1] != table.shape[1])
+      refuse("the table '" + table.name + "' has a row of " + std::to_string(table.shape[1]) +
+             " for each point");
     Index count = 1;
     for (const Index length : lengths)
       length<1 || length> INT32_MAX / count ? refuse("the table is empty or too large")

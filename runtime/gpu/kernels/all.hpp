@@ -1,6 +1,7 @@
 // All that generated CUDA code uses.
 #pragma once
 
+#include "runtime/exec/point_entries.hpp"
 #include "runtime/exec/profile_entries.hpp"
 #include "runtime/gpu/kernels/borders.hpp"
 #include "runtime/gpu/kernels/collect.hpp"
@@ -19,10 +20,16 @@ using runtime::Bound;
 using runtime::BoxWork;
 using runtime::CollectInfo;
 using runtime::ComponentInfo;
+using runtime::deposit_at;
 using runtime::DescentInfo;
+using runtime::gather_deposit;
 using runtime::Layout;
 using runtime::LevelInfo;
 using runtime::LinesInfo;
+using runtime::point_array;
+using runtime::PointArrayInfo;
+using runtime::PointSetInfo;
+using runtime::PointWorkInfo;
 using runtime::profile_entry;
 using runtime::ProfileInfo;
 using runtime::RepeatInfo;

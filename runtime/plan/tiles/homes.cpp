@@ -115,7 +115,7 @@ void pass_homes_on(Dataflow& flow, const Decomposition& grid, const RoutineInfo&
   };
   for (int index = 0; index < std::ssize(flow.ops); ++index) {
     Op& op = flow.ops[index];
-    op.direct = op.kernel != nullptr && op.kernel->reduces;
+    op.direct = op.kernel != nullptr && (op.kernel->reduces || op.kernel->samples);
     for (int output = 0; output < std::ssize(op.outputs); ++output) {
       Version& version = flow.versions[op.outputs[output]];
       const Replacement allowed = replacement_for(op, output, grid.cells(0));

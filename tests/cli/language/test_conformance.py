@@ -8,7 +8,7 @@ import pytest
 from conftest import FULL, ROOT
 
 SUITE = ROOT / "tests/conformance"
-FOLDERS = ("core", "walls", "time", "use", "extended", "profiles", "geometry", "solves", "failing")
+FOLDERS = ("core", "walls", "time", "use", "extended", "profiles", "geometry", "solves", "points", "failing")
 RUNNABLE = sorted(case for folder in FOLDERS for case in SUITE.glob(f"{folder}/*.yaml"))
 # On the emulator and on ranks, these take a minute or so.
 LONG = () if FULL else ("spherical_sedov", "uniform_field", "epicycle", "jeans_growth", "taylor_green", "poiseuille")

@@ -16,7 +16,9 @@ std::optional<Kernel> ensemble_kernel(const Routine& step, const Plan& plan) {
   for (NodeId id = 0; id < graph.size(); ++id) {
     if (graph[id].kind() == OpKind::Bound || graph[id].kind() == OpKind::Reduction) return std::nullopt;
   }
-  if (std::ranges::any_of(step.tasks, stands_alone) ||
+  if (std::ranges::any_of(
+          step.tasks,
+          [](const Task& task) { return stands_alone(task) || std::holds_alternative<PointWork>(task); }) ||
       std::ranges::any_of(step.components, &Component::is_profile) || barrier_in(step))
     return std::nullopt;
 
