@@ -151,7 +151,6 @@ bool Executor::step(Index steps, double until, bool land, double pause) {
   state_.pause = pause;
   state_.lands = land;
   state_.has_arrived = false;
-  if (description().point_sets.size() > 0) engine_->push();
   if (points_.scatter()) routines_.points().forget_places();
   points_.note_change();
   timer_.start();

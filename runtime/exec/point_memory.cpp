@@ -22,7 +22,7 @@ bool PointMemory::grow(Block& block, Index bytes) {
   if (block.memory && bytes <= block.bytes) return false;
   // Points come and go between ranks, so one that has grown gets some room.
   block.bytes = round_up(bytes + 1 + (block.memory ? bytes / 8 : 0), kCacheLine * kTraceSlots);
-  engine_.pull();
+  if (char first = 0; block.memory) engine_.download(&first, block.memory.get(), 1);  // waits for its readers
   block.memory.reset();
   block.memory = engine_.allocate(block.bytes);
   return true;
