@@ -69,6 +69,7 @@ set_tests_properties(nvcc PROPERTIES SKIP_REGULAR_EXPRESSION "cannot run the CUD
 paraiso_test(schedule random_programs)
 paraiso_test(runtime paraiso_dsl paraiso_toolchain)
 target_sources(runtime_tests PRIVATE ../runtime/exec/executor.cpp ../runtime/exec/routines.cpp ../runtime/exec/lines.cpp
+  ../runtime/exec/point_memory.cpp ../runtime/exec/point_sets.cpp ../runtime/exec/point_tasks.cpp ../runtime/exec/point_traffic.cpp
   ../runtime/exec/coarser_grids.cpp ../runtime/exec/resampling.cpp ../runtime/cpu/team.cpp)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(runtime_tests PRIVATE OpenMP::OpenMP_CXX)

@@ -30,6 +30,7 @@ class Author : ExpressionAuthor {
     write_levels();
     declare_fields();
     declare_boundary();
+    declare_points();
     write_initial();
     if (has_equations) write_equations();
     write_step();
@@ -152,11 +153,54 @@ class Author : ExpressionAuthor {
     }
   }
 
+  /// Posts rest, so they leave time blocks alone, and motes move.
+  void declare_points() {
+    has_posts_ = !is_ensemble_ && hashed_choice(2) == 0;
+    has_motes_ = reduces_ && hashed_choice(2) == 0;
+    const auto interpolation = [&] { return Choices{"linear", "linear", "cubic", "sinc"}[hashed_choice(4)]; };
+    const std::string places =
+        "[[-0.3, -0.3, -0.3], [1.1, 1.1, 1.1], [0.4, 0.4, 0.4], [0.41, 0.4, 0.38], [0.39, 0.42, 0.4], "
+        "[1.07, -0.28, 0.6], [0, 0.9, 1.05], [0.75, 0.1, -0.2]]";
+    if (has_posts_ || has_motes_) say("points:");
+    if (has_posts_)
+      say("  posts: {{positions: {}, interpolation: {}, fields: {{heard: real}}}}", places, interpolation());
+    if (has_motes_)
+      say("  motes: {{count: 29, interpolation: {}, fields: {{load: real, turns: int}}}}", interpolation());
+    if (hashed_choice(3) == 0) return;
+    say("probes: {{values: [f0, terrain, level, positive], {}}}",
+        has_posts_ && hashed_choice(2) == 0   ? "at: posts"
+        : has_motes_ && hashed_choice(2) == 0 ? "at: motes"
+                                              : "points: " + places);
+  }
+
+  void write_posts() {
+    if (hashed_choice(3) > 0)
+      say("  f0 = f0/2 + tanh(deposit(sin(t + posts.index), posts){} * volume)",
+          hashed_choice(2) == 0 ? "" : "@(x+1)");
+    if (hashed_choice(3) > 0)
+      say("  posts.heard = posts.heard/2 + tanh(sample(f0{}, posts))",
+          hashed_choice(2) == 0 ? "" : "@(y-1) * x + gain");
+    if (reduces_ && hashed_choice(3) == 0) say("  f0 = f0/2 + tanh(deposit(posts.heard, posts))");
+  }
+
+  void write_motes() {
+    const Choices statements = {
+        "motes.position += [cos(3 * sample(f0, motes) + motes.index + n) / 5 for n]",
+        "f0 = f0/2 + tanh(deposit(motes.load * sample(f0^2, motes), motes))",
+        "motes.load = halved(motes.load + random()) + at(curve, motes.index, 1)",
+        "level = tanh(grid_sum(motes.load) - grid_min(motes.position[0]) + grid_max(motes.turns) / 9)",
+        "tally += histogram(motes.position[0], 0, 1, 3, motes.load)[1] + grid_sum(motes.inside)",
+        "rounds = 0\n  while rounds < 2:\n      rounds += 1\n      motes.turns += 1\n"
+        "      motes.position[0] += sin(sample(f0, motes)) / 9\n      assert motes.turns > 0"};
+    say("  {}", statements[hashed_choice(statements.size())]);
+  }
+
   void write_initial() {
     say("initial: |\n  level = 0.25\n  noise = (sum(index[n] * 7919 * 13^n for n) + 17)^2 % 1009");
     say("  positive = 1 + noise % 5\n  terrain = noise / 1009");
     if (has_profiles_) say("  strip = sin(index[{}]^2)", strip_axis_);
     if (has_flux_) say("  flux = noise / 1009");
+    if (has_motes_) say("  motes.position = [1.5 * random() - 0.35 for n]\n  motes.load = random()");
     for (const Name& name : names_) {
       const std::string mixed = fmt::format("(noise * {}) % 101", dice_.between(2, 99));
       say("  {} = {}{}", name.text, mixed, name.type == 'r' ? " / 50 - 1" : name.type == 'b' ? " < 50" : "");
@@ -172,6 +216,9 @@ class Author : ExpressionAuthor {
   void write_equations() {
     const std::vector<Name> fields = names_;
     say("equations: |");
+    if (has_motes_) say("  d_dt(motes.position) = [sin(sample(f0, motes) + n) / 4 for n]");
+    if (has_posts_ && hashed_choice(2) == 0)
+      say("  d_dt(posts.heard) = tanh(sample(f0, posts)) - posts.heard / 2");
     for (int locals = dice_.between(0, 2); locals > 0; --locals) add_local(2);
     for (const Name& name : changing_) {
       if (name.type == 'r' && (name.text == "f0" || !dice_.one_in(3)))
@@ -260,6 +307,8 @@ class Author : ExpressionAuthor {
     for (int statements = dice_.between(2, 7); statements > 0; --statements) {
       const Name target = dice_.pick(changing_);
       const int kind = statements == 1 ? 0 : dice_.between(0, 11);
+      if (has_posts_ && (statements == 2 || hashed_choice(4) == 0)) write_posts();
+      if (has_motes_ && hashed_choice(2) == 0) write_motes();
       if (extended_ && dice_.one_in(4)) write_loop(target);
       if (target.type == 'r' && !is_ensemble_ && dice_.one_in(6)) write_correction(target);
       if (has_profiles_ && reduces_ && dice_.one_in(4)) write_slide(target);
@@ -291,6 +340,8 @@ class Author : ExpressionAuthor {
   bool has_flux_ = reduces_ && dice_.one_in(3);
   int strip_axis_ = dice_.between(0, axes_ - 1);
   bool has_levels_ = false;
+  bool has_posts_ = false;
+  bool has_motes_ = false;
   int hashed_ = 0;
   std::vector<Name> changing_;
   std::string text_;

@@ -45,8 +45,22 @@ std::vector<vvm::Scalar> collect(const runner::Solver& solver, int component) {
   return values;
 }
 
+void expect_same_traces(runner::Solver& actual, runner::Solver* expected) {
+  const auto rows_of = [](runner::Solver& solver) {
+    solver.run_block(BlockId::Probes);
+    std::vector<std::tuple<std::int64_t, double, std::vector<double>>> rows;
+    for (const auto& [step, time, values] : solver.take_traces()) rows.emplace_back(step, time, values);
+    return rows;
+  };
+  const auto got = rows_of(actual);
+  if (expected == nullptr) return;
+  EXPECT_EQ(got, rows_of(*expected));
+}
+
 void expect_same_fields(const runner::Solver& actual, const runner::Solver* expected) {
+  actual.gather_points();
   for (int component = 0; component < std::ssize(actual.program().components); ++component) {
+    if (actual.program().components[component].traced) continue;
     const auto got = collect(actual, component);
     if (expected != nullptr && !::testing::Test::HasFailure())
       expect_same_component(got, *expected, component);
@@ -145,7 +159,11 @@ void expect_same_run(runner::Solver& actual, runner::Solver* expected) {
     if (expected != nullptr) action(*expected);
     expect_same_fields(actual, expected);
   };
-  both([](runner::Solver& solver) { initialize(solver, {}); });
+  const bool has_probes = !actual.program().block(BlockId::Probes).writes.empty();
+  both([&](runner::Solver& solver) {
+    if (has_probes) solver.keep_traces();
+    initialize(solver, {});
+  });
   both([](runner::Solver& solver) { solver.step(4, kNever); });
   const std::vector<vvm::Scalar> diagnostics = actual.run_block(BlockId::Diagnostics);
   EXPECT_TRUE(expected == nullptr || diagnostics == expected->run_block(BlockId::Diagnostics));
@@ -160,6 +178,7 @@ void expect_same_run(runner::Solver& actual, runner::Solver* expected) {
   both([](runner::Solver& solver) { solver.run_block(BlockId::Settle); });
   both([](runner::Solver& solver) { solver.run_block(BlockId::Unsettle); });
   both([](runner::Solver& solver) { solver.step(2, kNever); });
+  if (has_probes) expect_same_traces(actual, expected);
   EXPECT_EQ(find_non_finite(actual), std::nullopt) << "equal NaNs would prove nothing";
 }
 
