@@ -60,7 +60,7 @@ Words chosen_flags(const std::string& version, const Words& extra) {
                                      base::environment("PARAISO_CXXFLAGS")));
   flags.insert(flags.end(), extra.begin(), extra.end());
   // Last, so that nothing undoes them: the same bits from every plan depend on it.
-  flags.insert(flags.end(), {"-fno-fast-math", "-ffp-contract=off", "-fno-math-errno"});
+  flags.insert(flags.end(), {"-fno-fast-math", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"});
   return flags;
 }
 

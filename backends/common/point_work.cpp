@@ -18,21 +18,11 @@ class PointWorkEmitter {
     open_box_work(out_, place_.dialect.qualifier(), place_.name + "_work");
     if (work_.turn == vvm::PointWork::Turn::Last) emit_return_if_guessed_wrong(out_, place_.routine);
     emit_arrays();
-    {
-      const auto points = out_.block("for (Index point = region.begin[0]; point < region.end[0]; ++point)");
-      out_.line("const Index i = array{}[point], j = 0, k = 0;  // where it fails", numbers_);
-      emit_scalar_body(out_, graph_, work_.body, [](const vvm::Instruction& load) {
-        return fmt::format("array{}[point]", load.from.index);
-      });
-      if (!work_.samples.empty()) emit_samples();
-      for (const vvm::Output& output : work_.outputs) {
-        if (output.to.storage == vvm::Storage::Check) {
-          out_.line("if (!{}) s.fail(u.step_count, {}, i, j, k);", name(output.value),
-                    graph_[output.to.index].payload);
-        } else {
-          out_.line("array{}[point] = {};", output.to.index, name(output.value));
-        }
-      }
+    if (work_.samples.empty()) {
+      emit_points("region.begin[0]", "region.end[0]");
+    } else {
+      emit_samples();
+      out_.line("with_views<{}>(views, sample);", info_.work.arrays.size());
     }
     out_.close();
   }
@@ -67,33 +57,84 @@ class PointWorkEmitter {
                 is_real ? "Real" : "Int");
   }
 
+  void emit_points(std::string_view begin, std::string_view end) {
+    const bool checks = std::ranges::any_of(
+        work_.outputs, [](const vvm::Output& each) { return each.to.storage == vvm::Storage::Check; });
+    if (!checks && !has_loop(work_.body)) out_.line("PARAISO_INDEPENDENT");
+    const auto points = out_.block("for (Index point = {}; point < {}; ++point)", begin, end);
+    if (checks || has_loop(work_.body))
+      out_.line("const Index i = array{}[point], j = 0, k = 0;  // where it fails", numbers_);
+    emit_scalar_body(out_, graph_, work_.body, [](const vvm::Instruction& load) {
+      return fmt::format("array{}[point]", load.from.index);
+    });
+    for (int axis = 0; axis < vvm::kMaxAxes && !work_.samples.empty(); ++axis) {
+      out_.line("entries[{}][point - first] = math::entry_below({}, {});", axis, name(work_.cell[axis]),
+                name(work_.offset[axis]));
+      out_.line("shares[{}][point - first] = math::share_beyond({});", axis, name(work_.offset[axis]));
+    }
+    for (const vvm::Output& output : work_.outputs) {
+      if (output.to.storage == vvm::Storage::Check) {
+        out_.line("if (!{}) s.fail(u.step_count, {}, i, j, k);", name(output.value),
+                  graph_[output.to.index].payload);
+      } else {
+        out_.line("array{}[point] = {};", output.to.index, name(output.value));
+      }
+    }
+  }
+
   [[nodiscard]] std::string weights_along(int axis) const {
     const vvm::Stencil stencil = vvm::Stencil::of(graph_[work_.spot]);
-    std::string weights = fmt::format("math::weights_at<{}>({}, {})", stencil.width_along(axis),
-                                      name(work_.cell[axis]), name(work_.offset[axis]));
+    std::string weights =
+        fmt::format("math::weights_beyond<{0}>(entries[{1}][point - first], shares[{1}][point - first])",
+                    stencil.width_along(axis), axis);
     if (!vvm::has_axis(stencil.extrapolated, axis)) return weights;
     return fmt::format(
         "math::extrapolating({}, {})", weights,
         plus(fmt::format("s.cells[{}]", axis), vvm::has_axis(stencil.staggered, axis) ? 1 : 0));
   }
 
-  void emit_samples() {
-    for (const vvm::Output& sample : work_.samples) out_.line("Real sum{} = 0;", sample.to.index);
-    {
-      const auto tap = out_.definition(
-          "const auto tap = [&](Index i, Index j, Index k, Real weight) __attribute__((always_inline))");
-      emit_scalar_body(out_, graph_, work_.taps, [&](const vvm::Instruction& leaf) {
-        if (leaf.from.storage != vvm::Storage::Array) return position_of(graph_[leaf.node], leaf.offset);
-        return fmt::format("{}({})",
-                           array_view(graph_[leaf.node].type, info_.work.arrays.position_of(leaf.from.index)),
-                           entry_at(leaf.offset));
-      });
-      for (const vvm::Output& sample : work_.samples)
-        out_.line("sum{0} = math::fma(weight, {1}, sum{0});", sample.to.index,
-                  scalar_name(graph_, work_.taps, sample.value));
+  void emit_taps() {
+    const auto add = out_.definition(
+        "const auto add = [&](const math::TapGroup& at, const math::AtTaps<Real>& weights) "
+        "__attribute__((always_inline))");
+    const auto loaded = [&](const vvm::Instruction& load) {
+      return fmt::format("loaded{}", &load - work_.taps.data());
+    };
+    for (const vvm::Instruction& load : work_.taps) {
+      if (load.from.storage == vvm::Storage::Array)
+        out_.line("const auto {} = at.read({}, {});", loaded(load),
+                  array_view(graph_[load.node].type, info_.work.arrays.position_of(load.from.index)),
+                  fmt::join(load.offset.along, ", "));
     }
-    out_.line("math::for_taps({}, {}, {}, tap);", weights_along(0), weights_along(1), weights_along(2));
-    for (const vvm::Output& sample : work_.samples) out_.line("array{0}[point] = sum{0};", sample.to.index);
+    if (!has_loop(work_.taps)) out_.line("PARAISO_INDEPENDENT");
+    const auto taps = out_.block("for (int tap = 0; tap < math::kTaps; ++tap)");
+    out_.line("const Index i = at.i[tap % 2], j = at.j[tap / 2], k = at.k;");
+    emit_scalar_body(out_, graph_, work_.taps, [&](const vvm::Instruction& leaf) {
+      return leaf.from.storage == vvm::Storage::Array ? loaded(leaf) + "[tap]"
+                                                      : position_of(graph_[leaf.node], leaf.offset);
+    });
+    for (const vvm::Output& sample : work_.samples)
+      out_.line("sums{0}[tap] = math::fma(weights[tap], {1}, sums{0}[tap]);", sample.to.index,
+                scalar_name(graph_, work_.taps, sample.value));
+  }
+
+  /// A point's loads would wait long for its cell, so the cells of a few points are found first.
+  void emit_samples() {
+    const auto function =
+        out_.definition("const auto sample = [&](const View* views) __attribute__((always_inline))");
+    const auto batches =
+        out_.block("for (Index first = region.begin[0]; first < region.end[0]; first += kPointsAtOnce)");
+    out_.line("const Index end = math::min(first + kPointsAtOnce, region.end[0]);");
+    out_.line("Int entries[3][kPointsAtOnce];");
+    out_.line("Real shares[3][kPointsAtOnce];");
+    emit_points("first", "end");
+    const auto points = out_.block("for (Index point = first; point < end; ++point)");
+    for (const vvm::Output& sample : work_.samples)
+      out_.line("math::AtTaps<Real> sums{}{{}};", sample.to.index);
+    emit_taps();
+    out_.line("math::for_taps({}, {}, {}, add);", weights_along(0), weights_along(1), weights_along(2));
+    for (const vvm::Output& sample : work_.samples)
+      out_.line("array{0}[point] = math::total_of(sums{0});", sample.to.index);
   }
 
   const TaskPlace& place_;

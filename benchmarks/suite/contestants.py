@@ -8,7 +8,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
+
 from .cases import BENCHMARKS, Problem
+from .peers.problems import trace_diagnostics
 from .toolchain import compile_program, json_output, openmp_environment
 
 SPEED = "cell_updates_per_second"
@@ -47,7 +50,9 @@ class Paraiso:
     def run(self) -> Run:
         answer = self._command("run", "--threads", str(self._threads))
         self.settings = " ".join(f"{knob}={str(value).lower()}" for knob, value in answer["plan"].items())
-        return Run(answer[SPEED], {"time": answer["time"], **answer["diagnostics"]})
+        probes = self._folder / f"{self._problem.recipe}.out" / "probes.npy"
+        traces = trace_diagnostics(np.load(probes)["u"][: self._problem.steps]) if probes.exists() else {}
+        return Run(answer[SPEED], {"time": answer["time"], **answer["diagnostics"], **traces})
 
     def speed_of_tuned_plan_on_one_thread(self) -> float:
         return float(self._command("run", "--threads", "1", "--plan", "tuning/plan.yaml")[SPEED])

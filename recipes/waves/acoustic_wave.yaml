@@ -1,9 +1,9 @@
-description: A pulse of sound spreads from a source, past three receivers, into an absorbing layer.
+description: A pulse of sound spreads from a source, past three receivers, into a perfectly matched layer.
 # Fourth order on a staggered grid: Levander (1988), Geophysics 53, 1425.
-use: [staggered_differences, verlet, absorbing_layer]
+use: [staggered_differences, verlet, acoustic_pml]
 grid: {cells: [320, 320], domain: [[-1, 1], [-1, 1]]}
 constants: {order: 4}
-parameters: {c: 1, duration: 0.03, size: 0.02, delay: 0.15, layer_width: 0.4}
+parameters: {c: 1, duration: 0.03, size: 0.02, delay: 0.15, layer_width: 0.2}
 fields:
   p: real
   v: {type: vector, at: face}
@@ -29,8 +29,8 @@ define: |
   exact = exact_pressure(max(r, 0.1))
 initial: source = bell(x, size) * bell(y, size)
 equations: |
-  d_dt(p) = -c^2 * div(v) - source * (t - delay) / duration^2 * bell(t - delay, duration)
-  d_dt(v) = -grad(p)
+  d_dt(p) = -c^2 * div_v - source * (t - delay) / duration^2 * bell(t - delay, duration)
+  d_dt(v) = -grad_p
 time_step: 0.3 * min(dx) / c
 diagnostics: {error: "grid_max(abs(p - exact) * (0.1 < r < 1 - layer_width)) / grid_max(abs(exact))"}
 run: {until: 0.6}

@@ -1,6 +1,6 @@
-description: A push on a solid sends out pressure and shear waves, past three receivers, into an absorbing layer.
+description: A push on a solid sends out pressure and shear waves, past three receivers, into a perfectly matched layer.
 # Virieux (1986), Geophysics 51, 889. The density is 1.
-use: [staggered_differences, verlet, absorbing_layer]
+use: [staggered_differences, verlet, elastic_pml]
 grid: {cells: [320, 320], domain: [[-1, 1], [-1, 1]]}
 constants: {order: 4}
 parameters: {cp: 1, cs: 0.58, duration: 0.025, size: 0.02, delay: 0.12, layer_width: 0.3}
@@ -19,8 +19,8 @@ define: |
 initial: |
   source[y] = exp(-(x^2 + y^2) / (2 * size^2))
 equations: |
-  d_dt(v) = div(stress) + wavelet * source
-  d_dt(stress[i, j]) = cs^2 * (grad(v)[i, j] + grad(v)[j, i]) + (cp^2 - 2*cs^2) * div(v) * kronecker[i, j]
+  d_dt(v) = div_stress + wavelet * source
+  d_dt(stress[i, j]) = cs^2 * (grad_v[i, j] + grad_v[j, i]) + (cp^2 - 2*cs^2) * grad_v[k, k] * kronecker[i, j]
 time_step: 0.3 * min(dx) / cp
 diagnostics:
   # The divergence and the curl each obey the wave equation, with a speed of their own.

@@ -36,7 +36,7 @@ target_compile_definitions(mysolver PRIVATE PARAISO_EXPORT=)
 target_link_libraries(mysolver PRIVATE OpenMP::OpenMP_CXX)
 # The same bits on every processor depend on these.
 target_compile_options(mysolver PRIVATE $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:-O2>
-  "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-fno-math-errno>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-fast-math;-ffp-contract=off;-fno-math-errno;-fno-trapping-math>"
   "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--prec-div=true;--prec-sqrt=true;--ftz=false;-Xcompiler=-ffp-contract=off>")
 
 function(add_flag_if_known flag)

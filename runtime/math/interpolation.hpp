@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "runtime/math/anywhere.hpp"
 
@@ -36,14 +37,23 @@ PARAISO_ANYWHERE void sinc_weights(double share, T (&weights)[8]) {
   for (int tap = 0; tap < 8; ++tap) weights[tap] = static_cast<T>(each[tap] / sum);
 }
 
-/// For a point that lies `offset` entries beyond the entry `cell`, which is at most one either way. A width
-/// of 1 is for an axis that the grid lacks.
+/// A point that lies `offset` entries beyond the entry `cell`, which is at most one either way, lies some
+/// share of the way from an entry to the next.
+template <class Integer, class T>
+[[gnu::always_inline]] PARAISO_ANYWHERE Integer entry_below(Integer cell, T offset) {
+  return offset < 0 ? cell - 1 : cell;
+}
+
+template <class T>
+[[gnu::always_inline]] PARAISO_ANYWHERE T share_beyond(T offset) {
+  return offset + (offset < 0 ? T{1} : T{0});
+}
+
+/// From those two. A width of 1 is for an axis that the grid lacks.
 template <int kWidth, class T>
-PARAISO_ANYWHERE Weights<T, kWidth> weights_at(std::int64_t cell, T offset) {
+PARAISO_ANYWHERE Weights<T, kWidth> weights_beyond(std::int64_t entry, T s) {
   if constexpr (kWidth == 1) return {};
-  const int below = offset < 0 ? 1 : 0;
-  const T s = offset + static_cast<T>(below);
-  Weights<T, kWidth> weights{cell - below - (kWidth / 2 - 1)};
+  Weights<T, kWidth> weights{entry - (kWidth / 2 - 1)};
   if constexpr (kWidth == 2) {
     weights.of[0] = 1 - s;
     weights.of[1] = s;
@@ -58,6 +68,11 @@ PARAISO_ANYWHERE Weights<T, kWidth> weights_at(std::int64_t cell, T offset) {
   return weights;
 }
 
+template <int kWidth, class T>
+PARAISO_ANYWHERE Weights<T, kWidth> weights_at(std::int64_t cell, T offset) {
+  return weights_beyond<kWidth>(entry_below(cell, offset), share_beyond(offset));
+}
+
 /// Linear weights that read no ghost: the line through the last two entries goes on to the wall.
 template <class T>
 PARAISO_ANYWHERE Weights<T, 2> extrapolating(const Weights<T, 2>& weights, std::int64_t entries) {
@@ -67,7 +82,44 @@ PARAISO_ANYWHERE Weights<T, 2> extrapolating(const Weights<T, 2>& weights, std::
   return {weights.first + moved, {1 - share, share}};
 }
 
-/// Calls `visit(i, j, k, weight)` with x fastest.
+/// The entries that a point reads are taken four at a time: two along x, in each of two rows. Each of the
+/// four has a sum of its own, so that they fit a vector.
+constexpr int kTaps = 4;
+
+#ifdef __CUDACC__
+template <class T>
+struct AtTaps {
+  T of[kTaps];
+  PARAISO_ANYWHERE T& operator[](int tap) { return of[tap]; }
+  PARAISO_ANYWHERE T operator[](int tap) const { return of[tap]; }
+};
+#else
+template <class T>
+using AtTaps [[gnu::vector_size(kTaps * sizeof(T))]] = T;
+#endif
+
+struct TapGroup {
+  std::int64_t i[2];
+  std::int64_t j[2];
+  std::int64_t k;
+  bool is_last;
+
+  /// Of an array, at an offset.
+  template <class Array>
+  [[nodiscard, gnu::always_inline]] PARAISO_ANYWHERE auto read(const Array& array, int x, int y,
+                                                               int z) const {
+#ifndef __CUDACC__
+    // Sorted points go on to the next rows, and are the first to touch this plane's.
+    const auto* low = &array(i[0] + x, j[0] + y, k + z);
+    if (is_last) __builtin_prefetch(low + 3 * (&array(i[0] + x, j[1] + y, k + z) - low));
+#endif
+    return AtTaps<std::remove_reference_t<decltype(array(0, 0, 0))>>{
+        array(i[0] + x, j[0] + y, k + z), array(i[1] + x, j[0] + y, k + z), array(i[0] + x, j[1] + y, k + z),
+        array(i[1] + x, j[1] + y, k + z)};
+  }
+};
+
+/// Calls `visit(group, weights)` with x fastest. On a line, both rows are the one that there is.
 template <class T, int kX, int kY, int kZ, class Visit>
 [[gnu::always_inline]] PARAISO_ANYWHERE void for_taps(const Weights<T, kX>& x, const Weights<T, kY>& y,
                                                       const Weights<T, kZ>& z, const Visit& visit) {
@@ -75,18 +127,24 @@ template <class T, int kX, int kY, int kZ, class Visit>
 #pragma GCC unroll 2
 #endif
   for (int c = 0; c < kZ; ++c) {
-#ifndef __CUDACC__
-#pragma GCC unroll 2
-#endif
-    for (int b = 0; b < kY; ++b) {
-      const T across = y.of[b] * z.of[c];
-#ifndef __CUDACC__
-#pragma GCC unroll 2
-#endif
-      for (int a = 0; a < kX; ++a)
-        visit(x.first + a * x.stride, y.first + b * y.stride, z.first + c * z.stride, x.of[a] * across);
+    for (int b = 0; b < kY; b += 2) {
+      const int above = kY == 1 ? 0 : b + 1;
+      const T low = (kY == 1 ? T{0.5} : y.of[b]) * z.of[c];
+      const T high = (kY == 1 ? T{0.5} : y.of[above]) * z.of[c];
+      for (int a = 0; a < kX; a += 2) {
+        const TapGroup group{{x.first + a * x.stride, x.first + (a + 1) * x.stride},
+                             {y.first + b * y.stride, y.first + above * y.stride},
+                             z.first + c * z.stride,
+                             c == kZ - 1 && b + 2 >= kY && a + 2 == kX};
+        visit(group, AtTaps<T>{x.of[a] * low, x.of[a + 1] * low, x.of[a] * high, x.of[a + 1] * high});
+      }
     }
   }
+}
+
+template <class Sums>
+[[gnu::always_inline]] PARAISO_ANYWHERE auto total_of(const Sums& sums) {
+  return (sums[0] + sums[2]) + (sums[1] + sums[3]);
 }
 
 /// The sum of `term(0)` to `term(count - 1)`, whatever their order. Each is cut in two at bits that the

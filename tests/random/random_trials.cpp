@@ -59,6 +59,7 @@ void expect_same_traces(runner::Solver& actual, runner::Solver* expected) {
 
 void expect_same_fields(const runner::Solver& actual, const runner::Solver* expected) {
   actual.gather_points();
+  if (expected != nullptr) expected->gather_points();
   for (int component = 0; component < std::ssize(actual.program().components); ++component) {
     if (actual.program().components[component].traced) continue;
     const auto got = collect(actual, component);

@@ -17,15 +17,18 @@ Scalar sample_at(const Stencil& stencil, const Extents& size, const runtime::Spo
       return has_axis(stencil.extrapolated, axis) ? math::extrapolating(weights, size[axis]) : weights;
     return weights;
   };
-  T sum = 0;
-  const auto add = [&](std::int64_t i, std::int64_t j, std::int64_t k, T weight) {
-    sum = math::fma(weight, static_cast<T>(source.values.at(source.position({i, j, k})).real()), sum);
+  std::array<T, math::kTaps> sums{};
+  const auto add = [&](const math::TapGroup& group, const math::AtTaps<T>& weights) {
+    for (int tap = 0; tap < math::kTaps; ++tap) {
+      const Scalar value = source.values.at(source.position({group.i[tap % 2], group.j[tap / 2], group.k}));
+      sums[tap] = math::fma(weights[tap], static_cast<T>(value.real()), sums[tap]);
+    }
   };
   const math::Weights<T, 1> lacking;
   if (stencil.axes == 1) math::for_taps(along(0), lacking, lacking, add);
   if (stencil.axes == 2) math::for_taps(along(0), along(1), lacking, add);
   if (stencil.axes == 3) math::for_taps(along(0), along(1), along(2), add);
-  return Scalar::of_real(sum);
+  return Scalar::of_real(math::total_of(sums));
 }
 
 template <class T>

@@ -42,6 +42,18 @@ def wave_travel_squared(cells: Sequence[int]) -> Array:
     return (speed * (0.2 / max(cells))) ** 2
 
 
+def carpet(count: int, columns: int, depth: float) -> Array:
+    """Where the shot's sources or receivers lie."""
+    rows, places = np.divmod(np.arange(count), columns)
+    return np.stack([0.1 + 0.8 * places / columns, 0.1 + 0.8 * rows * columns / count, np.full(count, depth)], axis=1)
+
+
+def trace_diagnostics(traces: Array) -> dict[str, float]:
+    """Of an array [step, receiver]. A sum with random weights tells of any value that is out of place."""
+    weights = np.random.default_rng(0).standard_normal(traces.shape)
+    return {"trace_squares": float(np.square(traces).sum()), "trace_mix": float((weights * traces).sum())}
+
+
 def shear_wave(cells: Sequence[int]) -> list[Array]:
     k = [2 * np.pi / count for count in cells]
     wave = 0.05 * _outer(np.exp(1j * k[axis] * np.arange(count)) for axis, count in enumerate(cells)).imag

@@ -1,11 +1,11 @@
-"""Heat and the acoustic wave in Devito."""
+"""Heat, the acoustic wave and a shot in Devito."""
 
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-from devito import Buffer, Eq, Function, Grid, Operator, TimeFunction, configuration
+from devito import Buffer, Eq, Function, Grid, Operator, SparseTimeFunction, TimeFunction, configuration
 
 from ..cases import Problem
 from . import problems
@@ -45,24 +45,39 @@ def wave(grid: Any) -> tuple[Any, list[Any], problems.Array]:
     return u, [Eq(u.forward, 2 * u - u.backward + travel_squared * laplacian)], problems.wave_packet(grid.shape)
 
 
+def shot(u: Any, steps: int) -> tuple[Any, list[Any]]:
+    """The receivers, and the equations for them and the sources."""
+    sources, receivers = (
+        SparseTimeFunction(name=name, grid=u.grid, nt=steps, npoint=len(places), coordinates=places)
+        for name, places in (("sources", problems.carpet(200, 20, 0.495)), ("receivers", problems.carpet(10000, 100, 0.503)))
+    )
+    sources.data[:] = np.sin(0.3 * np.arange(steps)[:, None] + np.arange(200))
+    return receivers, sources.inject(field=u.forward, expr=sources) + receivers.interpolate(expr=u)
+
+
 def variants(problem: Problem) -> Iterator[Variant]:
     configuration["language"] = "openmp"
     configuration["log-level"] = "ERROR"
     dtype = np.float32 if problem.precision == "single" else np.float64
-    u, equations, start = {"heat_walls": heat, "wave": wave}[problem.recipe](Grid(tuple(problem.cells), dtype=dtype))
+    # Its nodes are the centres of our cells.
+    spacing = 1 / np.array(problem.cells)
+    grid = Grid(tuple(problem.cells), extent=tuple(1 - spacing), origin=tuple(spacing / 2), dtype=dtype)
+    u, equations, start = (heat if problem.recipe == "heat_walls" else wave)(grid)
+    receivers, sparse = shot(u, problem.steps) if problem.recipe == "shot" else (None, [])
     start = np.ascontiguousarray(start, dtype)
-    operator = Operator(equations, opt="advanced")
+    operator = Operator(equations + sparse, opt="advanced")
 
     def reset() -> None:
         np.asarray(u.data)[:] = start
 
     def advance(block: dict[str, int], steps: int) -> float:
         sections = operator.apply(time_m=0, time_M=steps - 1, **block)
-        # The longest section is the stencil; any other fills ghost cells.
-        return float(max(section.time for section in sections.values()))
+        # Without points, the longest section is the stencil, and any other fills ghost cells.
+        return float((sum if sparse else max)(section.time for section in sections.values()))
 
     def diagnostics() -> dict[str, float]:
-        return problems.diagnostics(np.asarray(u.data)[0])
+        traces = {} if receivers is None else problems.trace_diagnostics(np.asarray(receivers.data))
+        return problems.diagnostics(np.asarray(u.data)[0]) | traces
 
     # Devito blocks the two outer loops of three, and leaves a pair of loops whole.
     knobs = sorted(parameter.name for parameter in operator.parameters if parameter.name.endswith("_blk0_size"))

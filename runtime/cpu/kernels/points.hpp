@@ -5,7 +5,29 @@
 #include "runtime/cpu/kernels/lanes.hpp"
 #include "runtime/exec/point_entries.hpp"
 
+// Before a loop over points that the compiler may turn into vector code.
+#define PARAISO_INDEPENDENT _Pragma("omp simd")
+
 namespace paraiso::runtime {
+
+constexpr Index kPointsAtOnce = 64;
+
+/// Calls `work` with the views. Mostly they have the same tables, and a second copy of its code then finds
+/// each row once for all.
+template <int kCount, class Work>
+PARAISO_INLINE void with_views(const View* views, const Work& work) {
+  if constexpr (kCount > 1) {
+    View alike[kCount];  // NOLINT(modernize-avoid-c-arrays): <array> would slow the compiling of every solver
+    bool are_alike = true;
+#pragma GCC unroll 16
+    for (int each = 0; each < kCount; ++each) {
+      alike[each] = {views[each].origin, views[0].rows, views[0].planes};
+      are_alike = are_alike && views[each].rows == views[0].rows && views[each].planes == views[0].planes;
+    }
+    if (are_alike) return work(alike);
+  }
+  work(views);
+}
 
 /// One row of a deposit. Nearly all are empty, and then a vector costs one comparison.
 class DepositRow {

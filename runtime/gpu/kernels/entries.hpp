@@ -6,6 +6,7 @@
 #include "runtime/math/grid.hpp"
 
 #define PARAISO_PRAGMA(text) _Pragma(#text)
+#define PARAISO_INDEPENDENT
 #ifdef __CUDACC__
 #define PARAISO_UNROLL(times) PARAISO_PRAGMA(unroll times)
 #define PARAISO_APART __noinline__
@@ -22,6 +23,14 @@ using Real = float;
 using Real = double;
 #endif
 using Int = std::int32_t;
+
+/// Each point has a thread of its own.
+constexpr Index kPointsAtOnce = 1;
+
+template <int kCount, class Work>
+PARAISO_ANYWHERE void with_views(const View* views, const Work& work) {
+  work(views);
+}
 
 /// Entries of type T that lie kStride apart along x.
 template <class T, int kStride>
