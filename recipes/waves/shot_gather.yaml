@@ -2,7 +2,7 @@ description: A shot under a free surface, whose echo from a faster layer reaches
 use: [staggered_differences, verlet, acoustic_pml]
 grid: {cells: [500, 200], domain: [[-1.25, 1.25], [0, 1]]}
 constants: {order: 4, layer_y_low: false}
-parameters: {slow: 1.5, fast: 2, floor_depth: 0.6, frequency: 15, layer_width: 0.2}
+parameters: {slow: 1.5, fast: 2, floor_depth: 0.6, frequency: 15, spread: 1, layer_width: 0.2}
 fields:
   p: real
   v: {type: vector, at: face}
@@ -21,7 +21,7 @@ define: |
   echo = delay + sqrt(offset^2 + (2 * floor_depth)^2) / slow
 initial: |
   c = slow if y < floor_depth else fast
-  receivers.position = [2 * receivers.index / (receivers.count - 1) - 1, 0.02]
+  receivers.position = [spread * (2 * receivers.index / (receivers.count - 1) - 1), 0.02]
 equations: |
   d_dt(p) = -c^2 * div_v + deposit(ricker, shot)
   d_dt(v) = -grad_p

@@ -20,6 +20,7 @@ SMALL = {
     "cylinder": "--cells=44x25 --set=grid.domain=[[0,0.72],[0,0.41]] --set=passes=8",
     "detonation": "--cells=200",
     "double_mach_reflection": "--cells=72x18",
+    "dust_cloud": "--cells=48x24 --set=points.dust.count=500",
     "elastic_wave": "--cells=80x80",
     "field_loop": "--cells=32x16 --until=1",
     "gauge_wave": "--cells=25 --until=1",
@@ -46,6 +47,7 @@ SMALL = {
     "shu_osher": "--cells=200",
     "spherical_sedov": "--cells=64",
     "taylor_green": "--cells=20x20",
+    "tracers": "--cells=24x48 --set=points.tracers.count=1000 --set=kick=0.2 --until=0.7",
 }
 # These are quick at their own size once compiled, but not on the reference interpreter or the emulator.
 SMALL_PROGRAMS = {
@@ -56,6 +58,8 @@ SMALL_PROGRAMS = {
     "lorenz": "--cells=4000 --until=20",
     "mandelbrot": "--cells=256x256",
     "matrix_multiply": "--cells=65x65",
+    "shot_gather": "--cells=120x100 --set=grid.domain=[[-0.3,0.3],[0,0.5]] --set=floor_depth=0.25 --set=spread=0.1"
+    " --until=0.6",
     "water": "--cells=64x64",
 }
 # Lookups in fields need one rank.

@@ -27,7 +27,7 @@ POWERS = {
     "B": (1 / 2, 1, -1),
     "depth": (1 / 2, 0, 0),
     "discharge": (1 / 2, 1, -1),
-    **dict.fromkeys(["temperature", "velocity"], (0, 1, -1)),
+    **dict.fromkeys(["temperature", "velocity", "p", "v", "stress", "E", "H"], (0, 1, -1)),
     **dict.fromkeys(["potential", "pressure"], (0, 2, -2)),
 }
 
@@ -68,6 +68,12 @@ time_step: 0.3 * min(dx) / V"""
     return recipe(use, "u = D * (ripple + inside)", more=more, boundary="reflect", **keywords)
 
 
+def matched(use, fields, start, rates):
+    """Waves in a perfectly matched layer. Every field is a speed."""
+    more = f"fields: {{{fields}}}\nequations: |\n  {rates[0]}\n  {rates[1]}\ntime_step: 0.3 * min(dx) / V"
+    return recipe(f"staggered_differences, ssprk3, {use}", f"{start} = V * ripple", more=more, boundary="reflect")
+
+
 def light(use, **keywords):
     start = "radiation = D * V * inside\nradiation_flux = 0.5 * V * radiation * [1, ripple, 0]"
     return recipe(use, start + ("\ntemperature = V * (1 + ripple / 2)" if "grey" in use else ""), **keywords)
@@ -91,6 +97,7 @@ MHD = "mhd, constrained_transport"
 SPECIES = "species = rho * [(2 + ripple) / 4]"
 DIFFUSION = "kinematic_viscosity: 0.05 * L * V, thermal_diffusivity: 0.05 * L * V"
 MATTER = "light_speed: V, heat_capacity: D, radiation_constant: D / V^3"
+ON_FACES = "{type: vector, at: face}"
 MATRIX = "[[3 + ripple, 1, 0], [inside, 4, 1], [1, ripple, 5]]"
 
 PROBLEMS = {
@@ -149,6 +156,27 @@ PROBLEMS = {
         define="absorption = (1 + 20 * inside) / L\nscattering = 10 * (1 + ripple) / L",
     ),
     "absorbing_layer": waves("central_differences, rk4, absorbing_layer"),
+    "acoustic_pml": matched(
+        "acoustic_pml", f"p: real, v: {ON_FACES}", "p", ["d_dt(p) = -V * div_v", "d_dt(v) = -V * grad_p"]
+    ),
+    "elastic_pml": matched(
+        "elastic_pml",
+        f"v: {ON_FACES}, stress: {{type: symmetric, at: face}}",
+        "v[x]",
+        ["d_dt(v) = V * div_stress", "d_dt(stress[i, j]) = V * (grad_v[i, j] + grad_v[j, i]) / 2"],
+    ),
+    "maxwell_pml": matched(
+        "maxwell_pml",
+        f"E: {{type: vector, at: edge}}, H: {ON_FACES}",
+        "E[z]",
+        ["d_dt(E) = V * curl_H", "d_dt(H) = -V * curl_E"],
+    ),
+    "wave_pml": recipe(
+        "wave_pml",
+        "u = D * ripple",
+        more="fields: {u: real}\nstep: u += V * dt * (V * dt * laplacian_u)\ntime_step: 0.3 * min(dx) / V",
+        boundary="reflect",
+    ),
     "verlet": waves("staggered_differences, verlet", define="coordinates = {u}\nmomenta = {current}"),
     "bssn": recipe(
         "bssn, rk4",
@@ -200,6 +228,8 @@ def test_other_units_only_rescale_the_answer(solve, problem, precision, error, s
         settings = [f"--set={name}=2.0^{power}" for name, power in zip("DLT", powers, strict=True)]
         end = vars(solve(PROBLEMS[problem], f"--set=precision={precision}", *settings))
         arrays = {name: values for name, values in end.items() if isinstance(values, np.ndarray) and values.ndim}
+        # A layer's memories show in the fields that they act on.
+        arrays = {name: values for name, values in arrays.items() if "_of_" not in name}
         return {name: values.astype(float) / 2.0 ** np.dot(POWERS[name], powers) for name, values in arrays.items()}
 
     wanted = fields(0, 0, 0)
