@@ -1,5 +1,6 @@
 // The function of a vector loop: whole, as a software pipeline, or as pieces that take a strip in turn.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "backends/common/expressions.hpp"
 #include "backends/openmp/kernels.hpp"
@@ -7,6 +8,8 @@
 
 namespace paraiso::backends {
 namespace {
+
+constexpr std::size_t kLongestCopiedLoop = 200;
 
 class LoopFunctions {
  public:
@@ -32,11 +35,22 @@ class LoopFunctions {
     } else {
       out_.line("Index i = first_vector({});", loop_.whole.box.low[0]);
     }
+    if (!hoisted.deposits.empty() && loop_.whole.body.size() <= kLongestCopiedLoop)
+      emit_empty_rows(loops, hoisted);
     out_.append(loops);
     out_.append(hoisted.afterwards);
   }
 
  private:
+  /// Nearly all rows have no deposit, and the code that finds one would take a short loop's registers.
+  void emit_empty_rows(const CodeWriter& loops, const Hoisted& hoisted) {
+    const auto empty = out_.block("if ({}.is_empty())", fmt::join(hoisted.deposits, ".is_empty() && "));
+    for (const std::string& name : hoisted.deposits) out_.line("const NoDeposit {}{{}};", name);
+    out_.append(loops);
+    out_.append(hoisted.afterwards);
+    out_.line("return;");
+  }
+
   struct Function {
     CodeWriter& out;
     ~Function() { out.close(); }

@@ -242,6 +242,7 @@ std::string VectorBody::profile_load(const vvm::Instruction& load, int vector) {
         "deposit", fmt::format("{}(s, {}, {}, u.step_count, {}, {})",
                                context_.is_folded() ? "FoldedDeposit" : "DepositRow", load.from.row,
                                load.from.index, plus("j", load.offset[1]), plus("k", load.offset[2])));
+    if (branches_ == 0) hoisted_.deposits.insert(row);
     return fmt::format(
         "{}.load({})", row,
         context_.is_folded() ? folded_x(vector + load.offset[0]) : "x0 + " + entry(vector, load.offset[0]));

@@ -20,6 +20,7 @@ namespace paraiso::backends {
 /// change it.
 struct Hoisted {
   std::map<std::string, std::string> names;  ///< By value.
+  std::set<std::string> deposits;            ///< The names of those that are rows of deposits.
   CodeWriter declarations;
   CodeWriter afterwards;
 };

@@ -29,15 +29,20 @@ PARAISO_INLINE void with_views(const View* views, const Work& work) {
   work(views);
 }
 
-/// One row of a deposit. Nearly all are empty, and then a vector costs one comparison.
+struct NoDeposit {
+  [[nodiscard]] PARAISO_INLINE static Reals load(Index) { return Reals{}; }
+};
+
+/// One row of a deposit.
 class DepositRow {
  public:
   PARAISO_INLINE DepositRow(const Solver& s, int sparse, int density, Index step, Index j, Index k)
       : row_(sparse_run(s, sparse, j, k)), values_(point_array<Real>(s, density, step)) {}
 
+  [[nodiscard]] PARAISO_INLINE bool is_empty() const { return row_.begin == row_.end; }
   [[nodiscard]] PARAISO_INLINE Reals load(Index i) const {
     Reals lanes{};
-    if (row_.begin == row_.end) [[likely]]
+    if (is_empty()) [[likely]]
       return lanes;
     for (int entry = row_.from(i); entry < row_.end && row_.columns[entry] < i + kLanes; ++entry)
       lanes = math::select(math::equal(counting(i), splat(Int{row_.columns[entry]})), splat(values_[entry]),
@@ -59,6 +64,7 @@ class FoldedDeposit {
     is_empty_ = rows.begin == rows.end;
   }
 
+  [[nodiscard]] PARAISO_INLINE bool is_empty() const { return is_empty_; }
   [[nodiscard]] PARAISO_INLINE Reals load(Index i) const {
     Reals lanes{};
     if (is_empty_) [[likely]]

@@ -47,7 +47,7 @@ SMALL = {
     "shu_osher": "--cells=200",
     "spherical_sedov": "--cells=64",
     "taylor_green": "--cells=20x20",
-    "tracers": "--cells=24x48 --set=points.tracers.count=1000 --set=kick=0.2 --until=0.7",
+    "tracers": "--cells=28x56 --set=points.tracers.count=1000 --set=kick=0.3 --until=0.8",
 }
 # These are quick at their own size once compiled, but not on the reference interpreter or the emulator.
 SMALL_PROGRAMS = {
