@@ -65,23 +65,32 @@ PICTURES = {
     "lid_driven_cavity": Picture("speed", SQUARE),
     "rayleigh_benard": Picture("warmth", (0, 2.016, 0, 1), "RdBu_r"),
     "gray_scott": Picture("v", (0, 2.5, 0, 2.5), "viridis"),
+    "dust_cloud": Picture("dust_density", (0, 2, -0.5, 0.5)),
 }
 
 
-def final_values(paraiso: str, recipe: str, picture: Picture) -> tuple[np.ndarray, np.ndarray]:
+def run_in(scratch: Path, paraiso: str, recipe: str, *options: str) -> None:
+    subprocess.run([paraiso, "run", recipe, "--out", scratch, *options], check=True)
+
+
+def new_figure(is_wide: bool = False) -> Figure:
+    return Figure(figsize=(8, 2.2) if is_wide else (4, 3), dpi=100, layout="compressed")
+
+
+def final_values(paraiso: str, recipe: str, scratch: Path) -> tuple[np.ndarray, np.ndarray]:
     """The values and their places in space."""
-    with tempfile.TemporaryDirectory() as scratch:
-        output = f"--set=output={{format: npy, values: [{picture.value}, cartesian]}}"
-        subprocess.run([paraiso, "run", recipe, output, "--out", scratch, *picture.options], check=True)
-        values, places = (np.load(Path(scratch, f"{name}_0000.npy")) for name in (picture.value, "cartesian"))
+    picture = PICTURES[recipe]
+    output = f"--set=output={{format: npy, values: [{picture.value}, cartesian]}}"
+    run_in(scratch, paraiso, recipe, output, *picture.options)
+    values, places = (np.load(scratch / f"{name}_0000.npy") for name in (picture.value, "cartesian"))
     values = values if picture.component is None else values[..., picture.component]
     return (values.take(picture.plane, picture.cut) if values.ndim == 3 else values), places
 
 
-def draw(values: np.ndarray, places: np.ndarray, picture: Picture, file: Path) -> None:
+def draw(values: np.ndarray, places: np.ndarray, picture: Picture) -> Figure:
     spans = np.ptp(places.reshape(-1, 3), axis=0)
     is_wide = values.ndim == 2 and not picture.on_mesh and spans[0] > 3 * spans[1]
-    figure = Figure(figsize=(8, 2.2) if is_wide else (4, 3), dpi=100, layout="compressed")
+    figure = new_figure(is_wide)
     plot = figure.add_subplot()
     label = picture.value + ("" if picture.component is None else f"[{'xyz'[picture.component]}]")
     limit = np.abs(values).max()
@@ -100,12 +109,43 @@ def draw(values: np.ndarray, places: np.ndarray, picture: Picture, file: Path) -
         figure.colorbar(
             plot.imshow(values.T, picture.colormap, scale, origin="lower", extent=picture.extent), label=label
         )
-    figure.savefig(file)
-    Image.open(file).convert("RGB").quantize(128).save(file, optimize=True)
+    return figure
+
+
+def gather(paraiso: str, scratch: Path) -> Figure:
+    run_in(scratch, paraiso, "shot_gather")
+    traces = np.load(scratch / "probes.npy")
+    figure = new_figure()
+    plot = figure.add_subplot(xlabel="offset (km)", ylabel="time (s)")
+    limit = np.quantile(np.abs(traces["p"]), 0.98)
+    plot.imshow(traces["p"], "gray", Normalize(-limit, limit), aspect="auto", extent=(-1, 1, traces["time"][-1], 0))
+    return figure
+
+
+def tracers(paraiso: str, scratch: Path) -> Figure:
+    run_in(scratch, paraiso, "tracers", "--set=output={format: npy, values: [tracers]}")
+    position, height = (np.load(scratch / f"tracers.{name}_0000.npy") for name in ("position", "first_height"))
+    figure = new_figure()
+    plot = figure.add_subplot(aspect="equal", xlim=(0, 1), ylim=(0, 1))
+    dots = plot.scatter(*position.T, 1.5, height, cmap="RdBu_r", norm=Normalize(0.25, 0.75), linewidths=0)
+    figure.colorbar(dots, label="first_height")
+    return figure
+
+
+OF_POINTS = {"shot_gather": gather, "tracers": tracers}
+
+
+def figure_of(paraiso: str, recipe: str, scratch: Path) -> Figure:
+    if recipe in OF_POINTS:
+        return OF_POINTS[recipe](paraiso, scratch)
+    return draw(*final_values(paraiso, recipe, scratch), PICTURES[recipe])
 
 
 if __name__ == "__main__":
     program, folder, *names = sys.argv[1:]
     Path(folder).mkdir(exist_ok=True)
-    for name in names or PICTURES:
-        draw(*final_values(program, name, PICTURES[name]), PICTURES[name], Path(folder, f"{name}.png"))
+    for name in names or [*PICTURES, *OF_POINTS]:
+        file = Path(folder, f"{name}.png")
+        with tempfile.TemporaryDirectory() as temporary:
+            figure_of(program, name, Path(temporary)).savefig(file)
+        Image.open(file).convert("RGB").quantize(128).save(file, optimize=True)

@@ -49,7 +49,10 @@ def shot(u: Any, steps: int) -> tuple[Any, list[Any]]:
     """The receivers, and the equations for them and the sources."""
     sources, receivers = (
         SparseTimeFunction(name=name, grid=u.grid, nt=steps, npoint=len(places), coordinates=places)
-        for name, places in (("sources", problems.carpet(200, 20, 0.495)), ("receivers", problems.carpet(10000, 100, 0.503)))
+        for name, places in (
+            ("sources", problems.carpet(200, 20, 0.495)),
+            ("receivers", problems.carpet(10000, 100, 0.503)),
+        )
     )
     sources.data[:] = np.sin(0.3 * np.arange(steps)[:, None] + np.arange(200))
     return receivers, sources.inject(field=u.forward, expr=sources) + receivers.interpolate(expr=u)
