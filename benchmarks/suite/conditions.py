@@ -19,9 +19,10 @@ def processor() -> str:
 
 def describe_conditions(rules: Rules) -> str:
     compiler = subprocess.check_output([COMPILER, "--version"], text=True).splitlines()[0]
+    peers = ", ".join(f"{peer} {version(peer)}" for peer in _PYTHON_PEERS)
     on_one, on_all = rules.rooflines
     return (
-        f"{processor()}, {rules.threads} threads; {compiler}; {', '.join(f'{p} {version(p)}' for p in _PYTHON_PEERS)}.\n"
+        f"{processor()}, {rules.threads} threads; {compiler}; {peers}.\n"
         f"Tuning budget: {rules.budget}. Rounds: {rules.rounds}. On one thread and on all, the memory moves "
         f"{on_one.bytes_per_second / 1e9:.0f} and {on_all.bytes_per_second / 1e9:.0f} GB/s,\n"
         f"and the cores do {on_one.operations_per_second / 1e9:.0f} and {on_all.operations_per_second / 1e9:.0f} "
