@@ -36,7 +36,6 @@ vvm::Block writing_block(Expansion& expansion, const World& world) {
 vvm::Block initial_block(Expansion& expansion, bool for_library) {
   World world = starting_world(expansion, Phase::Initial);
   start_points(expansion, world);
-  if (for_library) require_points_inside(expansion, world);
   const World start = world;
   Scope scope{expansion, world, expansion.names.recipe(), Scope::Body::Initial};
   execute(scope, expansion.keys().initial);
@@ -48,7 +47,8 @@ vvm::Block initial_block(Expansion& expansion, bool for_library) {
     execute(own, file.after_initial);
     world.reads_last_values = false;
   }
-  confine_points(expansion, start, world);
+  require_points_inside(expansion, world, for_library);
+  confine_placed_points(expansion, start, world);
   work_out_dependent_fields(expansion, world, world.time);
   return writing_block(expansion, world);
 }
@@ -57,7 +57,7 @@ vvm::Block initial_block(Expansion& expansion, bool for_library) {
 vvm::Block refresh_block(Expansion& expansion) {
   World world = starting_world(expansion, Phase::Initial);
   const World found = world;
-  require_points_inside(expansion, world);
+  require_points_inside(expansion, world, true);
   work_out_dependent_fields(expansion, world, world.time);
   std::vector<vvm::Write> writes;
   for (int k = 0; k < std::ssize(expansion.components); ++k) {

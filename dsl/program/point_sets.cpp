@@ -49,11 +49,25 @@ const std::vector<int>& components_of(const Expansion& expansion, vvm::SetId set
   return field_of_set(expansion, set, {name}).layout.components;
 }
 
-Number is_beyond_walls(Expansion& expansion, int axis, const Number& coordinate) {
+/// By more than `slack` times the domain's length.
+Number is_beyond_walls(Expansion& expansion, int axis, const Number& coordinate, double slack = 0) {
   Arithmetic& arithmetic = expansion.arithmetic;
-  const auto [low, high] = walls_of(axis);
-  return arithmetic.apply(Op::Or, {arithmetic.apply(Op::Less, {coordinate, domain_end(expansion, low)}),
-                                   arithmetic.apply(Op::Less, {domain_end(expansion, high), coordinate})});
+  Number low = domain_end(expansion, walls_of(axis)[0]);
+  Number high = domain_end(expansion, walls_of(axis)[1]);
+  if (slack > 0) {
+    const Number margin = arithmetic.times(arithmetic.apply(Op::Sub, {high, low}), arithmetic.real(slack));
+    low = arithmetic.apply(Op::Sub, {low, margin});
+    high = arithmetic.apply(Op::Add, {high, margin});
+  }
+  return arithmetic.apply(Op::Or, {arithmetic.apply(Op::Less, {coordinate, low}),
+                                   arithmetic.apply(Op::Less, {high, coordinate})});
+}
+
+void mark_all_inside(Expansion& expansion, World& world) {
+  Stores stores;
+  for (vvm::SetId set = 1; set <= expansion.sets.size(); ++set)
+    stores[components_of(expansion, set, "inside")[0]] = {expansion.arithmetic.boolean(true)};
+  write_fields(expansion, world, stores);
 }
 
 void confine_set(Expansion& expansion, vvm::SetId set, const World& start, World& world) {
@@ -147,7 +161,6 @@ void start_points(Expansion& expansion, World& world) {
   Arithmetic& arithmetic = expansion.arithmetic;
   Stores stores;
   for (vvm::SetId set = 1; set <= expansion.sets.size(); ++set) {
-    stores[components_of(expansion, set, "inside")[0]] = {arithmetic.boolean(true)};
     for (int axis = 0; const int component : components_of(expansion, set, "position")) {
       const auto [low, high] = walls_of(axis);
       const Number ends =
@@ -160,17 +173,24 @@ void start_points(Expansion& expansion, World& world) {
     }
   }
   write_fields(expansion, world, stores);
+  mark_all_inside(expansion, world);
 }
 
 void confine_points(Expansion& expansion, const World& start, World& world) {
   for (vvm::SetId set = 1; set <= expansion.sets.size(); ++set) confine_set(expansion, set, start, world);
 }
 
-void require_points_inside(Expansion& expansion, World& world) {
+void confine_placed_points(Expansion& expansion, const World& start, World& world) {
+  confine_points(expansion, start, world);
+  mark_all_inside(expansion, world);
+}
+
+void require_points_inside(Expansion& expansion, World& world, bool probes_too) {
+  constexpr double kRounding = 1e-6;
   Control& control = expansion.control;
   for (vvm::SetId set = 1; set <= expansion.sets.size(); ++set) {
     const PointSet& points = expansion.sets[set - 1];
-    for (int axis = 0; axis < expansion.grid.axes; ++axis) {
+    for (int axis = 0; axis < expansion.grid.axes && (points.has_fields || probes_too); ++axis) {
       if (expansion.grid.periodic[axis]) continue;
       const Number coordinate = points.has_fields
                                     ? held(expansion, world, components_of(expansion, set, "position")[axis])
@@ -179,7 +199,8 @@ void require_points_inside(Expansion& expansion, World& world) {
           points.span, fmt::format("its {} is outside the domain", vvm::kAxisNames[axis]), false);
       control.sites[site].set = set;
       control.obligations.push_back(
-          {expansion.arithmetic.apply(Op::Not, {is_beyond_walls(expansion, axis, coordinate)}), site});
+          {expansion.arithmetic.apply(Op::Not, {is_beyond_walls(expansion, axis, coordinate, kRounding)}),
+           site});
     }
   }
 }

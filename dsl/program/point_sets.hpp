@@ -20,7 +20,10 @@ void set_up_sets(Expansion& expansion, Recipe& recipe);
 void start_points(Expansion& expansion, World& world);
 /// Wraps them, stops them at walls, and undoes all change since `start` to those that had stopped.
 void confine_points(Expansion& expansion, const World& start, World& world);
-/// Has the block fail at a point that lies beyond a wall, where a library's caller may have put it.
-void require_points_inside(Expansion& expansion, World& world);
+/// The same after `initial`, which stops none.
+void confine_placed_points(Expansion& expansion, const World& start, World& world);
+/// Has the block fail at a point that lies beyond a wall by more than rounding. Only a library's caller can
+/// put probes there.
+void require_points_inside(Expansion& expansion, World& world, bool probes_too);
 
 }  // namespace paraiso::dsl

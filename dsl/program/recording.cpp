@@ -123,6 +123,9 @@ void add_output(Expansion& expansion, DerivedFields& fields, const OutputKeys& k
   add_values(fields, values, keys, expansion.grid, output);
   std::vector<vvm::Recording::Output>& outputs = recipe.recording.outputs;
   const auto before = std::ssize(outputs);
+  if (!values.empty() && std::ranges::count(values, vvm::kNoSet, &DerivedFields::Named::set) == 0 &&
+      output.slice != decltype(output.slice){})
+    throw Fault(keys.span, "a 'slice' cuts the grid, but this output has only points", "leave it out");
   if (!output.values.empty()) outputs.push_back(output);
   if (output.format != Format::Npy && output.format != Format::Png)
     add_outputs_of_sets(fields, values, output, recipe);

@@ -14,10 +14,7 @@ using Cell = std::array<int, 3>;
 /// Turns a point's weights along one axis into those of the wanted entries.
 class AxisSpreader {
  public:
-  struct Tap {
-    int entry;
-    double weight;
-  };
+  using Tap = std::pair<int, double>;  ///< An entry and its weight.
 
   AxisSpreader(const DepositGrid& grid, const StencilInfo& stencil, int axis)
       : grid_(grid),
@@ -62,10 +59,10 @@ class AxisSpreader {
           static_cast<double>(weights.of[tap]) * (extra_ == 1 && entry % cells_ == 0 ? 2 : 1);
       if (weight == 0) continue;
       for (const Interval& run : grid_.wanted[axis_]) {
-        if (entry >= run.begin && entry < run.end) taps_.push_back({static_cast<int>(entry), weight});
+        if (entry >= run.begin && entry < run.end) taps_.emplace_back(entry, weight);
       }
       for (const auto& [inside, ghost] : ghosts_) {
-        if (inside == entry) taps_.push_back({static_cast<int>(ghost), weight});
+        if (inside == entry) taps_.emplace_back(ghost, weight);
       }
     }
   }
@@ -102,20 +99,16 @@ SparseLists sort_by_cell(std::span<const Cell> cells, std::vector<int>& order) {
   }
   order.resize(cells.size());
   std::iota(order.begin(), order.end(), 0);
+  if (!cells.empty()) {
+    const auto [low, high] = std::ranges::minmax(cells, {}, [](const Cell& cell) { return cell[0]; });
+    sort_by(
+        Index{high[0]} - low[0] + 1, [&, first = low[0]](int each) { return cells[each][0] - first; }, order);
+  }
   lists.starts = sort_by(
       lists.rows[0].size() * lists.rows[1].size(),
       [&](int each) { return lists.row_of(cells[each][1], cells[each][2]); }, order);
-  std::vector<std::pair<int, int>> row;
-  for (std::size_t number = 0; number + 1 < lists.starts.size(); ++number) {
-    row.clear();
-    for (int place = lists.starts[number]; place < lists.starts[number + 1]; ++place)
-      row.emplace_back(cells[order[place]][0], order[place]);
-    std::ranges::sort(row, {}, &std::pair<int, int>::first);
-    for (const auto& [column, position] : row) {
-      order[lists.columns.size()] = position;
-      lists.columns.push_back(column);
-    }
-  }
+  lists.columns.reserve(order.size());
+  for (const int each : order) lists.columns.push_back(cells[each][0]);
   return lists;
 }
 
@@ -124,14 +117,16 @@ SparseLists spread_over_entries(const DepositGrid& grid, const StencilInfo& sten
   std::array<AxisSpreader, 3> axes = {{{grid, stencil, 0}, {grid, stencil, 1}, {grid, stencil, 2}}};
   std::vector<Cell> entries;
   std::vector<std::pair<int, double>> terms;
+  entries.reserve(spots.size() << grid.axes);
+  terms.reserve(entries.capacity());
   for (int point = 0; point < std::ssize(spots); ++point) {
     const auto& along_x = axes[0].taps_of(spots[point]);
     const auto& along_y = axes[1].taps_of(spots[point]);
-    for (const auto& z : axes[2].taps_of(spots[point])) {
-      for (const auto& y : along_y) {
-        for (const auto& x : along_x) {
-          entries.push_back({x.entry, y.entry, z.entry});
-          terms.emplace_back(point, x.weight * (y.weight * z.weight));
+    for (const auto& [k, z_weight] : axes[2].taps_of(spots[point])) {
+      for (const auto& [j, y_weight] : along_y) {
+        for (const auto& [i, x_weight] : along_x) {
+          entries.push_back({i, j, k});
+          terms.emplace_back(point, x_weight * (y_weight * z_weight));
         }
       }
     }
@@ -141,6 +136,8 @@ SparseLists spread_over_entries(const DepositGrid& grid, const StencilInfo& sten
   std::vector<int> order;
   const SparseLists by_term = sort_by_cell(entries, order);
   SparseLists lists{by_term.rows};
+  lists.sources.reserve(terms.size());
+  lists.weights.reserve(terms.size());
   for (std::size_t row = 0; row + 1 < by_term.starts.size(); ++row) {
     lists.starts.push_back(static_cast<int>(lists.columns.size()));
     for (int term = by_term.starts[row]; term < by_term.starts[row + 1]; ++term) {

@@ -200,7 +200,9 @@ class Author : ExpressionAuthor {
     say("  positive = 1 + noise % 5\n  terrain = noise / 1009");
     if (has_profiles_) say("  strip = sin(index[{}]^2)", strip_axis_);
     if (has_flux_) say("  flux = noise / 1009");
-    if (has_motes_) say("  motes.position = [1.5 * random() - 0.35 for n]\n  motes.load = random()");
+    if (has_motes_)
+      say("  motes.position = [domain[n, 0] + (1 + is_periodic[n]) * random() * (domain[n, 1] - domain[n, "
+          "0]) for n]\n  motes.load = random()");
     for (const Name& name : names_) {
       const std::string mixed = fmt::format("(noise * {}) % 101", dice_.between(2, 99));
       say("  {} = {}{}", name.text, mixed, name.type == 'r' ? " / 50 - 1" : name.type == 'b' ? " < 50" : "");

@@ -110,6 +110,7 @@ def test_points_follow_a_curved_and_stretched_grid(solve, geometry):
         ("points.posts={from: posts.csv}", "row 2 (index 1): x = 3.5 is outside the domain"),
         ("points.posts.positions=[[1, 1], [1, 1], [1, -0.1]]", "row 3 (index 2): y = -0.1 is outside the domain"),
         ("probes={values: [u], from: posts.csv}", "row 2 (index 1): x = 3.5 is outside the domain"),
+        ("output={format: npy, values: [motes], slice: {x: 1}}", "only points"),
         ("probes.at=post", "'posts'"),
         ("step=u = u + motes.age", "sample"),
         ("step=motes.age = posts.index", "two sets of points"),
@@ -122,6 +123,14 @@ def test_a_mistake_is_named(paraiso, setting, complaint):
     (paraiso.folder / "posts.csv").write_text("x,y\n1,1\n3.5,1\n")
     walls = "--set=boundary.all=outflow"
     assert complaint in paraiso("run", paraiso.recipe(DRIFT), walls, "--set", setting, status=2).stderr
+
+
+def test_initial_may_place_a_point_on_a_wall_but_not_beyond(paraiso, backend):
+    words = "run", paraiso.recipe(DRIFT), *backend, "--set=boundary.all=outflow", "--steps=0", "--set=output=", "--set"
+    refused = paraiso(*words, "initial=motes.position = [motes.index / 10, 1]", status=1).stderr
+    assert "index 31" in refused and "its x is outside the domain" in refused
+    paraiso(*words, "initial=motes.position = [3 + 1e-15, 1]", "--save=placed")
+    assert np.load(paraiso.folder / "placed/motes.inside.npy").all()
 
 
 def test_a_library_sets_and_reads_points_and_returns_traces(paraiso):
