@@ -65,7 +65,7 @@ Number is_beyond_walls(Expansion& expansion, int axis, const Number& coordinate,
 
 void mark_all_inside(Expansion& expansion, World& world) {
   Stores stores;
-  for (vvm::SetId set = 1; set <= expansion.sets.size(); ++set)
+  for (vvm::SetId set = 1; set <= vvm::last_set(expansion.sets); ++set)
     stores[components_of(expansion, set, "inside")[0]] = {expansion.arithmetic.boolean(true)};
   write_fields(expansion, world, stores);
 }
@@ -134,7 +134,7 @@ vvm::SetId add_set(Expansion& expansion, Recipe& recipe, PointSet set,
     recipe.problem.tables.push_back(std::make_shared<const vvm::TableData>(std::move(table)));
   }
   recipe.program.sets.push_back(expansion.sets.emplace_back(std::move(set)));
-  return static_cast<vvm::SetId>(expansion.sets.size());
+  return vvm::last_set(expansion.sets);
 }
 
 void set_up_sets(Expansion& expansion, Recipe& recipe) {
@@ -160,7 +160,7 @@ void set_up_sets(Expansion& expansion, Recipe& recipe) {
 void start_points(Expansion& expansion, World& world) {
   Arithmetic& arithmetic = expansion.arithmetic;
   Stores stores;
-  for (vvm::SetId set = 1; set <= expansion.sets.size(); ++set) {
+  for (vvm::SetId set = 1; set <= vvm::last_set(expansion.sets); ++set) {
     for (int axis = 0; const int component : components_of(expansion, set, "position")) {
       const auto [low, high] = walls_of(axis);
       const Number ends =
@@ -177,7 +177,8 @@ void start_points(Expansion& expansion, World& world) {
 }
 
 void confine_points(Expansion& expansion, const World& start, World& world) {
-  for (vvm::SetId set = 1; set <= expansion.sets.size(); ++set) confine_set(expansion, set, start, world);
+  for (vvm::SetId set = 1; set <= vvm::last_set(expansion.sets); ++set)
+    confine_set(expansion, set, start, world);
 }
 
 void confine_placed_points(Expansion& expansion, const World& start, World& world) {
@@ -188,7 +189,7 @@ void confine_placed_points(Expansion& expansion, const World& start, World& worl
 void require_points_inside(Expansion& expansion, World& world, bool probes_too) {
   constexpr double kRounding = 1e-6;
   Control& control = expansion.control;
-  for (vvm::SetId set = 1; set <= expansion.sets.size(); ++set) {
+  for (vvm::SetId set = 1; set <= vvm::last_set(expansion.sets); ++set) {
     const PointSet& points = expansion.sets[set - 1];
     for (int axis = 0; axis < expansion.grid.axes && (points.has_fields || probes_too); ++axis) {
       if (expansion.grid.periodic[axis]) continue;

@@ -92,7 +92,7 @@ void add_values(DerivedFields& fields, std::span<const DerivedFields::Named> val
 /// Where a format has one file for all the values of a frame, each set gets files of its own.
 void add_outputs_of_sets(DerivedFields& fields, std::span<const DerivedFields::Named> values,
                          const vvm::Recording::Output& whole, Recipe& recipe) {
-  for (vvm::SetId set = 1; set <= recipe.program.sets.size(); ++set) {
+  for (vvm::SetId set = 1; set <= vvm::last_set(recipe.program.sets); ++set) {
     if (std::ranges::count(values, set, &DerivedFields::Named::set) == 0) continue;
     vvm::Recording::Output output{
         .format = whole.format == Format::Csv ? Format::Csv : Format::Vtp,

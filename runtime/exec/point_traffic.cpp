@@ -129,21 +129,21 @@ void PointRoutes::trade(std::span<Column> columns) const {
   if (is_idle()) return;
   std::vector<Column> messages;
   std::vector<paraiso_parcel> parcels;
-  const auto post = [&](int rank, bool is_sent, Column message) {
-    Column& kept = messages.emplace_back(std::move(message));
+  const auto post = [&](int rank, bool is_sent, Column contents) {
+    Column& kept = messages.emplace_back(std::move(contents));
     parcels.push_back({rank, is_sent ? 1 : 0, kept.data(), std::ssize(kept) * Index{sizeof(double)}});
   };
   for (const auto& [rank, count] : received_) post(rank, false, Column(count * columns.size()));
   for (const auto& [rank, points] : sent_) {
-    Column message;
+    Column contents;
     for (const Column& column : columns) {
-      for (const int point : points) message.push_back(column[point]);
+      for (const int point : points) contents.push_back(column[point]);
     }
-    post(rank, true, std::move(message));
+    post(rank, true, std::move(contents));
   }
   send_and_receive(*network_, parcels);
-  for (auto message = messages.begin(); const auto& [rank, count] : received_) {
-    for (auto next = message++->begin(); Column & column : columns) {
+  for (auto contents = messages.begin(); const auto& [rank, count] : received_) {
+    for (auto next = contents++->begin(); Column & column : columns) {
       column.insert(column.end(), next, next + count);
       next += count;
     }

@@ -125,8 +125,7 @@ std::optional<Decomposition> coarser_grid(const Decomposition& grid, const Level
   };
   try {
     if ((*cells)[0] * (*cells)[1] * (*cells)[2] > kMostGatheredCells) return fitted(grid.subdomain().rank());
-  } catch (const Refusal&) {
-    // Its parts would be too thin, on all ranks alike.
+  } catch (const Refusal&) {  // NOLINT(bugprone-empty-catch): parts that would be too thin are gathered
   }
   settings.network = nullptr;
   std::fill_n(settings.split, 3, 1);

@@ -190,8 +190,8 @@ class Author : ExpressionAuthor {
         "motes.load = halved(motes.load + random()) + at(curve, motes.index, 1)",
         "level = tanh(grid_sum(motes.load) - grid_min(motes.position[0]) + grid_max(motes.turns) / 9)",
         "tally += histogram(motes.position[0], 0, 1, 3, motes.load)[1] + grid_sum(motes.inside)",
-        "rounds = 0\n  while rounds < 2:\n      rounds += 1\n      motes.turns += 1\n"
-        "      motes.position[0] += sin(sample(f0, motes)) / 9\n      assert motes.turns > 0"};
+        ("rounds = 0\n  while rounds < 2:\n      rounds += 1\n      motes.turns += 1\n"
+         "      motes.position[0] += sin(sample(f0, motes)) / 9\n      assert motes.turns > 0")};
     say("  {}", statements[hashed_choice(statements.size())]);
   }
 

@@ -24,6 +24,11 @@ constexpr bool has_axis(unsigned axes, int axis) { return (axes >> axis & 1) != 
 using SetId = std::uint8_t;
 constexpr SetId kNoSet = 0;
 
+template <class Sets>
+[[nodiscard]] constexpr SetId last_set(const Sets& sets) {
+  return static_cast<SetId>(sets.size());
+}
+
 enum class Type : std::uint8_t { Bool, Int32, Int64, Float32, Float64 };
 
 constexpr bool is_real(Type type) { return type == Type::Float32 || type == Type::Float64; }

@@ -15,7 +15,7 @@ Location point_array(int number) { return {Storage::Points, number}; }
 }  // namespace
 
 PointArrays::PointArrays(const Program& program, Schedule& schedule) : schedule_(schedule) {
-  for (SetId set = 1; set <= program.sets.size(); ++set) {
+  for (SetId set = 1; set <= last_set(program.sets); ++set) {
     add(Kind::Temporary, set, Type::Int32, false);
     for (int each = 0; each < 2 * kMaxAxes; ++each)
       add(Kind::Scratch, set, each < kMaxAxes ? Type::Int32 : program.real, false);

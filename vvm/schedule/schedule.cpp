@@ -292,7 +292,7 @@ class Scheduler {
                  std::vector<Type>& arrays) {
     const Graph& graph = routine.block.graph;
     std::set<SetId> resting;
-    for (SetId set = 1; is_step_ && routine.first_component == 0 && set <= program_.sets.size(); ++set) {
+    for (SetId set = 1; is_step_ && routine.first_component == 0 && set <= last_set(program_.sets); ++set) {
       if (rests_in(program_, routine.block, set)) resting.insert(set);
     }
     Draft draft = cut_into_tasks(
