@@ -135,7 +135,9 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
   const std::string* nearest = nullptr;
   for (const std::string& candidate : candidates) {
     if (candidate == name || candidate.size() > kLongestCompared) continue;
-    if (const std::size_t distance = edit_distance(wanted, folded(candidate)); distance < least) {
+    const bool is_cut_short = name.size() > 2 && candidate.starts_with(name);
+    const std::size_t distance = is_cut_short ? 1 : edit_distance(wanted, folded(candidate));
+    if (distance < least) {
       least = distance;
       nearest = &candidate;
     }

@@ -36,13 +36,13 @@ bool PointTasks::wait() {
 
 void PointTasks::locate(const PointWorkInfo& info, const char* uniforms) {
   Placing& placing = placings_[info.set];
-  if (placing.resting == &info) return;
+  if (placing.rests && info.rests) return;
   const bool sorts = info.rests || placing.until_sort-- == 0;
   if (!sorts && grid_.settings().network == nullptr) return;
   run_work(info, uniforms);
   if (!wait()) return forget_places();
   sets_.relocate(info.set, sorts);
-  placing = {info.rests ? &info : nullptr, sorts ? kStagesBetweenSorts : placing.until_sort};
+  placing = {info.rests, sorts ? kStagesBetweenSorts : placing.until_sort};
   std::erase_if(spreadings_, [&](const auto& each) { return each.first->set == info.set; });
 }
 

@@ -18,7 +18,7 @@ class PointTasks {
 
  private:
   struct Placing {
-    const PointWorkInfo* resting = nullptr;  ///< By which its points have been sorted.
+    bool rests = false;  ///< Sorted where the step and the probes both find them.
     int until_sort = 0;
   };
 

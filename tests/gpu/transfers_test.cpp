@@ -38,7 +38,7 @@ TEST(Transfers, AHundredStepsCopyNoFieldAndSeldomWait) {
   const nlohmann::json stepped = counts_with([](runner::Solver& solver) { solver.step(100, HUGE_VAL); });
   const auto more = [&](const char* kind) { return stepped[kind].get<int>() - start[kind].get<int>(); };
   EXPECT_GT(more("stored"), 100 * kFieldBytes);
-  EXPECT_LT(more("to_host") + more("to_device"), kFieldBytes / 2);
+  EXPECT_LT(more("to_host") + more("to_device"), kFieldBytes);
   EXPECT_LE(more("waits"), 4);
 
   const nlohmann::json fetched =

@@ -182,6 +182,7 @@ class Scheduler {
     schedule_.time_step_stands_apart = rotated.time_step_stands_apart;
     for (int id = 0; id < kBlockCount; ++id) {
       is_step_ = id == static_cast<int>(BlockId::Step);
+      is_probes_ = id == static_cast<int>(BlockId::Probes);
       groups_.clear();
       runs_often_ = is_step_ || (id == static_cast<int>(BlockId::TimeStep) && rotated.time_step_stands_apart);
       schedule_.routines.push_back(
@@ -292,13 +293,15 @@ class Scheduler {
                  std::vector<Type>& arrays) {
     const Graph& graph = routine.block.graph;
     std::set<SetId> resting;
-    for (SetId set = 1; is_step_ && routine.first_component == 0 && set <= last_set(program_.sets); ++set) {
-      if (rests_in(program_, routine.block, set)) resting.insert(set);
+    for (SetId set = 1; routine.first_component == 0 && set <= last_set(program_.sets); ++set) {
+      if (is_step_ ? rests_in(program_, routine.block, set)
+                   : is_probes_ && rests_in(program_, with_probes(program_), set))
+        resting.insert(set);
     }
     Draft draft = cut_into_tasks(
         routine, plan, program_.axes,
         {routine, program_.axes, runs_often_ || routine.first_component > 0, schedule_.profiles},
-        {routine, point_arrays_, resting, !plan.on_gpu()},
+        {routine, point_arrays_, resting, is_step_ && !plan.on_gpu()},
         {[&](const Node& repeat, std::vector<Type>& own) {
            return loop_routine(static_cast<int>(repeat.payload), plan, own);
          },
@@ -336,6 +339,7 @@ class Scheduler {
   // Of the block in hand.
   std::set<std::string> groups_;
   bool is_step_ = false;
+  bool is_probes_ = false;
   bool runs_often_ = false;
 };
 

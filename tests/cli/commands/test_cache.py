@@ -99,7 +99,7 @@ def test_the_limit_removes_the_code_that_was_used_longest_ago(cold):
     code = [entry(cache / "code", str(hours), "so", hours) for hours in (1, 2, 3, 4)]
     plan = entry(cache / "plans", "a", "json", 99)
     peak(cold)
-    limit = sum(path.stat().st_size for path in cache.glob("*/*")) - 1.5e6
+    limit = sum(path.stat().st_size for path in cache.glob("*/*")) + used.stat().st_size - 1.5e6
     assert peak(cold, start=3, PARAISO_CACHE_LIMIT=f"{limit / 1e6}MB") == 3
     assert [path.exists() for path in (used, plan, *code)] == [True] * 4 + [False] * 2
     assert "500MB" in cold("cache", status=2, PARAISO_CACHE_LIMIT="lots").stderr
