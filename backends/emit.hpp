@@ -22,4 +22,8 @@ using Units = std::vector<std::string>;
 /// It holds nothing that is chosen at run time, and of the plan only its code_knobs().
 [[nodiscard]] std::string emit_cuda(const vvm::Program& program, const vvm::Plan& plan);
 
+constexpr const char* kExternTable = "paraiso_externs";
+/// A source that exports the entries of Problem::externs under that name.
+[[nodiscard]] std::string emit_extern_table(const vvm::Program& program);
+
 }  // namespace paraiso::backends

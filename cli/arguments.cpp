@@ -58,8 +58,13 @@ std::int64_t count_in(const std::string& name, const std::string& given, std::in
 }
 
 std::vector<std::string> items_in(const std::string& list) {
-  std::vector<std::string> items;
-  return boost::split(items, list, boost::is_any_of(","));
+  std::vector<std::string> items(1);
+  for (int depth = 0; const char letter : list) {
+    depth += letter == '[' || letter == '(' ? 1 : letter == ']' || letter == ')' ? -1 : 0;
+    letter == ',' && depth == 0 ? void(items.emplace_back()) : items.back().push_back(letter);
+  }
+  for (std::string& item : items) boost::trim(item);
+  return items;
 }
 
 std::optional<std::int64_t> Arguments::count(const std::string& name, std::int64_t least,

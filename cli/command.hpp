@@ -51,8 +51,8 @@ struct Command {
   bool runs_on_all_ranks = false;  ///< If not, under `mpirun` the others do nothing.
 };
 
-extern const Command kCheck, kRun, kTest, kTune, kCompare, kReport, kGenerate, kShow, kList, kNew, kCache,
-    kExamine;
+extern const Command kCheck, kRun, kTest, kSweep, kTune, kCompare, kReport, kGenerate, kShow, kList, kNew,
+    kSchema, kCache, kExamine, kPrepare;
 
 /// An option that takes one value, shown in the help as `name`.
 [[nodiscard]] po::typed_value<std::string>* value(const std::string& name);
@@ -62,7 +62,7 @@ extern const Command kCheck, kRun, kTest, kTune, kCompare, kReport, kGenerate, k
 [[nodiscard]] std::int64_t count_in(const std::string& name, const std::string& given, std::int64_t least,
                                     std::int64_t most);
 
-/// `a,b,c`
+/// `a,b,c`. A comma within brackets parts nothing.
 [[nodiscard]] std::vector<std::string> items_in(const std::string& list);
 
 /// Tells the other ranks of the exception that is being handled, and prints it.
@@ -78,6 +78,12 @@ void declare_recipe_options(po::options_description& options);
 
 /// Reads one of those that a command may vary: backend, threads, ranks or cells. False for any other name.
 bool set_variable_option(driver::Options& options, const std::string& name, const std::string& text);
+
+using Vary = std::function<void(driver::Options&, const std::string& name, const std::string& value)>;
+/// Of all that `--vary` lists. The last name changes fastest.
+[[nodiscard]] std::vector<driver::Variant> combinations(const Arguments& arguments,
+                                                        const driver::Options& common, std::size_t most,
+                                                        const Vary& vary);
 
 /// It writes to standard error, with a progress bar for each long job.
 [[nodiscard]] driver::Listener& terminal();

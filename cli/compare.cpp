@@ -1,7 +1,3 @@
-#include <fmt/format.h>
-
-#include <set>
-
 #include "cli/command.hpp"
 
 namespace paraiso::cli {
@@ -25,22 +21,11 @@ void declare_compare_options(po::options_description& options) {
 }
 
 std::vector<driver::Variant> variants_of(const Arguments& arguments) {
-  std::vector<driver::Variant> all = {{.options = recipe_options(arguments)}};
-  std::set<std::string> given;
-  for (const auto& knob : all[0].options.knobs) given.insert(knob.first);
-  for (const auto& [name, list] : arguments.assignments("vary")) {
-    if (!given.insert(name).second || arguments.has(name))
-      throw InputError(fmt::format("'{}' is varied, so it cannot be given again", name));
-    for (const driver::Variant& start : std::exchange(all, {})) {
-      for (const std::string& item : items_in(list)) {
-        driver::Variant& variant = all.emplace_back(start);
-        variant.varied.emplace_back(name, item);
-        if (!set_variable_option(variant.options, name, item)) variant.options.knobs.emplace_back(name, item);
-      }
-    }
-    if (all.size() > kMostRows)
-      throw InputError(fmt::format("compare takes at most {} combinations; 'tune' searches more", kMostRows));
-  }
+  std::vector<driver::Variant> all =
+      combinations(arguments, recipe_options(arguments), kMostRows,
+                   [](driver::Options& options, const std::string& name, const std::string& value) {
+                     if (!set_variable_option(options, name, value)) options.knobs.emplace_back(name, value);
+                   });
   if (all[0].varied.empty()) throw InputError("compare needs something to vary, as in --vary layout=soa,aos");
   for (auto& [varied, options] : all) {
     if (arguments.has("backend") || options.backend != "reference") continue;

@@ -11,8 +11,8 @@
 namespace paraiso::cli {
 namespace {
 
-constexpr std::array kCommands = {&kCheck,    &kRun,  &kTest, &kTune, &kCompare, &kReport,
-                                  &kGenerate, &kShow, &kList, &kNew,  &kCache};
+constexpr std::array kCommands = {&kCheck,    &kRun,  &kTest, &kSweep, &kTune,   &kCompare, &kReport,
+                                  &kGenerate, &kShow, &kList, &kNew,   &kSchema, &kCache};
 constexpr int kHelpWidth = 100;
 
 [[noreturn]] void refuse_unknown(std::string_view kind, const std::string& word,
@@ -34,6 +34,7 @@ std::string overview() {
 
 const Command& find_command(const std::string& name) {
   if (name == kExamine.name) return kExamine;
+  if (name == kPrepare.name) return kPrepare;
   std::vector<std::string> names;
   for (const Command* command : kCommands) {
     if (command->name == name) return *command;

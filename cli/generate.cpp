@@ -1,3 +1,4 @@
+// `generate`, and the hidden command `prepare`, which the Python package runs.
 #include <fmt/format.h>
 
 #include "cli/command.hpp"
@@ -30,7 +31,25 @@ int generate(const Arguments& arguments) {
   return 0;
 }
 
+void declare_prepare_options(po::options_description& options) {
+  options.add_options()("out", value("FILE"), "where its catalogue goes");
+  declare_recipe_options(options);
+}
+
+int prepare(const Arguments& arguments) {
+  if (!arguments.has("out")) throw InputError("prepare needs --out");
+  arguments.answer(driver::prepare(recipe_options(arguments)), "");
+  return 0;
+}
+
 }  // namespace
+
+const Command kPrepare = {"prepare",
+                          "RECIPE",
+                          "Compiles a solver for the Python package to load.",
+                          "blast --out catalogue --json",
+                          declare_prepare_options,
+                          prepare};
 
 const Command kGenerate = {"generate",
                            "RECIPE",

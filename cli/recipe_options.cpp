@@ -1,4 +1,9 @@
 // The options that all commands on a recipe share.
+#include <fmt/format.h>
+
+#include <iostream>
+#include <set>
+
 #include "base/figures.hpp"
 #include "cli/command.hpp"
 
@@ -8,6 +13,7 @@ void declare_recipe_options(po::options_description& options) {
   // clang-format off
   options.add_options()
       ("set", values("NAME=VALUE"), "change a parameter, a constant or a dotted key such as precision")
+      ("link", values("FILE.c"), "the code of the recipe's extern functions")
       ("cells", value("64x48"), "replace the grid's cell counts")
       ("steps", value("N"), "stop after N steps, in place of the recipe's stopping rule")
       ("until", value("T"), "stop at time T, in place of the recipe's stopping rule")
@@ -50,11 +56,44 @@ driver::Options recipe_options(const Arguments& arguments, bool has_lists) {
                           .out = arguments.text("out"),
                           .command = arguments.words,
                           .listener = &terminal()};
+  if (arguments.has("link")) {
+    for (const std::string& file : arguments.options["link"].as<std::vector<std::string>>())
+      options.linked.emplace_back(file);
+  }
+  if (options.recipe == "-") {
+    if (arguments.has("ranks") && arguments.words[0] != kPrepare.name)
+      throw InputError("ranks need the recipe in a file");
+    options.recipe = "recipe";
+    options.text.emplace(std::istreambuf_iterator<char>(std::cin), std::istreambuf_iterator<char>());
+  }
   for (const std::string name : {"backend", "threads", "ranks", "cells"}) {
     if (has_lists && (name == "backend" || name == "ranks")) continue;
     if (const auto text = arguments.text(name)) set_variable_option(options, name, *text);
   }
   return options;
+}
+
+std::vector<driver::Variant> combinations(const Arguments& arguments, const driver::Options& common,
+                                          std::size_t most, const Vary& vary) {
+  std::vector<driver::Variant> all = {{.options = common}};
+  std::set<std::string> given;
+  for (const auto* some : {&common.knobs, &common.settings}) {
+    for (const auto& each : *some) given.insert(each.first);
+  }
+  for (const auto& [name, list] : arguments.assignments("vary")) {
+    if (!given.insert(name).second || arguments.has(name))
+      throw InputError(fmt::format("'{}' is varied, so it cannot be given again", name));
+    for (const driver::Variant& start : std::exchange(all, {})) {
+      for (const std::string& item : items_in(list)) {
+        driver::Variant& variant = all.emplace_back(start);
+        variant.varied.emplace_back(name, item);
+        vary(variant.options, name, item);
+      }
+      if (all.size() > most)
+        throw InputError(fmt::format("{} takes at most {} combinations", arguments.words[0], most));
+    }
+  }
+  return all;
 }
 
 }  // namespace paraiso::cli

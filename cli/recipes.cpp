@@ -29,7 +29,19 @@ int start_recipe(const Arguments& arguments) {
   return 0;
 }
 
+int print_schema(const Arguments&) {
+  fmt::print("{}", driver::recipe_schema());
+  return 0;
+}
+
 }  // namespace
+
+const Command kSchema = {"schema",
+                         "",
+                         "Prints the JSON schema of recipes, for editors.",
+                         "> recipe.schema.json",
+                         [](po::options_description&) {},
+                         print_schema};
 
 const Command kList = {
     "list", "", "Lists the shipped recipes and modules.", "--json", [](po::options_description&) {}, list};

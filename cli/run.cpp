@@ -18,6 +18,7 @@ void declare_simulation_options(po::options_description& options) {
   options.add_options()
       ("out", value("DIR"), "where outputs, logs and checkpoints go; default NAME.out")
       ("save", value("DIR"), "write every field at the end as DIR/FIELD.npy")
+      ("start-from", value("PATH"), "start from a checkpoint, or a folder's newest, on this or another grid")
       ("restart", "go on from the newest good checkpoint in the output folder")
       ("accept-changes", "with --restart, go on even if the recipe or its data have changed");
   // clang-format on
@@ -38,6 +39,7 @@ driver::RunOptions run_options(const Arguments& arguments) {
     throw InputError("--port and --paused need --view");
   driver::RunOptions options{arguments.text("save"), arguments.has("restart"),
                              arguments.has("accept-changes")};
+  options.start_from = arguments.text("start-from");
   if (arguments.has("view")) options.view = {arguments.count("port", 0, UINT16_MAX), arguments.has("paused")};
   return options;
 }

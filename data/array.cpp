@@ -11,8 +11,10 @@
 #include <system_error>
 
 #include "base/errors.hpp"
+#include "data/hdf5/arrays.hpp"
 #include "data/images/image.hpp"
 #include "data/npy.hpp"
+#include "data/sources.hpp"
 #include "data/text/table.hpp"
 #include "data/text/text.hpp"
 
@@ -30,6 +32,12 @@ constexpr Format kFormats[] = {{".npy", parse_npy}, {".png", parse_png}, {".pgm"
 const Format* format_of(const std::filesystem::path& path) {
   const auto* format = std::ranges::find(kFormats, lower_case(path.extension().string()), &Format::extension);
   return format == std::end(kFormats) ? nullptr : format;
+}
+
+bool is_hdf5(const std::filesystem::path& source) {
+  constexpr std::string_view kExtensions[] = {".h5", ".hdf5", ".hdf", ".he5", ".nc", ".nc4", ".vtkhdf"};
+  return file_of(source) != source ||
+         std::ranges::count(kExtensions, lower_case(source.extension().string())) > 0;
 }
 
 Array parse_file(const std::filesystem::path& path, const std::function<Array(const Bytes&)>& parse) {
@@ -52,18 +60,19 @@ Array parse_file(const std::filesystem::path& path, const std::function<Array(co
 }  // namespace
 
 Array read_array(const std::filesystem::path& path, const Selection& selection) {
+  if (is_hdf5(path)) return read_hdf5(file_of(path), path_within(path), selection);
   const Format* format = format_of(path);
   const auto parse = format != nullptr ? format->parse : parse_table;
   return parse_file(path, [&](const Bytes& bytes) { return parse(bytes, path.string(), selection); });
 }
 
 bool is_read_in_parts(const std::filesystem::path& path) {
-  return format_of(path) != nullptr && format_of(path)->parse == parse_npy;
+  return is_hdf5(path) || (format_of(path) != nullptr && format_of(path)->parse == parse_npy);
 }
 
 Array read_points(const std::filesystem::path& path, int axes) {
   const auto parse_text = [&](const Bytes& bytes) { return parse_points(bytes, path.string(), axes); };
-  Array array = format_of(path) != nullptr ? read_array(path) : parse_file(path, parse_text);
+  Array array = is_hdf5(path) || format_of(path) != nullptr ? read_array(path) : parse_file(path, parse_text);
   if (array.shape.size() == 1) array.shape.push_back(1);
   if (array.shape.size() != 2 || array.is_complex || array.values.empty() || array.shape[1] < axes) {
     throw InputError(

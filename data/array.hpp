@@ -17,6 +17,7 @@ struct Selection {
   std::vector<std::int64_t> end;
   std::vector<std::int64_t> row_shape;
   std::optional<std::int64_t> rows;  ///< How many a text file should have, which tells a heading from a row.
+  bool is_complex = false;           ///< Whether the field is.
 
   [[nodiscard]] bool keeps(std::size_t subscript, std::int64_t value) const {
     return subscript >= begin.size() || (value >= begin[subscript] && value < end[subscript]);
@@ -47,8 +48,8 @@ inline std::size_t transposed(std::size_t position, const std::vector<std::int64
   return result;
 }
 
-/// Reads a file in the format that its extension names, or else as text. It never holds much more than it
-/// keeps. Throws InputError, naming the file and the cause.
+/// Reads a source (`sources.hpp`) in the format that its extension names, or else as text. It never holds
+/// much more than it keeps. Throws InputError, naming the file and the cause.
 [[nodiscard]] Array read_array(const std::filesystem::path& path, const Selection& selection = {});
 
 /// Whether that costs only in proportion to the selection.

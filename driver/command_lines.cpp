@@ -24,6 +24,8 @@ std::string shell_text(const std::vector<std::string>& words) {
 std::vector<std::string> problem_words(const Options& options) {
   std::vector<std::string> words;
   for (const auto& [name, text] : options.settings) words.insert(words.end(), {"--set", name + "=" + text});
+  for (const std::filesystem::path& file : options.linked)
+    words.insert(words.end(), {"--link", file.string().starts_with('-') ? "." / file : file});
   if (options.cells) words.insert(words.end(), {"--cells", fmt::to_string(fmt::join(*options.cells, "x"))});
   if (options.steps) words.insert(words.end(), {"--steps", fmt::to_string(*options.steps)});
   if (options.until) words.insert(words.end(), {"--until", fmt::to_string(*options.until)});

@@ -36,7 +36,10 @@ struct Generated {
 [[nodiscard]] Generated generate(const Options& options, const std::optional<std::string>& name,
                                  bool wants_mpi);
 
-// Under mpirun, all ranks call the next five. `tune`, `estimate` and `compare` answer only the leader.
+/// For the Python package: compiles a solver, and writes its catalogue in the file `options.out`.
+[[nodiscard]] Json prepare(const Options& options);
+
+// Under mpirun, all ranks call the next six. `tune`, `estimate` and `compare` answer only the leader.
 
 struct Ran {
   Json json;
@@ -52,6 +55,10 @@ struct Ran {
 
 /// The same, with a `status` and the `expectations`. It makes an output folder only if asked to.
 [[nodiscard]] Json test(const Options& options, const RunOptions& run_options);
+
+/// Runs each variant in a subfolder, and lists them in sweep.csv. One that fails does not stop the others.
+[[nodiscard]] Json sweep(const Options& common, const std::vector<Variant>& variants,
+                         const RunOptions& run_options);
 
 struct Tuned {
   Json json;   ///< Also in trials.json.
@@ -87,6 +94,8 @@ struct Estimated {
 void serve_trials(const Options& options, double memory_share);
 
 [[nodiscard]] Json list_recipes();
+/// As JSON, for editors.
+[[nodiscard]] std::string recipe_schema();
 [[nodiscard]] Json start_recipe(std::filesystem::path file, const std::optional<std::string>& example,
                                 Listener& listener);
 

@@ -15,6 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using Caller = dsl::Overrides::Caller;
 using Files = std::map<std::string, std::string>;
 
 /// More starting values than this would take a compiler minutes.
@@ -30,15 +31,15 @@ std::string chosen_name(const Setup& setup, const std::optional<std::string>& gi
   return name;
 }
 
-std::vector<toolchain::Package::Start> starts_of(const Setup& setup) {
+std::vector<toolchain::Package::Start> starts_of(const Setup& setup, std::size_t most_values) {
   std::vector<toolchain::Package::Start> starts;
-  const bool may_fit = std::cmp_less_equal(setup.problem().cell_count(), kMostCarriedValues);
+  const bool may_fit = std::cmp_less_equal(setup.problem().cell_count(), most_values);
   for (runner::StartingValues& each : runner::read_starting_values(
            setup.program(), setup.problem(), {{}, may_fit ? setup.problem().cells : vvm::Extents{}})) {
     const vvm::Field& field = setup.program().fields[each.field];
     runner::Shape shape = runner::file_shape(setup.program(), setup.problem(), field);
     if (field.is_complex) shape.push_back(2);
-    if (each.array.values.size() > kMostCarriedValues ||
+    if (each.array.values.size() > most_values ||
         (!may_fit && runner::first_of(setup.program(), field).has_array())) {
       setup.listener().warn(fmt::format(
           "the file of '{}' is too large to go in the library, so callers must set that field", field.name));
@@ -88,7 +89,7 @@ Generated generate(const Options& options, const std::optional<std::string>& nam
   if (!options.out) throw InputError("generate needs a folder for the library: add --out DIR");
   if (options.steps || options.until)
     throw InputError("--steps and --until cannot apply: a library's caller says when to stop");
-  const Setup setup(options, {.makes_library = true});
+  const Setup setup(options, {.caller = Caller::Library});
   const vvm::Program& program = setup.program();
   if (setup.interprets()) throw InputError("the reference back end interprets the graph, and has no library");
   if (program.fields.empty()) throw InputError("there is nothing to generate: the recipe has no fields");
@@ -98,7 +99,7 @@ Generated generate(const Options& options, const std::optional<std::string>& nam
   const ChosenPlan chosen = setup.choose_plan();
   toolchain::Package package{chosen_name(setup, name), program,     setup.problem(),
                              setup.recording(),        chosen.plan, origin_text(chosen, setup),
-                             setup.workload().threads, wants_mpi,   starts_of(setup)};
+                             setup.workload().threads, wants_mpi,   starts_of(setup, kMostCarriedValues)};
   if (setup.target().is_gpu()) {
     // The knobs were for the GPU, and the processor gets a plan of its own.
     Options plain = options;
@@ -106,14 +107,14 @@ Generated generate(const Options& options, const std::optional<std::string>& nam
     plain.gpu.reset();
     plain.plan_file.reset();
     plain.knobs.clear();
-    const Setup processor(plain, {.makes_library = true, .warns = false});
+    const Setup processor(plain, {.caller = Caller::Library, .warns = false});
     const ChosenPlan own = processor.choose_plan();
     package.gpu = {setup.target(), std::exchange(package.plan, own.plan),
                    std::exchange(package.plan_origin, origin_text(own, processor))};
     package.threads = processor.workload().threads;
   }
   Files files = files_of(package);
-  files["recipe.yaml"] = base::contents(setup.file());
+  files["recipe.yaml"] = setup.as_written().text;
   write_files(*options.out, files);
 
   return {{{"name", package.name},
@@ -123,6 +124,33 @@ Generated generate(const Options& options, const std::optional<std::string>& nam
            {"plan", tuner::to_json(chosen.plan, program.axes)},
            {"plan_origin", chosen.origin}},
           setup.caption(chosen.plan)};
+}
+
+Json prepare(const Options& options) {
+  const Setup setup(options, {.runs = true, .follows_tuning = true, .caller = Caller::Python});
+  if (setup.interprets())
+    throw InputError("the reference back end interprets the graph, and has no code to load");
+  const vvm::Program& program = setup.program();
+  const ChosenPlan chosen = setup.choose_plan();
+  base::publish(options.out.value(),
+                toolchain::catalogue_of({"", program, setup.problem(), setup.recording(), chosen.plan, "",
+                                         setup.workload().threads, false, starts_of(setup, SIZE_MAX)}));
+  const auto names_of = [](const auto& items) {
+    Json names = Json::array();
+    for (const auto& item : items) names.push_back(item.name);
+    return names;
+  };
+  return {{"code", setup.build(chosen.plan).string()},
+          {"axes", program.axes},
+          {"fields", names_of(program.fields)},
+          {"parameters", names_of(program.parameters)},
+          {"constants", setup.as_written().constants},
+          {"diagnostics", names_of(program.diagnostics)},
+          {"tables", names_of(program.tables)},
+          {"backend", setup.target().name()},
+          {"threads", setup.workload().threads},
+          {"plan", tuner::to_json(chosen.plan, program.axes)},
+          {"plan_origin", chosen.origin}};
 }
 
 }  // namespace paraiso::driver

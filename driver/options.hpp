@@ -42,8 +42,10 @@ using Assignments = std::vector<std::pair<std::string, std::string>>;
 
 /// A recipe, and who is to work on it. Messages call these by their names on the command line.
 struct Options {
-  std::string recipe;    ///< A path, or the name of a shipped recipe.
-  Assignments settings;  ///< `--set`
+  std::string recipe;                         ///< A path, or the name of a shipped recipe.
+  std::optional<std::string> text;            ///< If given, it stands for that file.
+  std::vector<std::filesystem::path> linked;  ///< `--link`
+  Assignments settings;                       ///< `--set`
   std::optional<std::vector<std::int64_t>> cells;
   std::optional<std::int64_t> steps;
   std::optional<double> until;
@@ -71,9 +73,12 @@ struct RunOptions {
   bool accepts_changes = false;
   std::optional<View> view;
   std::string subfolder;  ///< Of `out` and of `save`, if they are given.
+  std::optional<std::filesystem::path> start_from;
+  /// If the folder has this very run, it goes on from there, or does nothing if that has finished.
+  bool repeats_nothing = false;
 };
 
-/// One row of a comparison.
+/// One row of a comparison or a sweep.
 struct Variant {
   Assignments varied;  ///< What sets it apart, for the tables.
   Options options;

@@ -13,6 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kSchemaFile = ".paraiso.schema.json";
+
 fs::path shipped_recipes() {
   std::error_code ignored;
   fs::path installed = (fs::read_symlink("/proc/self/exe", ignored).parent_path() / PARAISO_INSTALLED_RECIPES)
@@ -85,6 +87,12 @@ Json list_recipes() {
           {"modules", descriptions(base::files_under(shipped_modules(), ".yaml"))}};
 }
 
+std::string recipe_schema() {
+  std::vector<std::string> modules;
+  for (const auto& each : base::files_under(shipped_modules(), ".yaml")) modules.push_back(each.first);
+  return dsl::json_schema(modules);
+}
+
 Json start_recipe(fs::path file, const std::optional<std::string>& example, Listener& listener) {
   if (!file.has_filename()) throw InputError(fmt::format("'{}' is not a name for a recipe", file.string()));
   if (file.extension() != ".yaml" && file.extension() != ".yml") file += ".yaml";
@@ -93,8 +101,13 @@ Json start_recipe(fs::path file, const std::optional<std::string>& example, List
     throw InputError(fmt::format("{} exists already; choose another name", file.string()));
   const std::string text = base::contents(from);
   copy_named_files(text, fs::absolute(from).parent_path(), fs::absolute(file).parent_path(), listener);
-  base::publish(file, text);
-  return {{"file", file.string()}, {"from", from.stem().string()}};
+  const fs::path schema = file.parent_path() / kSchemaFile;
+  base::publish(schema, recipe_schema());
+  const std::string naming = fmt::format("# yaml-language-server: $schema={}\n", kSchemaFile);
+  // A byte-order mark must stay at the very start.
+  const bool has_place = !text.starts_with("\xEF") && !text.starts_with(naming);
+  base::publish(file, has_place ? naming + text : text);
+  return {{"file", file.string()}, {"from", from.stem().string()}, {"schema", schema.string()}};
 }
 
 }  // namespace paraiso::driver

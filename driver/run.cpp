@@ -12,6 +12,7 @@
 #include "runner/fields.hpp"
 #include "runner/output/recorder.hpp"
 #include "runner/output/writers/formats.hpp"
+#include "runner/start/earlier_run.hpp"
 #include "tuner/store/trials_file.hpp"
 
 namespace paraiso::driver {
@@ -101,6 +102,25 @@ Json diagnostics_of(runner::Solver& solver) {
   return diagnostics;
 }
 
+/// Of a finished run, from its record.
+Json summary_in(const runner::Json& record, const vvm::Program& program) {
+  Json summary = {{"steps", record.at("steps")},
+                  {"time", record.at("time")},
+                  {"diagnostics", Json::object()},
+                  {"skipped", true}};
+  for (const vvm::Reading& reading : program.diagnostics)
+    summary["diagnostics"][reading.name] = record["diagnostics"].at(reading.name);
+  return summary;
+}
+
+Purpose purpose_of(const RunOptions& options) {
+  using enum dsl::Overrides::Caller;
+  return {.runs = true,
+          .follows_tuning = true,
+          .caller = options.start_from ? RunFromAnother : Run,
+          .warns = !options.repeats_nothing};
+}
+
 struct Simulation {
   std::unique_ptr<runner::Solver> solver;
   vvm::Plan plan;
@@ -129,8 +149,13 @@ Simulation simulate(const Setup& setup, const RunOptions& options, bool is_test)
   try {
     if (!options.restarts || !recorder->resume()) {
       std::ranges::copy(doubts_about(*solver, start), std::back_inserter(doubts));
-      initialize(*solver, start);
-      if (recorder) recorder->begin();
+      runner::Json source;
+      if (options.start_from)
+        source = start_from(*options.start_from, *solver, start, setup.listener().notifier());
+      if (!options.start_from) initialize(*solver, start);
+      const runner::Json same = options.repeats_nothing ? recorder->same_run(source) : runner::Json();
+      if (same.contains("diagnostics")) return {nullptr, chosen.plan, summary_in(same, program)};
+      if (recorder && (same.is_null() || !recorder->resume())) recorder->begin(source);
     }
     start.clear();
     end = run_with_progress(*solver, recorder ? &*recorder : nullptr, view.get(), setup.listener());
@@ -181,7 +206,7 @@ Json check_expectations(runner::Solver& solver, Listener& listener) {
 }  // namespace
 
 Ran run(const Options& options, const RunOptions& run_options) {
-  const Setup setup(options, {.runs = true, .follows_tuning = true}, runner::world());
+  const Setup setup(options, purpose_of(run_options), runner::world());
   const Simulation simulation = simulate(setup, run_options, false);
   const vvm::Recording& recording = setup.recording();
   Ran ran{.json = simulation.summary,
@@ -197,7 +222,7 @@ Ran run(const Options& options, const RunOptions& run_options) {
 }
 
 Json test(const Options& options, const RunOptions& run_options) {
-  const Setup setup(options, {.runs = true, .follows_tuning = true}, runner::world());
+  const Setup setup(options, purpose_of(run_options), runner::world());
   Simulation simulation = simulate(setup, run_options, true);
   const Json checked = check_expectations(*simulation.solver, setup.listener());
   const bool all_hold =

@@ -102,11 +102,12 @@ Setup::Setup(Options options, const Purpose& purpose, runner::Communicator& comm
       pinned_(pinned_knobs(options_)),
       target_{asked_backend(options_, pinned_).value_or(Backend::OpenMp)},
       threads_(chosen_threads(options_, comm)),
-      file_(find_recipe(options_.recipe)),
-      recipe_(dsl::load_recipe(
-          file_, shipped_modules(),
-          {options_.settings, options_.cells, options_.steps, options_.until, purpose.makes_library})),
-      program_(simplify(recipe_.program)) {
+      file_(options_.text ? fs::path(options_.recipe) : find_recipe(options_.recipe)),
+      recipe_(dsl::load_recipe(file_, shipped_modules(),
+                               {options_.settings, options_.cells, options_.steps, options_.until,
+                                purpose.caller, options_.text})) {
+  link_externs(options_, purpose.runs || target_.is_gpu(), comm, recipe_);
+  program_ = simplify(recipe_.program);
   Listener& warned = purpose.warns ? listener() : silence();
   for (const std::string& warning : recipe_.warnings)
     warned.say(warning.substr(0, warning.find_last_not_of('\n') + 1));
@@ -186,12 +187,17 @@ vvm::Plan Setup::untuned_plan() const {
       comm_.decide([&] { return tuner::to_json(default_plan(workload(), pinned_), vvm::kMaxAxes).dump(); })));
 }
 
+fs::path Setup::build(const vvm::Plan& plan) const {
+  if (!comm_.leads()) return {};
+  require_memory(plan);
+  fs::path library = toolchain::Compiler(target_).build(target_.info().units(program(), plan));
+  warn_of_cache();
+  return library;
+}
+
 std::unique_ptr<runner::Solver> Setup::make_solver(const vvm::Plan& plan) const {
   if (interprets()) return runner::make_reference_solver(program(), problem());
-  if (comm_.leads()) require_memory(plan);
-  const fs::path library =
-      comm_.leads() ? toolchain::Compiler(target_).build(target_.info().units(program(), plan)) : "";
-  warn_of_cache();
+  const fs::path library = build(plan);
 #ifdef __GLIBC__
   malloc_trim(0);  // what planning has freed would otherwise stay beside the arrays
 #endif

@@ -19,7 +19,7 @@ namespace paraiso::driver {
 struct Purpose {
   bool runs = false;            ///< If so, CUDA needs a GPU on this machine.
   bool follows_tuning = false;  ///< It takes a GPU unasked, if `tune` found that faster.
-  bool makes_library = false;
+  dsl::Overrides::Caller caller = dsl::Overrides::Caller::Run;
   bool warns = true;  ///< Not if the same recipe has been set up before.
 };
 
@@ -58,6 +58,8 @@ class Setup {
   [[nodiscard]] ChosenPlan choose_plan() const;
   /// The cost model's choice, given the pinned knobs. Throws InputError if those cannot apply.
   [[nodiscard]] vvm::Plan untuned_plan() const;
+  /// Compiles it, if the cache lacks it. Only the leader does.
+  [[nodiscard]] std::filesystem::path build(const vvm::Plan& plan) const;
   [[nodiscard]] std::unique_ptr<runner::Solver> make_solver(const vvm::Plan& plan) const;
 
   /// Of each rank.
@@ -99,6 +101,9 @@ class Setup {
 [[nodiscard]] std::map<std::string, std::filesystem::path> examples();
 /// `recipe` is a path or the name of a shipped recipe.
 [[nodiscard]] std::filesystem::path find_recipe(const std::string& recipe);
+
+/// Reads the files of `--link` into the recipe. Without any, it throws if the code is `needed`.
+void link_externs(const Options& options, bool is_needed, runner::Communicator& comm, dsl::Recipe& recipe);
 
 /// The options that define the problem.
 [[nodiscard]] std::vector<std::string> problem_words(const Options& options);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "data/sources.hpp"
 #include "dsl/builtins/builtins.hpp"
 #include "dsl/program/parts.hpp"
 #include "dsl/program/point_sets.hpp"
@@ -41,6 +42,7 @@ void describe_program(const Expansion& expansion, Recipe& recipe) {
     const int number = static_cast<int>(program.fields.size());
     if (field.declaration->from) recipe.problem.sources.push_back({number, *field.declaration->from});
     program.fields.push_back(field.layout);
+    program.fields.back().is_divergence_free = field.declaration->divergence_free;
   }
 }
 
@@ -48,6 +50,7 @@ Recipe expand(const Names& names, const Overrides& overrides) {
   Expansion expansion(names);
   Recipe recipe;
   set_up_grid(expansion, overrides, recipe.problem);
+  set_up_externs(expansion, recipe.program);
   set_up_parameters(expansion, recipe);
   set_up_sets(expansion, recipe);
   set_up_run(expansion, overrides, recipe.problem);
@@ -80,14 +83,16 @@ void note_sources(const Names& names, const Sources& sources, Recipe& recipe) {
     if (&file != &top && !file.in_library)
       recipe.modules[file.path.lexically_proximate(top.path.parent_path())] = sources.bytes_of(file.path);
     for (const Declaration& declaration : file.declarations) {
-      if (declaration.from) recipe.files.push_back(*declaration.from);
+      if (declaration.from) recipe.files.push_back(data::file_of(*declaration.from));
     }
   }
   if (const auto& probes = top.recipe->recording.probes; probes && probes->from)
-    recipe.files.push_back(*probes->from);
-  for (const Declaration* constant : names.all(Declaration::Form::Constant))
+    recipe.files.push_back(data::file_of(*probes->from));
+  for (const Declaration* constant : names.all(Declaration::Form::Constant)) {
+    recipe.constants.push_back(constant->label);
     recipe.outline["the constant " + quote(constant->label)] =
         constant->value.span.text().substr(0, kLongestConstant);
+  }
   std::vector<std::string> used;
   std::ranges::transform(top.use, std::back_inserter(used), &Word::text);
   recipe.outline["'use'"] = fmt::format("[{}]", fmt::join(used, ", "));

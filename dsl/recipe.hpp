@@ -23,10 +23,15 @@ struct Overrides {
   /// If either is given, together they replace the whole stopping rule, `run.while` included.
   std::optional<std::int64_t> steps;
   std::optional<double> until;
-  bool for_library = false;  ///< If so, it fills in BlockId::Defaults.
+  /// Who will drive the solver. A run needs the least code.
+  enum class Caller : std::uint8_t { Run, RunFromAnother, Python, Library };
+  Caller caller = Caller::Run;
   /// These stand for the files, so that the recipe of an earlier run can be expanded again.
   std::optional<std::string> text;
   std::map<std::string, std::string> modules;
+
+  /// Whether the caller may set and read anything at any time.
+  [[nodiscard]] bool is_hands_on() const { return caller >= Caller::Python; }
 };
 
 struct Recipe {
@@ -39,13 +44,17 @@ struct Recipe {
   std::string text;
   /// The texts of the user's own, by paths from the recipe's folder.
   std::map<std::string, std::string> modules;
-  std::vector<std::filesystem::path> files;    ///< All that it reads.
+  std::vector<std::filesystem::path> files;  ///< All that it reads.
+  std::vector<std::string> constants;
   std::map<std::string, std::string> outline;  ///< Its constants, `use` and `boundary`, as they are written.
 };
 
 /// `library` is the folder of the modules that `use` names without a path.
 [[nodiscard]] Recipe load_recipe(const std::filesystem::path& file, const std::filesystem::path& library,
                                  const Overrides& overrides = {});
+
+/// For editors. They offer these `modules` under `use`.
+[[nodiscard]] std::string json_schema(const std::vector<std::string>& modules);
 
 /// The `description` of a recipe or module, without expanding it.
 [[nodiscard]] std::string read_description(const std::filesystem::path& file);

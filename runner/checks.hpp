@@ -42,5 +42,8 @@ class Notes {
 [[nodiscard]] std::uint64_t checksum(Solver& solver);
 /// This rank's share of such a hash for one stored component. Checkpoints hold it, so it cannot change.
 [[nodiscard]] std::uint64_t checksum_of_component(const Solver& solver, int component, std::uint64_t salt);
+/// What one entry adds to that.
+[[nodiscard]] std::uint64_t checksum_of_entry(vvm::Scalar value, bool is_real, std::int64_t position,
+                                              std::uint64_t salt);
 
 }  // namespace paraiso::runner

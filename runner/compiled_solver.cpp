@@ -8,6 +8,7 @@
 #include <map>
 #include <mutex>
 
+#include "backends/emit.hpp"
 #include "base/files.hpp"
 #include "base/process.hpp"
 #include "runner/solver.hpp"
@@ -228,6 +229,13 @@ class CompiledSolver final : public Solver {
 };
 
 }  // namespace
+
+void load_externs(const std::filesystem::path& library, const vvm::Program& program, vvm::Problem& problem,
+                  Communicator& comm) {
+  const auto* table = static_cast<double (*const*)(const double*)>(
+      dlsym(open_library(library, comm), backends::kExternTable));
+  problem.externs.assign(table, table + program.externs.size());
+}
 
 std::unique_ptr<Solver> load_solver(const std::filesystem::path& library, const vvm::Program& program,
                                     const vvm::Problem& problem, const vvm::Plan& plan, int threads,

@@ -77,9 +77,11 @@ StartingValues read_source(const vvm::Program& program, const vvm::Problem& prob
     begin.push_back(held.begin[axis]);
     end.push_back(held.end[axis]);
   }
-  Array array = data::read_array(
-      source.file,
-      {begin, end, {wanted.begin() + (wanted.empty() ? 0 : 1), wanted.end()}, as_table(wanted)[0]});
+  Array array = data::read_array(source.file, {begin,
+                                               end,
+                                               {wanted.begin() + (wanted.empty() ? 0 : 1), wanted.end()},
+                                               as_table(wanted)[0],
+                                               field.is_complex});
   const Shape fitting = array.is_table ? as_table(wanted) : wanted;
   if (array.shape != fitting) {
     throw InputError(fmt::format("{} has the shape ({}), but the field '{}' needs ({}){}",
@@ -209,8 +211,10 @@ std::map<std::string, std::string> checksums_of(Solver& solver,
   return checksums;
 }
 
-void initialize(Solver& solver, const std::vector<StartingValues>& starting_values) {
+void initialize(Solver& solver, const std::vector<StartingValues>& starting_values,
+                std::optional<double> time) {
   for (const StartingValues& each : starting_values) set_field(solver, each);
+  solver.set_clock({time.value_or(solver.problem().start)});
   solver.run_block(vvm::BlockId::Initial);
 }
 

@@ -37,7 +37,9 @@ struct StartingValues {
     Solver& solver, const std::vector<StartingValues>& starting_values);
 
 /// Sets the starting values, and runs `initial`. On a larger grid than theirs, it repeats them.
-void initialize(Solver& solver, const std::vector<StartingValues>& starting_values);
+/// The time is by default the problem's start.
+void initialize(Solver& solver, const std::vector<StartingValues>& starting_values,
+                std::optional<double> time = {});
 
 using Shape = std::vector<std::int64_t>;
 

@@ -76,6 +76,11 @@ std::string place_of(const Solver& solver, const vvm::Extents& cell, const vvm::
   return runtime::place_text(program.axes, cell.data(), position);
 }
 
+std::uint64_t checksum_of_entry(Scalar value, bool is_real, std::int64_t position, std::uint64_t salt) {
+  const std::uint64_t bits = is_real && std::isnan(value.real()) ? -1 : value.bits;
+  return scrambled(bits + scrambled(position + salt));
+}
+
 std::uint64_t checksum_of_component(const Solver& solver, int component, std::uint64_t salt) {
   const vvm::Component& declared = solver.program().components[component];
   if (declared.derived || declared.counter || (!declared.has_array() && !solver.comm().leads())) return 0;
@@ -85,9 +90,7 @@ std::uint64_t checksum_of_component(const Solver& solver, int component, std::ui
     std::uint64_t own = 0;
     auto value = values.begin();
     portion.for_each([&](const vvm::Extents& at) {
-      const std::uint64_t bits = is_real(declared.type) && std::isnan(value->real()) ? -1 : value->bits;
-      own += scrambled(bits + scrambled(whole.position(at) + salt));
-      ++value;
+      own += checksum_of_entry(*value++, is_real(declared.type), whole.position(at), salt);
     });
     sum += own;
   });

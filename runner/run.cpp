@@ -146,13 +146,15 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
     paused_seconds += base::seconds_since(asked);
     double reading_seconds = 0;
     const double seconds = timed(solver.comm(), [&] {
-      reading_seconds = take_batch(solver, recorder, {pause.time, before.step_count + steps}, until);
+      reading_seconds = take_batch(solver, recorder, {pause.time, before.step_count + steps},
+                                   handler ? std::min(until, recorder->next_landing()) : until);
     });
     const std::int64_t taken = solver.now().step_count - before.step_count;
     progress = {solver.now(), progress.steps_taken + taken,
                 progress.stepping_seconds + seconds - reading_seconds,
                 fraction_done(problem, start, solver.now())};
-    if (taken == 0) break;
+    // What was left until a frame's time may have been too little for a step.
+    if (taken == 0 && progress.now.time == before.time) break;
     if (handler) handler->after_batch(before, seconds);
     if (progress.now.time == before.time && problem.until && !problem.steps) blame_stall(solver);
     if (report) report(progress);

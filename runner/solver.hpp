@@ -148,6 +148,10 @@ class Solver {
 [[nodiscard]] std::unique_ptr<Solver> make_reference_solver(const vvm::Program& program,
                                                             const vvm::Problem& problem);
 
+/// Gives the problem its `externs`, from the leader's library of backends::emit_extern_table.
+void load_externs(const std::filesystem::path& library, const vvm::Program& program, vvm::Problem& problem,
+                  Communicator& comm = solo());
+
 /// `library` was built from this program and plan. It is driven through its C interface alone. Only the
 /// communicator's leader needs the file.
 [[nodiscard]] std::unique_ptr<Solver> load_solver(const std::filesystem::path& library,

@@ -126,6 +126,11 @@ PARAISO_EXPORT paraiso_status paraiso_get_box(paraiso_solver* solver, int compon
 PARAISO_EXPORT paraiso_status paraiso_set_box(paraiso_solver* solver, int component, const paraiso_box* box,
                                               const paraiso_scalar* values);
 
+/* Where the rank's first own entry lies in the host's memory until the next step or block, and the strides in
+ * bytes. It is null if there are no such strides. After writing there, set a box, which may be empty. */
+PARAISO_EXPORT paraiso_status paraiso_locate(paraiso_solver* solver, int component, void** first,
+                                             int64_t strides[3]);
+
 /* Whether all of the rank's own entries are finite. It copies none of them. */
 PARAISO_EXPORT paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* answer);
 

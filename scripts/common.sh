@@ -8,12 +8,13 @@ build_packages=(g++ cmake make libboost-context-dev libboost-graph-dev libboost-
   nlohmann-json3-dev libhdf5-dev libpng-dev zlib1g-dev libopenmpi-dev openmpi-bin)
 test_packages=("${build_packages[@]}" libgtest-dev libgmock-dev python3 python3-numpy python3-pytest python3-h5py
   python3-pil python3-pip clang libomp-dev gfortran dpkg-dev file chromium chromium-driver python3-selenium
-  fonts-dejavu-core locales iproute2 patchelf)
+  fonts-dejavu-core locales iproute2 patchelf python3-xarray python3-h5netcdf python3-netcdf4 python3-mpi4py python3-scipy
+  python3-matplotlib python3-nbclient python3-ipykernel python3-jsonschema python3-yaml python3-venv)
 # The tests build a library for the other kind of processor.
 [[ $(uname -m) != x86_64 ]] || test_packages+=(g++-aarch64-linux-gnu qemu-user)
 # Earlier versions of clang-tidy also search the system's headers, which takes three times as long.
 clang_tidy=clang-tidy-22
-lint_packages=("${test_packages[@]}" clang-format "$clang_tidy" python3-venv libhypre-dev libfftw3-dev)
+lint_packages=("${test_packages[@]}" clang-format "$clang_tidy" libhypre-dev libfftw3-dev)
 
 say() { echo "paraiso: $*" >&2; }
 

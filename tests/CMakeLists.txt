@@ -107,9 +107,6 @@ if(PARAISO_MPI AND MPI_FOUND)
 
   add_library(network_shim MODULE shims/network_shim.cpp)
   target_link_libraries(network_shim PRIVATE MPI::MPI_CXX)
-  # The one file that asks whether there is MPI, compiled to say no.
-  add_executable(paraiso_without_mpi ../cli/main.cpp ../runner/ranks/communicator.cpp)
-  target_link_libraries(paraiso_without_mpi PRIVATE paraiso_cli paraiso_runner)
   # The tests build these against generated libraries. This puts them under the compiler's warnings and the linter.
   add_library(callers OBJECT callers/blast.cpp callers/blast_on_ranks.cpp ../runtime/api/src/lifetime.cpp)
   set_target_properties(callers PROPERTIES UNITY_BUILD OFF)
@@ -123,7 +120,7 @@ endif()
 
 # Debian's NumPy and pytest belong to the system's Python, which need not be the first on the path.
 find_program(PARAISO_PYTHON python3 HINTS /usr/bin REQUIRED)
-set(needs_mpi "/(cluster|outputs|ranks|libraries)/|test_(gpu|gpu_libraries|ptx|install|report|view|recipes|faults|docs|checks|solves)\\.py")
+set(needs_mpi "/(cluster|outputs|ranks|libraries)/|test_(gpu|gpu_libraries|ptx|install|report|view|recipes|faults|docs|checks|solves|extern|sweep)\\.py")
 file(GLOB suites CONFIGURE_DEPENDS cli/*/test_*.py)
 foreach(suite IN LISTS suites)
   string(REGEX REPLACE ".*/test_(.*)\\.py" "cli_\\1" name ${suite})

@@ -20,8 +20,6 @@ namespace {
 namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
-constexpr std::size_t kLongestComplaint = 3000;
-
 Words words_of(const std::string& text) {
   std::istringstream stream(text);
   return {std::istream_iterator<std::string>(stream), {}};
@@ -275,6 +273,16 @@ std::optional<fs::path> Compiler::build_before(base::Deadline deadline, const ba
 
 fs::path Compiler::build(const backends::Units& units) const {
   return build_before(base::kNoDeadline, units).value_or("");
+}
+
+fs::path Compiler::build_alone(const std::string& source) const {
+  const std::string name = base::digest(identity_ + source) + ".so";
+  if (auto library = find_code(name)) return *library;
+  const base::ScratchFolder scratch(cache_folder(CacheSection::Code));
+  base::publish(scratch.path() / "alone.cpp", source);
+  base::Process linker(command({"-shared", scratch.path() / "alone.cpp", "-o", scratch.path() / name}));
+  std::ignore = succeeds(linker, base::kNoDeadline);
+  return store_code(name, base::contents(scratch.path() / name));
 }
 
 void Compiler::prepare(base::Deadline deadline, const std::vector<backends::Units>& solvers) const {

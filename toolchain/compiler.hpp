@@ -14,6 +14,9 @@
 
 namespace paraiso::toolchain {
 
+/// Of what a compiler says when it fails, in bytes.
+constexpr std::size_t kLongestComplaint = 3000;
+
 class Compiler {
  public:
   /// `$PARAISO_CXX`, else `$CXX`, else g++, with `$PARAISO_CXXFLAGS` and then `extra_flags` after our own.
@@ -40,13 +43,17 @@ class Compiler {
   /// failures for that to report.
   void prepare(base::Deadline deadline, const std::vector<backends::Units>& solvers) const;
 
+  /// A library without the runtime.
+  [[nodiscard]] std::filesystem::path build_alone(const std::string& source) const;
+  /// The compiler, its flags and the arguments.
+  [[nodiscard]] std::vector<std::string> command(const std::vector<std::string>& arguments) const;
+
   /// For CUDA: what `ptxas` says of each kernel, through the cache.
   [[nodiscard]] std::string kernel_report(const std::string& source) const;
 
  private:
   class Batch;
 
-  [[nodiscard]] std::vector<std::string> command(const std::vector<std::string>& arguments) const;
   [[nodiscard]] bool suits_prebuilt_runtime() const;
   [[nodiscard]] std::string ingredients() const;
   [[nodiscard]] std::string library_name(const backends::Units& units) const;

@@ -77,6 +77,9 @@ std::string operation(const vvm::Graph& graph, const vvm::Node& node, std::span<
   if (node.op == vvm::Op::Convert)
     return fmt::format("math::convert<{}>({})", scalar_type(node.type), operands[0]);
   if (node.op == vvm::Op::Random) return fmt::format("math::random<Real>({})", fmt::join(operands, ", "));
+  if (node.op == vvm::Op::Call)
+    return fmt::format("static_cast<{}>(extern_{}({}))", scalar_type(node.type), node.function(),
+                       fmt::join(operands, ", "));
   const vvm::OpInfo& row = info(node.op);
   const bool on_integers = is_integer(graph[node.operands().back()].type) && !row.integer_cxx.empty();
   const std::string_view pattern = on_integers ? row.integer_cxx : row.cxx;

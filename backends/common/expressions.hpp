@@ -33,7 +33,7 @@ constexpr std::array<std::string_view, vvm::kMaxAxes> kLoopIndices = {"i", "j", 
 /// A literal, or a member of the routine's `Uniforms u`.
 [[nodiscard]] std::string uniform_value(const vvm::Graph& graph, vvm::NodeId id);
 
-/// A pointwise node on scalars. All but Convert and Random read the same on vectors.
+/// A pointwise node on scalars. All but Convert, Random and Call read the same on vectors.
 [[nodiscard]] std::string operation(const vvm::Graph& graph, const vvm::Node& node,
                                     std::span<const std::string> operands);
 
@@ -71,7 +71,8 @@ constexpr std::array<std::string_view, vvm::kMaxAxes> kLoopIndices = {"i", "j", 
 using LeafPrinter = std::function<std::string(const vvm::Instruction&)>;
 
 /// A uniform value goes to its member of `u`, and any other to a local. Grid values are those of cell (i, j,
-/// k). If `is_needed` is given, it says of an Open whether that cell may keep the loop going.
+/// k). If `is_needed` is given, it says of an Open whether that cell may keep the loop going, and of a Call
+/// whether it is made.
 void emit_scalar_body(CodeWriter& out, const vvm::Graph& graph, const vvm::Body& body,
                       const LeafPrinter& leaf, const LeafPrinter& is_needed = {});
 

@@ -31,6 +31,9 @@ class Dialect {
 void emit_heading(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule,
                   const vvm::Plan& plan, std::string_view flags);
 
+/// Gives `extern_0` and so on for the program's functions in C. It belongs outside any namespace.
+void emit_externs(CodeWriter& out, const vvm::Program& program, std::string_view qualifier);
+
 /// Defines RealArray and IntArray.
 void emit_array_types(CodeWriter& out, const vvm::Schedule& schedule);
 /// Defines the struct Uniforms of a routine with this graph.

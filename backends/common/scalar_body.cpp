@@ -72,6 +72,9 @@ void emit_scalar_body(CodeWriter& out, const vvm::Graph& graph, const vvm::Body&
     } else if (instruction.from.storage == vvm::Storage::Profile) {
       out.line("const {} {} = *{};", type, name,
                profile_call("profile_entry", instruction.from, node.type, entry_at(instruction.offset)));
+    } else if (node.op == vvm::Op::Call && is_needed && !node.uniform &&
+               instruction.from.storage == vvm::Storage::None) {
+      out.line("const {} {} = {} ? {} : 0;", type, name, is_needed(instruction), operation(graph, node, in));
     } else if (node.op == vvm::Op::Slice) {
       out.line("{0} = {1}.slice(s, &{0}, {2}, {3});", name, source_of(graph, instruction), node.payload,
                fmt::join(std::span(in).subspan(1), ", "));

@@ -120,6 +120,7 @@ std::string emit_cuda(const vvm::Program& program, const vvm::Plan& plan) {
   out.line("#include \"runtime/gpu/kernels/all.hpp\"");
   if (std::ranges::any_of(operations, vvm::is_transcendental))
     out.line("#include \"runtime/math/transcendentals.hpp\"");
+  emit_externs(out, program, "__device__ ");
   out.blank();
   {
     const auto device = out.name_space("paraiso::device");

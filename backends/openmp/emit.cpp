@@ -28,7 +28,8 @@ std::set<std::string_view> headers_for(const vvm::Program& program, const vvm::S
     if (is_transcendental(op)) headers.insert("transcendental_lanes");
     if (op == vvm::Op::Rekey || op == vvm::Op::Random) headers.insert("random_lanes");
     if (op == vvm::Op::Lookup) headers.insert("lookups");
-    if (op == vvm::Op::Loop || op == vvm::Op::Check || op == vvm::Op::Select || op == vvm::Op::Rarely)
+    if (op == vvm::Op::Loop || op == vvm::Op::Check || op == vvm::Op::Select || op == vvm::Op::Rarely ||
+        op == vvm::Op::Call)
       headers.insert("masks");
   }
   return headers;
@@ -37,6 +38,7 @@ std::set<std::string_view> headers_for(const vvm::Program& program, const vvm::S
 void emit_includes(CodeWriter& out, const vvm::Program& program, const vvm::Schedule& schedule) {
   for (const std::string_view header : headers_for(program, schedule))
     out.line("#include \"runtime/cpu/kernels/{}.hpp\"", header);
+  emit_externs(out, program, "");
   out.blank();
 }
 

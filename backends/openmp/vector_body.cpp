@@ -82,7 +82,8 @@ VectorBody::Spread VectorBody::find_spread(const vvm::Instruction& instruction) 
   if (instruction.from.storage == Storage::Profile)
     return (instruction.from.axes & vvm::first_axes(context_.is_folded() ? 2 : 1)) == 0 ? Spread::Same
                                                                                         : Spread::Any;
-  if (instruction.from.storage != Storage::None || instruction.role != Role::Plain) return Spread::Any;
+  if (instruction.from.storage != Storage::None || instruction.role != Role::Plain || node.op == Op::Call)
+    return Spread::Any;
   if (node.kind() == vvm::OpKind::Leaf && context_.is_folded())
     return node.axis == 2 ? Spread::Same : Spread::Any;
   if (node.kind() == vvm::OpKind::Leaf)
@@ -307,6 +308,9 @@ std::string VectorBody::value_of(const vvm::Instruction& instruction, int vector
   }
   if (node.uniform || node.op == Op::Result) return scalar_operation(graph_, instruction, in);
   if (node.op == Op::Random) return fmt::format("random_lanes({})", fmt::join(in, ", "));
+  if (node.op == Op::Call)
+    return fmt::format("call_where<extern_{}>({}, {})", node.function(), needed_lanes(instruction, vector),
+                       fmt::join(in, ", "));
   if (node.op == Op::Convert) return converted(in[0], graph_[node.inputs[0]].type, node.type);
   return operation(graph_, node, in);
 }

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "data/hdf5/handles.hpp"
+
 namespace paraiso::data {
 namespace {
 
@@ -20,6 +22,8 @@ hid_t native(vvm::Type type) {
                     H5T_NATIVE_DOUBLE}[static_cast<int>(type)];
 }
 
+}  // namespace
+
 std::string last_fault() {
   std::string fault = errno == 0 ? "" : std::strerror(errno);
   const auto keep_first = [](unsigned, const H5E_error2_t* error, void* text) {
@@ -28,30 +32,6 @@ std::string last_fault() {
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &fault);
   return fault;
-}
-
-}  // namespace
-
-class Hdf5::Handle {
- public:
-  explicit Handle(hid_t id) : id_(id) {}
-  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, -1)) {}
-  ~Handle() {
-    if (id_ >= 0) H5Idec_ref(id_);
-  }
-  operator hid_t() const { return id_; }
-
- private:
-  hid_t id_;
-};
-
-template <class Result>
-Result Hdf5::checked(Result result) const {
-  if (result < 0 && mode_ == Mode::Read)
-    throw Unreadable(fmt::format("cannot read {}: {}", path_.string(), last_fault()));
-  if (result < 0) throw EnvironmentError(fmt::format("cannot write {}: {}", path_.string(), last_fault()));
-  errno = 0;
-  return result;
 }
 
 Hdf5::Handle Hdf5::held(std::int64_t id) const { return Handle(checked(id)); }

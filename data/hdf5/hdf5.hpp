@@ -1,5 +1,5 @@
-// The little of the HDF5 library that checkpoints and restarts need. It is for one thread. Every failure
-// throws EnvironmentError, with the file's name.
+// The little of the HDF5 library that checkpoints, restarts and `from` need. It is for one thread. Every
+// failure throws EnvironmentError, with the file's name.
 //
 // Large arrays are only laid out here. Their bytes are then written straight to the file, by any process.
 #pragma once
@@ -50,6 +50,22 @@ class Hdf5 {
   /// The same as doubles, or as 64-bit ints.
   [[nodiscard]] std::vector<vvm::Scalar> read(const std::string& name, bool as_reals, const Shape& first,
                                               const Shape& counts) const;
+
+  // These are for files that others have written.
+  enum class Kind : std::uint8_t { Numbers, Complex, Other };
+  /// The paths of all of them.
+  [[nodiscard]] std::vector<std::string> datasets() const;
+  [[nodiscard]] Kind kind_of(const std::string& name) const;
+  /// A complex entry gives two.
+  [[nodiscard]] std::vector<double> read_reals(const std::string& name, const Shape& first,
+                                               const Shape& counts) const;
+  /// For each dimension, the path of its scale or nothing. Empty if it has none at all.
+  [[nodiscard]] std::vector<std::string> scales_of(const std::string& name) const;
+  [[nodiscard]] bool has_attribute(const std::string& object, const std::string& name) const;
+  /// The first number of an object's attribute.
+  [[nodiscard]] std::optional<double> number_of(const std::string& object, const std::string& name) const;
+  /// One of the root's, of any length.
+  [[nodiscard]] std::string text_attribute(const std::string& name) const;
 
  private:
   class Handle;

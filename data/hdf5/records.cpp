@@ -66,6 +66,20 @@ Message attribute_of(const std::string& name, const std::string& type, std::int6
                           padded(name + '\0') + padded(type) + space + data};
 }
 
+/// Its objects are numbered from 1.
+std::string global_heap(const std::vector<std::string>& contents) {
+  constexpr std::size_t kLeastHeap = 4096;
+  constexpr std::size_t kHeading = 16;
+  std::string objects;
+  for (std::size_t number = 1; const std::string& each : contents)
+    objects += packed(number++, each.size()) + padded(each);
+  const std::size_t size = std::max(kLeastHeap, objects.size() + 2 * kHeading);
+  const std::string free_space = packed(std::size_t{0}, size - objects.size() - kHeading);
+  std::string heap = "GCOL" + packed(U32{1}, size) + objects + free_space;
+  heap.resize(size);
+  return heap;
+}
+
 }  // namespace
 
 std::string superblock() {
@@ -75,13 +89,13 @@ std::string superblock() {
          packed(Address{0}, kNowhere, Address{0}, kNowhere) + std::string(40, 0);
 }
 
-std::string object_header(const Messages& messages, int links_to_it) {
+std::string object_header(const Messages& messages) {
   std::string all;
   for (const Message& message : messages) {
     const std::string body = padded(message.body);
     all += packed(message.type, static_cast<U16>(body.size()), U32{0}) + body;
   }
-  return packed(U16{1}, static_cast<U16>(messages.size()), static_cast<U32>(links_to_it), all.size()) + all;
+  return packed(U16{1}, static_cast<U16>(messages.size()), U32{1}, all.size()) + all;
 }
 
 Messages group(const std::map<std::string, Address>& members) {
@@ -134,21 +148,36 @@ Message attribute(const std::string& name, const std::string& text) {
 }
 
 Texts text_attributes(const std::map<std::string, std::string>& texts, Address place) {
-  constexpr std::size_t kLeastHeap = 4096;
-  constexpr std::size_t kHeading = 16;
   const std::string utf8 = packed(U8{0x19}, U8{1}, U16{1}, U32{16}) + datatype(vvm::Type::Bool);
-  Texts result;
-  std::string objects;
-  for (U32 number = 1; const auto& [name, text] : texts) {
-    objects += packed(std::size_t{number}, text.size()) + padded(text);
-    result.attributes.push_back(
-        attribute_of(name, utf8, 1, packed(static_cast<U32>(text.size()), place, number++)));
+  Messages attributes;
+  std::vector<std::string> objects;
+  for (const auto& [name, text] : texts) {
+    objects.push_back(text);
+    attributes.push_back(attribute_of(
+        name, utf8, 1, packed(static_cast<U32>(text.size()), place, static_cast<U32>(objects.size()))));
   }
-  const std::size_t size = std::max(kLeastHeap, objects.size() + 2 * kHeading);
-  const std::string free_space = packed(std::size_t{0}, size - objects.size() - kHeading);
-  result.heap = "GCOL" + packed(U32{1}, size) + objects + free_space;
-  result.heap.resize(size);
-  return result;
+  return {global_heap(objects), attributes};
+}
+
+Messages scale_attributes(const std::string& name) {
+  const auto ending_in_null = [](const std::string& key, const std::string& text) {
+    return attribute_of(key, packed(U8{0x13}, U8{0}, U16{0}, static_cast<U32>(text.size() + 1)), 1,
+                        text + '\0');
+  };
+  return {ending_in_null("CLASS", "DIMENSION_SCALE"), ending_in_null("NAME", name)};
+}
+
+std::string heap_of_scales(std::span<const Address> headers) {
+  std::vector<std::string> objects;
+  for (const Address header : headers) objects.push_back(packed(header));
+  return global_heap(objects);
+}
+
+Message dimension_list(Address heap, std::span<const std::size_t> scales) {
+  const std::string lists_of_references = packed(U32{0x19}, U32{16}, U32{0x17}, U32{8});
+  std::string lists;
+  for (const std::size_t scale : scales) lists += packed(U32{1}, heap, static_cast<U32>(scale + 1));
+  return attribute_of("DIMENSION_LIST", lists_of_references, std::ssize(scales), lists);
 }
 
 }  // namespace paraiso::data::hdf5

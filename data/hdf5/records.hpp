@@ -30,7 +30,7 @@ struct Message {
 };
 using Messages = std::vector<Message>;
 
-[[nodiscard]] std::string object_header(const Messages& messages, int links_to_it);
+[[nodiscard]] std::string object_header(const Messages& messages);
 
 [[nodiscard]] Messages group(const std::map<std::string, Address>& members);
 [[nodiscard]] Messages contiguous_dataset(vvm::Type type, const Shape& shape, Address data);
@@ -52,6 +52,13 @@ struct Texts {
   Messages attributes;
 };
 [[nodiscard]] Texts text_attributes(const std::map<std::string, std::string>& texts, Address place);
+
+/// The attributes that make a dataset the scale of a dimension, as NetCDF-4 and h5py know them.
+[[nodiscard]] Messages scale_attributes(const std::string& name);
+/// A global heap with the address of each scale's header.
+[[nodiscard]] std::string heap_of_scales(std::span<const Address> headers);
+/// Gives each dimension of a dataset one of those, by its position.
+[[nodiscard]] Message dimension_list(Address heap, std::span<const std::size_t> scales);
 
 /// As they lie in memory.
 template <class... Numbers>

@@ -71,10 +71,26 @@ class Tree {
  public:
   void add(const std::string& path, hdf5::Messages messages) { object(path).own = std::move(messages); }
 
-  void link(const std::string& path, const std::string& target) {
-    const std::size_t slash = path.rfind('/');
-    object(path.substr(0, slash)).members[path.substr(slash + 1)] = target;
-    ++objects_[target].links;
+  /// Marks the arrays' scales, and gives them in the order that the heap must have.
+  std::vector<std::string> attach_scales(const std::vector<SeriesFile::Array>& arrays, Address heap) {
+    std::vector<std::string> scales;
+    for (const SeriesFile::Array& array : arrays) {
+      std::vector<std::size_t> positions;
+      for (const std::string& scale : array.scales) {
+        positions.push_back(std::ranges::find(scales, scale) - scales.begin());
+        if (positions.back() == scales.size())
+          describe(scales.emplace_back(scale), hdf5::scale_attributes(scale.substr(scale.rfind('/') + 1)));
+      }
+      describe(array.path, {hdf5::dimension_list(heap, positions)});
+    }
+    return scales;
+  }
+
+  /// After `bytes_at`.
+  [[nodiscard]] std::string heap_of(const std::vector<std::string>& scales) const {
+    std::vector<Address> headers;
+    for (const std::string& scale : scales) headers.push_back(objects_.at(scale).address);
+    return hdf5::heap_of_scales(headers);
   }
 
   void describe(const std::string& path, const hdf5::Messages& attributes) {
@@ -99,13 +115,13 @@ class Tree {
     hdf5::Messages own;  ///< Of a dataset.
     std::map<std::string, std::string> members;
     hdf5::Messages attributes;
-    int links = 0;
     Address address = 0;
   };
 
   Object& object(const std::string& path) {
-    if (!objects_.contains(path)) link(path, path);
-    return objects_.at(path);
+    const std::size_t slash = path.rfind('/');
+    if (!objects_.contains(path)) object(path.substr(0, slash)).members[path.substr(slash + 1)] = path;
+    return objects_[path];
   }
 
   [[nodiscard]] std::string header_of(const Object& each) const {
@@ -113,10 +129,10 @@ class Tree {
     for (const auto& [name, target] : each.members) members[name] = objects_.at(target).address;
     hdf5::Messages messages = each.own.empty() ? hdf5::group(members) : each.own;
     std::ranges::copy(each.attributes, std::back_inserter(messages));
-    return hdf5::object_header(messages, each.links);
+    return hdf5::object_header(messages);
   }
 
-  std::map<std::string, Object> objects_ = {{"", {.links = 1}}};
+  std::map<std::string, Object> objects_ = {{"", {}}};
 };
 
 }  // namespace
@@ -256,20 +272,24 @@ void SeriesFile::commit(const Description& description) {
   if (file_->size() < std::ssize(superblock_) || file_->read(0, std::ssize(superblock_)) != superblock_)
     file_->refuse_change();
   Tree tree;
+  const hdf5::Messages times = hdf5::contiguous_dataset(
+      vvm::Type::Float64, {frames()},
+      write_numbers(description.numbers.at(description.times), rooms_[description.times]));
   for (std::size_t each = 0; each < arrays_.size(); ++each) {
     const Array& array = arrays_[each];
     hdf5::Shape chunk = after_frames(1, array.shape);
     chunk[1] = Chunks(array).rows;
-    tree.add(array.path, hdf5::chunked_dataset(array.type, after_frames(frames(), array.shape), chunk,
-                                               write_index(each, false)));
+    const hdf5::Messages all = hdf5::chunked_dataset(array.type, after_frames(frames(), array.shape), chunk,
+                                                     write_index(each, false));
+    tree.add(array.path, all);
+    tree.add(array.scales[0], times);
     if (array.merged > 0) {
       tree.add(array.alias, write_merged(each));
       tree.add(array.starts, write_starts(each));
     }
     if (array.alias.empty() || array.merged > 0) continue;
-    frames() > 1
-        ? tree.link(array.alias, array.path)
-        : tree.add(array.alias, hdf5::contiguous_dataset(array.type, array.shape, indices_[each][0][0]));
+    tree.add(array.alias,
+             frames() > 1 ? all : hdf5::contiguous_dataset(array.type, array.shape, indices_[each][0][0]));
   }
   for (Address next = room_for(std::ssize(superblock_)); const Constant& constant : constants_) {
     tree.add(constant.path, hdf5::contiguous_dataset(constant.type, constant.shape, next));
@@ -286,10 +306,13 @@ void SeriesFile::commit(const Description& description) {
   tree.describe("", texts_);
   for (const auto& [path, attributes] : description.attributes) tree.describe(path, attributes);
 
+  const Address heap_of_scales = allocate(std::ssize(hdf5::heap_of_scales({})));
+  const std::vector<std::string> scales = tree.attach_scales(arrays_, heap_of_scales);
   const Address addresses = write_numbers(frames_, frames_room_);
   const auto header_bytes = std::ssize(tree.bytes_at(0));
   const Address root = allocate(kSealBytes + header_bytes) + kSealBytes;
   const std::string headers = tree.bytes_at(root);
+  file_->write(heap_of_scales, tree.heap_of(scales));
   file_->write(root - kSealBytes,
                hdf5::packed(Seal{header_bytes, seal_of(headers), frames(), addresses}) + headers);
   file_->sync();

@@ -29,6 +29,8 @@ class SeriesFile {
     /// do.
     int merged = 0;
     std::string starts;  ///< With that, the path of where each frame starts in the alias.
+    /// For each subscript, the path of its coordinates. All but the frame's are constants.
+    std::vector<std::string> scales;
   };
 
   /// It is the same in all frames, and is written once.
@@ -50,6 +52,7 @@ class SeriesFile {
     std::map<std::string, Numbers> numbers;            ///< By path.
     std::map<std::string, hdf5::Messages> attributes;  ///< By the path of their object.
     std::map<std::string, std::string> texts;          ///< Attributes of the root. The first commit's stay.
+    std::string times;                                 ///< The numbers that are the scale of the frames.
   };
 
   /// `owner` tells this series from others of its shape.

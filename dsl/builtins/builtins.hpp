@@ -112,6 +112,9 @@ void take_step(Expansion& expansion, World& world);
 /// `at` and `shape`.
 [[nodiscard]] std::vector<Builtin> lookup_builtins();
 
+/// Makes a function of each entry under `extern`.
+void set_up_externs(Expansion& expansion, vvm::Program& program);
+
 [[nodiscard]] std::vector<Builtin> random_builtins();
 
 [[nodiscard]] std::vector<Builtin> rule_builtins();

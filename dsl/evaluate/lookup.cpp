@@ -112,6 +112,10 @@ Value value_of(Scope& scope, const Declaration& declaration, const Span& use) {
     throw Fault(use, quote(name) + " is a diagnostic, which only diagnostics, run.while and expect can use",
                 "to use it elsewhere, put it in 'define'");
   }
+  if (declaration.form == Declaration::Form::Extern) {
+    if (phase == Phase::Setup) throw needs_a_run(name);
+    return Value(expansion.externs.at(&declaration).get());
+  }
   const bool is_set = declaration.form == Declaration::Form::Points;
   if ((declaration.form == Declaration::Form::Field || is_set) && phase == Phase::Setup)
     throw needs_a_run(name);

@@ -86,6 +86,7 @@ struct Expansion {
   std::vector<std::string> table_doubts;
   std::map<const Declaration*, Value> parameters;
   std::set<const Declaration*> read_parameters;
+  std::map<const Declaration*, std::shared_ptr<const Builtin>> externs;
   std::deque<Locals> captures;
 
   std::vector<PointSet> sets;

@@ -190,18 +190,18 @@ void expand_blocks(Expansion& expansion, const Overrides& overrides, Recipe& rec
   find_lasting_fields(expansion);
   expansion.control.obligations.clear();
   world.forget();  // `evolving` has changed.
-  program.block(BlockId::Initial) = initial_block(expansion, overrides.for_library);
+  program.block(BlockId::Initial) = initial_block(expansion, overrides.caller == Overrides::Caller::Library);
   program.block(BlockId::Step) = step_block(expansion);
   const vvm::Value time_step = least_time_step(expansion, world).node;
   program.block(BlockId::TimeStep) = finish_block(expansion, {}, {time_step});
   program.block(BlockId::Diagnostics) = diagnostics_block(observer, program.diagnostics);
   program.block(BlockId::Continue) = continue_block(observer);
   program.block(BlockId::Expect) = expect_block(observer, program.expectations);
-  expand_recording(observer, overrides.for_library, recipe);
-  if (overrides.for_library) {
+  expand_recording(observer, overrides.is_hands_on(), recipe);
+  if (overrides.caller == Overrides::Caller::Library)
     program.block(BlockId::Defaults) = defaults_block(observer, overrides, recipe.problem);
-    program.block(BlockId::Refresh) = refresh_block(expansion);
-  }
+  if (overrides.caller != Overrides::Caller::Run) program.block(BlockId::Refresh) = refresh_block(expansion);
+  if (overrides.caller == Overrides::Caller::RunFromAnother) expand_measures(observer, program.geometry);
   let_settling_be_undone(program);
   expand_checks(expansion, program);
   require_time_step(expansion.names);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "dsl/builtins/builtins.hpp"
 #include "dsl/builtins/points.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
@@ -149,6 +150,15 @@ vvm::Field DerivedFields::centred(const Named& value) {
     }
   }
   return store(value.layout, numbers, value.suffix + " at centres");
+}
+
+vvm::Field DerivedFields::coordinates(int axis, bool at_faces) {
+  const Number like{.kind = Kind::Grid,
+                    .place = at_faces ? Place(1U << axis) : kCells,
+                    .lacks = Lacking::all_along(vvm::kAllAxes ^ vvm::axis_set(axis))};
+  return store({std::string(vvm::kAxisNames[axis])},
+               {observer_.arithmetic().widened(coordinate(observer_, axis), Sort::Real, like)},
+               at_faces ? " at faces" : " at centres");
 }
 
 vvm::Field DerivedFields::in_space(vvm::SetId set) {

@@ -29,6 +29,8 @@ class DerivedFields {
   /// The average at the cell centres.
   [[nodiscard]] vvm::Field centred(const Named& value);
 
+  /// Those of an axis's cells or faces, as a profile.
+  [[nodiscard]] vvm::Field coordinates(int axis, bool at_faces);
   /// Where a set's points are, as three components.
   [[nodiscard]] vvm::Field in_space(vvm::SetId set);
   /// What probes at those points read of it.

@@ -26,6 +26,7 @@ vvm::Value in_geometry(Expansion& expansion, vvm::Geometry& geometry, const Numb
       throw Fault(
           {},
           "the grid cannot move: this may use parameters and tables, but no field, time or random number");
+    if (node.op == Call) throw Fault({}, "the grid's shape cannot depend on a function in C");
     return std::nullopt;
   };
   return transplant(expansion.graph, std::array{placed.node}, geometry.graph, refuse_state)[0];
@@ -78,6 +79,16 @@ void add_stretched_axis(Scope& observer, Recipe& recipe, int axis, const Word& k
 }
 
 }  // namespace
+
+void expand_measures(Scope& observer, vvm::Geometry& geometry) {
+  if (geometry.is_plain()) return;
+  Expansion& expansion = observer.expansion;
+  geometry.measures = {in_geometry(expansion, geometry, measure(observer, "volume").number(), kCells)};
+  const Value areas = measure(observer, "area");
+  for (int axis = 0; axis < expansion.grid.axes; ++axis)
+    geometry.measures.push_back(
+        in_geometry(expansion, geometry, areas.items().at(axis).number(), 1U << axis));
+}
 
 void expand_geometry(Scope& observer, Recipe& recipe) {
   Expansion& expansion = observer.expansion;

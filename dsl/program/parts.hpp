@@ -86,8 +86,10 @@ void expand_note(Scope& scope, const Statement& statement);
 
 /// Fills in the program's Geometry. Throws if a spacing does not rise from one end of its axis to the other.
 void expand_geometry(Scope& observer, Recipe& recipe);
+/// Fills in Geometry::measures, unless all cells are alike.
+void expand_measures(Scope& observer, vvm::Geometry& geometry);
 /// Fills in the recipe's recording, and the blocks and components that it needs.
-void expand_recording(Scope& observer, bool for_library, Recipe& recipe);
+void expand_recording(Scope& observer, bool is_hands_on, Recipe& recipe);
 
 /// Fills the program's blocks, diagnostics, expectations and recording, once the fields are laid out.
 void expand_blocks(Expansion& expansion, const Overrides& overrides, Recipe& recipe);

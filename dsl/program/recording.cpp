@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "data/array.hpp"
+#include "dsl/builtins/builtins.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/program/derived_fields.hpp"
 #include "dsl/program/parts.hpp"
@@ -31,6 +32,21 @@ vvm::Cadence read_cadence(Expansion& expansion, const CadenceKeys& keys) {
     throw Fault(keys.interval->span,
                 fmt::format("this must be positive and finite, but is {}", cadence.interval));
   return cadence;
+}
+
+std::vector<double> read_times(Expansion& expansion, const Expr& expr, const Recipe& recipe) {
+  if (!recipe.program.shortens_last_step)
+    throw Fault(expr.span, "'times' shortens steps, so it needs a recipe with 'equations'",
+                "use 'interval' or 'steps'");
+  std::vector<double> times = read_reals(expansion, expr);
+  if (times.empty()) throw Fault(expr.span, "'times' is empty");
+  for (const double time : times) {
+    if (!(time >= recipe.problem.start && std::isfinite(time)))
+      throw Fault(expr.span,
+                  fmt::format("the run starts at t = {}, and never reaches {}", recipe.problem.start, time));
+  }
+  std::ranges::sort(times);
+  return times;
 }
 
 /// In cells from the low end. Throws if it is outside the grid.
@@ -111,11 +127,16 @@ void add_output(Expansion& expansion, DerivedFields& fields, const OutputKeys& k
   vvm::Recording::Output output{.format = keys.format,
                                 .name = keys.name,
                                 .cadence = read_cadence(expansion, keys.cadence),
-                                .colormap = keys.colormap};
+                                .colormap = keys.colormap,
+                                .is_log = keys.is_log,
+                                .is_annotated = keys.is_annotated};
+  if (keys.cadence.times) output.cadence.times = read_times(expansion, *keys.cadence.times, recipe);
   if (keys.range) {
     const std::vector<double> ends = read_reals(expansion, *keys.range);
     if (ends.size() != 2 || !(ends[0] < ends[1]) || !std::isfinite(ends[1] - ends[0]))
       throw Fault(keys.range->span, "'range' is [low, high], with low < high");
+    if (keys.is_log && ends[0] <= 0)
+      throw Fault(keys.range->span, "on a log scale, 'range' must be positive");
     output.range = {ends[0], ends[1]};
   }
   read_slice(expansion, keys, recipe, output);
@@ -176,16 +197,20 @@ std::vector<DerivedFields::Named> probed_values(DerivedFields& fields, const Pro
 
 }  // namespace
 
-void expand_recording(Scope& observer, bool for_library, Recipe& recipe) {
+void expand_recording(Scope& observer, bool is_hands_on, Recipe& recipe) {
   Expansion& expansion = observer.expansion;
   const RecordingKeys& keys = expansion.keys().recording;
   vvm::Recording& recording = recipe.recording;
   DerivedFields fields(observer, recipe.program);
   for (const OutputKeys& output : keys.outputs) add_output(expansion, fields, output, recipe);
   if (keys.probes) recording.probes = read_probes(observer, *keys.probes, recipe);
-  if (keys.probes && for_library) {
+  if (keys.probes && is_hands_on) {
     for (const DerivedFields::Named& value : probed_values(fields, *keys.probes, recording.probes->set))
       recording.probes->on_grid.push_back(fields.as_it_is(value));
+  }
+  for (int axis = 0; is_hands_on && axis < expansion.grid.axes; ++axis) {
+    if (is_stretched(expansion, axis))
+      recording.coordinates[axis] = {fields.coordinates(axis, false), fields.coordinates(axis, true)};
   }
   recipe.program.block(vvm::BlockId::Output) = fields.finish_block();
   if (keys.probes) {

@@ -129,9 +129,10 @@ std::vector<double> present_reals(const Expansion& expansion, const Value& value
   return reals;
 }
 
-double checked_end_time(double until, std::string_view role) {
-  if (until >= 0 && std::isfinite(until)) return until;
-  throw Fault({}, fmt::format("{} must be a finite time that is not negative, but is {}", role, until));
+double checked_end_time(double until, std::string_view role, double start) {
+  if (until >= start && std::isfinite(until)) return until;
+  throw Fault({}, fmt::format("{} must be a finite time that is not {}, but is {}", role,
+                              start == 0 ? "negative" : fmt::format("before the start, {}", start), until));
 }
 
 }  // namespace
@@ -241,6 +242,9 @@ vvm::Block defaults_block(Scope& observer, const Overrides& overrides, const vvm
     add(axis < std::ssize(domain) ? domain[axis] : Value::list({arithmetic.real(0), arithmetic.real(1)}),
         Sort::Real);
   }
+  add(keys.start ? evaluate(observer, *keys.start) : arithmetic.real(0), Sort::Real);
+  add(keys.until ? evaluate(observer, *keys.until) : arithmetic.real(HUGE_VAL), Sort::Real);
+  add(keys.steps ? evaluate(observer, *keys.steps) : arithmetic.integer(INT64_MAX), Sort::Int);
   return finish_block(expansion, {}, std::move(results));
 }
 
@@ -250,13 +254,16 @@ void set_up_run(Expansion& expansion, const Overrides& overrides, vvm::Problem& 
   if (keys.max_passes) problem.max_passes = read_count(expansion, *keys.max_passes, "'max_passes'");
   if (problem.max_passes == 0) throw Fault(keys.max_passes->span, "'max_passes' must be at least 1");
   if (keys.steps) problem.steps = read_count(expansion, *keys.steps, "'steps'");
-  if (keys.until)
-    problem.until = located(keys.until->span,
-                            [&] { return checked_end_time(read_real(expansion, *keys.until), "'until'"); });
+  if (keys.start) problem.start = read_real(expansion, *keys.start);
+  if (!std::isfinite(problem.start)) throw Fault(keys.start->span, "'start' must be finite");
+  if (keys.until && !overrides.until)
+    problem.until = located(keys.until->span, [&] {
+      return checked_end_time(read_real(expansion, *keys.until), "'until'", problem.start);
+    });
   if (!overrides.steps && !overrides.until) return;
   if (overrides.steps.value_or(0) < 0)
     throw Fault({}, fmt::format("--steps cannot be negative, but is {}", *overrides.steps));
-  if (overrides.until) checked_end_time(*overrides.until, "--until");
+  if (overrides.until) checked_end_time(*overrides.until, "--until", problem.start);
   problem.steps = overrides.steps;
   problem.until = overrides.until;
 }

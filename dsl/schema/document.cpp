@@ -16,6 +16,8 @@ using enum Declaration::Form;
 
 constexpr std::string_view kReservedNames[] = {"x", "y", "z", "t", "dt", "dx", "state"};
 
+const Key& keys_under(std::string_view section) { return keys_of(Role::Recipe)[section]; }
+
 void check_version(const Yaml* node) {
   if (node == nullptr) return;
   const Word version = as_word(*node);
@@ -31,16 +33,14 @@ void check_top_level(const Yaml& root, Role role) {
   }
   check_version(root.find("paraiso"));
   for (const Yaml& item : root.items) {
-    const auto allows = [&](Role reader) {
-      return std::ranges::count(top_level_keys(reader), item.key.text) > 0;
-    };
+    const auto allows = [&](Role reader) { return keys_of(reader).has(item.key.text); };
     if (allows(role)) continue;
     if (allows(Role::Recipe))
       throw Fault(item.key.span, "a module cannot have the key " + quote(item.key.text));
     if (allows(Role::Module))
       throw Fault(item.key.span, "only a module can have the key " + quote(item.key.text));
   }
-  check_keys(root, top_level_keys(role));
+  check_keys(root, keys_of(role));
 }
 
 void check_name(const Word& name) {
@@ -65,31 +65,33 @@ std::string flattened(const Yaml& node) {
 }
 
 void read_parameter(const Yaml& entry, Declaration& parameter) {
-  check_keys(entry, {"type", "value"});
-  parameter.is_int = as_choice(entry.find("type"), "real", "int");
+  check_keys(entry, keys_under("parameters"));
+  parameter.is_int = choice_in(entry, keys_under("parameters")["type"]) > 0;
   parameter.value = as_expression(required(entry, "value"));
 }
 
 void read_table(const Yaml& entry, const std::filesystem::path& folder, Declaration& table) {
-  if (entry.form == Yaml::Form::Map) check_keys(entry, {"type", "from", "values"});
+  if (entry.form == Yaml::Form::Map) check_keys(entry, keys_under("tables"));
   const Yaml* from = entry.find("from");
   const Yaml* values = entry.find("values");
   if ((from == nullptr) == (values == nullptr)) {
     throw Fault(entry.key.span, "the table " + quote(entry.key.text) + " needs either 'from' or 'values'",
                 "as in {from: cooling.csv} or {values: [1, 4, 9]}");
   }
-  table.is_int = as_choice(entry.find("type"), "real", "int");
+  table.is_int = choice_in(entry, keys_under("tables")["type"]) > 0;
   table.value = from != nullptr ? Expr{.span = from->span} : as_expression(*values);
   if (from != nullptr) table.from = existing_file(*from, folder);
 }
 
 void read_field(const Yaml& entry, const std::filesystem::path& folder, Declaration& field) {
-  check_keys(entry, {"type", "at", "axes", "from", "fixed", "uniform", "divergence_free", "equals", "rule"});
-  field.value = as_expression(required(entry, "type"));
+  const Key& keys = keys_under("fields");
+  check_keys(entry, keys);
+  field.gives_only_file = field.set.empty() && entry.items.size() == 1 && entry.find("from") != nullptr;
+  if (!field.gives_only_file) field.value = as_expression(required(entry, "type"));
   field.at = as_optional_expression(entry.find("at"));
-  field.fixed = as_choice(entry.find("fixed"), "false", "true");
-  field.uniform = as_choice(entry.find("uniform"), "false", "true");
-  field.divergence_free = as_choice(entry.find("divergence_free"), "false", "true");
+  field.fixed = choice_in(entry, keys["fixed"]) > 0;
+  field.uniform = choice_in(entry, keys["uniform"]) > 0;
+  field.divergence_free = choice_in(entry, keys["divergence_free"]) > 0;
   if (field.divergence_free && !(field.value.is_name("vector") && field.at && field.at->is_name("face"))) {
     throw Fault(entry.key.span, "only a vector at faces can be 'divergence_free'",
                 "give it 'type: vector' and 'at: face'");
@@ -112,11 +114,23 @@ void read_field(const Yaml& entry, const std::filesystem::path& folder, Declarat
                 "put it under 'boundary'");
 }
 
+void read_extern(const Yaml& entry, Declaration& function) {
+  if (entry.form != Yaml::Form::Map)
+    throw Fault(entry.key.span, quote(entry.key.text) + " needs its count of arguments",
+                "as in {arguments: 2}");
+  check_keys(entry, keys_under("extern"));
+  if (!std::ranges::all_of(entry.key.text, [](unsigned char letter) { return letter < 128; }))
+    throw Fault(entry.key.span, "the name of a function in C must be ASCII");
+  function.value = as_expression(required(entry, "arguments"));
+}
+
 void read_entries(const Yaml& section, Declaration::Form form, Document& document) {
   for (const Yaml& entry : as_map(&section)) {
     Declaration declaration{.form = form, .name = entry.key, .text = flattened(entry)};
     if (form == Table) {
       read_table(entry, document.path.parent_path(), declaration);
+    } else if (form == Extern) {
+      read_extern(entry, declaration);
     } else if (entry.form == Yaml::Form::Map && form == Parameter) {
       read_parameter(entry, declaration);
     } else if (entry.form == Yaml::Form::Map && form == Field) {
@@ -130,7 +144,7 @@ void read_entries(const Yaml& section, Declaration::Form form, Document& documen
 
 void read_counters(const Yaml& section, Document& document) {
   for (const Yaml& entry : as_map(&section)) {
-    std::ignore = as_choice(&entry, "real", "int");
+    std::ignore = as_one_of(entry, keys_under("counters").choices);
     document.declarations.push_back({.form = Field,
                                      .name = entry.key,
                                      .text = "counter:" + flattened(entry),
@@ -151,7 +165,7 @@ void read_point_field(const Yaml& entry, const Declaration& set, Document& docum
                     .text = flattened(entry),
                     .set = set.name.text};
   if (entry.form == Yaml::Form::Map) {
-    check_keys(entry, {"type", "from", "fixed"});
+    check_keys(entry, keys_under("points")["fields"]);
     read_field(entry, document.path.parent_path(), field);
   } else {
     field.value = as_expression(entry);
@@ -160,8 +174,7 @@ void read_point_field(const Yaml& entry, const Declaration& set, Document& docum
 }
 
 void read_points(const Yaml& entry, Document& document) {
-  if (entry.form == Yaml::Form::Map)
-    check_keys(entry, {"from", "positions", "count", "fields", "interpolation"});
+  if (entry.form == Yaml::Form::Map) check_keys(entry, keys_under("points"));
   const Yaml* from = entry.find("from");
   const Yaml* positions = entry.find("positions");
   const Yaml* count = entry.find("count");
@@ -176,8 +189,7 @@ void read_points(const Yaml& entry, Document& document) {
   set.value =
       from != nullptr ? Expr{.span = from->span} : as_expression(count != nullptr ? *count : *positions);
   if (from != nullptr) set.from = existing_file(*from, document.path.parent_path());
-  if (const Yaml* choice = entry.find("interpolation"))
-    set.width = 2 << as_one_of(*choice, {"linear", "cubic", "sinc"});
+  set.width = 2 << choice_in(entry, keys_under("points")["interpolation"]);
   document.declarations.push_back(set);
   const auto member = [&](const std::string& name) {
     return Word{entry.key.text + "." + name, entry.key.span};
@@ -230,6 +242,7 @@ void read_declarations(const Yaml& root, Document& document) {
     if (key == "fields") read_entries(section, Field, document);
     if (key == "counters") read_counters(section, document);
     if (key == "tables") read_entries(section, Table, document);
+    if (key == "extern") read_entries(section, Extern, document);
     if (key == "diagnostics") read_entries(section, Diagnostic, document);
     for (const Yaml& entry : as_map(key == "points" ? &section : nullptr)) read_points(entry, document);
     if (key == "define") {
@@ -250,24 +263,25 @@ BoundaryEntry read_boundary_entry(const Yaml& node) {
 
 RecipeKeys read_recipe_keys(const Yaml& root, const std::filesystem::path& folder) {
   const Yaml& grid = required(root, "grid");
-  check_keys(grid, {"cells", "domain", "dimension", "spacing"});
-  RecipeKeys keys{.single = as_choice(root.find("precision"), "double", "single"),
-                  .strict = as_choice(root.find("arithmetic"), "fast", "strict"),
-                  .keeps_subnormals = as_choice(root.find("subnormals"), "any", "keep"),
+  check_keys(grid, keys_under("grid"));
+  RecipeKeys keys{.single = choice_in(root, keys_under("precision")) > 0,
+                  .strict = choice_in(root, keys_under("arithmetic")) > 0,
+                  .keeps_subnormals = choice_in(root, keys_under("subnormals")) > 0,
                   .cells = as_expression(required(grid, "cells")),
                   .domain = as_optional_expression(grid.find("domain")),
                   .dimension = as_optional_expression(grid.find("dimension")),
                   .initial = as_code(root.find("initial"))};
   for (const Yaml& item : as_list(grid.find("spacing"))) keys.spacing.push_back(as_word(item));
   if (const Yaml* boundary = root.find("boundary")) {
-    check_keys(*boundary, {"all", "x", "y", "z", "x_low", "x_high", "y_low", "y_high", "z_low", "z_high"});
+    check_keys(*boundary, keys_under("boundary"));
     for (const Yaml& item : boundary->items) keys.boundary.push_back(read_boundary_entry(item));
   }
   if (const Yaml* run = root.find("run")) {
-    check_keys(*run, {"steps", "until", "while", "seed", "max_passes"});
+    check_keys(*run, keys_under("run"));
     keys.steps = as_optional_expression(run->find("steps"));
     keys.until = as_optional_expression(run->find("until"));
     keys.condition = as_optional_expression(run->find("while"));
+    keys.start = as_optional_expression(run->find("start"));
     keys.seed = as_optional_expression(run->find("seed"));
     keys.max_passes = as_optional_expression(run->find("max_passes"));
   }
@@ -310,48 +324,9 @@ std::string description_of(const Yaml& root) {
   return node && node->form != Yaml::Form::Empty ? as_word(*node).text : "";
 }
 
-const std::vector<std::string>& top_level_keys(Role role) {
-  static const std::vector<std::string> kRecipeKeys = {"paraiso",
-                                                       "name",
-                                                       "description",
-                                                       "use",
-                                                       "precision",
-                                                       "arithmetic",
-                                                       "subnormals",
-                                                       "grid",
-                                                       "parameters",
-                                                       "constants",
-                                                       "fields",
-                                                       "tables",
-                                                       "define",
-                                                       "boundary",
-                                                       "initial",
-                                                       "equations",
-                                                       "step",
-                                                       "time_step",
-                                                       "diagnostics",
-                                                       "run",
-                                                       "output",
-                                                       "probes",
-                                                       "checkpoint",
-                                                       "log",
-                                                       "expect",
-                                                       "counters",
-                                                       "check",
-                                                       "diffusion",
-                                                       "diffusion_time_step",
-                                                       "points"};
-  static const std::vector<std::string> kModuleKeys = {
-      "paraiso", "description", "use",        "needs", "parameters", "constants",           "fields",
-      "tables",  "define",      "equations",  "step",  "time_step",  "diagnostics",         "counters",
-      "hooks",   "before_step", "after_step", "check", "diffusion",  "diffusion_time_step", "after_initial",
-      "points"};
-  return role == Role::Recipe ? kRecipeKeys : kModuleKeys;
-}
-
 std::string_view form_name(Declaration::Form form) {
-  constexpr std::string_view kNames[] = {"parameter",  "constant",   "field",        "table",
-                                         "diagnostic", "definition", "set of points"};
+  constexpr std::string_view kNames[] = {"parameter",  "constant",   "field",         "table",
+                                         "diagnostic", "definition", "set of points", "function in C"};
   return kNames[static_cast<int>(form)];
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "dsl/schema/keys.hpp"
 #include "dsl/schema/recording_keys.hpp"
 #include "dsl/schema/sources.hpp"
 #include "dsl/schema/yaml.hpp"
@@ -18,14 +19,24 @@ struct Document;
 
 /// A name that a file declares.
 struct Declaration {
-  enum class Form : std::uint8_t { Parameter, Constant, Field, Table, Diagnostic, Definition, Points };
+  enum class Form : std::uint8_t {
+    Parameter,
+    Constant,
+    Field,
+    Table,
+    Diagnostic,
+    Definition,
+    Points,
+    Extern
+  };
 
   Form form = Form::Definition;
   Word name;
   std::string label;               ///< The name, after its module's if it is private to one.
   const Document* file = nullptr;  ///< In whose names it is evaluated.
   std::string text;                ///< The entry without its blanks, to compare with another module's.
-  Expr value;  ///< For a field, its type. For a table or a set without a file, its entries.
+  Expr value;  ///< For a field, its type. For a table or a set without a file, its entries. For an extern,
+               ///< its count of arguments.
   Statement definition;
   bool is_int = false;  ///< Of a parameter or a table.
   bool fixed = false;
@@ -37,10 +48,11 @@ struct Declaration {
   std::optional<Expr> equals;
   std::optional<Expr> rule;  ///< Of such a field, at a wall that neither names it nor reflects.
   std::optional<std::filesystem::path> from;
-  std::string set;          ///< Of a field of points. Its own name is then `SET.NAME`.
-  bool is_inside = false;   ///< It is the `inside` of those.
-  int width = 2;            ///< Of a set's interpolation.
-  bool is_counted = false;  ///< A set has the parameter `SET.count`, and no positions.
+  bool gives_only_file = false;  ///< The rest of this field is as a module declares it.
+  std::string set;               ///< Of a field of points. Its own name is then `SET.NAME`.
+  bool is_inside = false;        ///< It is the `inside` of those.
+  int width = 2;                 ///< Of a set's interpolation.
+  bool is_counted = false;       ///< A set has the parameter `SET.count`, and no positions.
 };
 
 /// `def module.name(...)` or `module.name = ...`
@@ -80,6 +92,7 @@ struct RecipeKeys {
   std::optional<Expr> steps;
   std::optional<Expr> until;
   std::optional<Expr> condition;  ///< `run.while`
+  std::optional<Expr> start;
   std::optional<Expr> seed;
   std::optional<Expr> max_passes;
   std::vector<Expr> expect;
@@ -111,13 +124,9 @@ struct Document {
   Span entry;                         ///< The item of the recipe's `use` that leads to this module.
 };
 
-enum class Role : std::uint8_t { Recipe, Module };
-
 [[nodiscard]] Document read_document(const Yaml& root, const std::filesystem::path& path, Role role);
 
 [[nodiscard]] std::string description_of(const Yaml& root);
-
-[[nodiscard]] const std::vector<std::string>& top_level_keys(Role role);
 
 /// `parameter`, `field` and so on.
 [[nodiscard]] std::string_view form_name(Declaration::Form form);

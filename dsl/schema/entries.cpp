@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "base/errors.hpp"
+#include "data/sources.hpp"
 #include "dsl/schema/sources.hpp"
 #include "dsl/schema/yaml.hpp"
 
@@ -43,16 +45,6 @@ Word as_word(const Yaml& node) {
   return {text.substr(0, text.find_last_not_of(" \n") + 1), node.span};
 }
 
-bool as_choice(const Yaml* node, const std::string& usual, const std::string& other) {
-  if (node == nullptr) return false;
-  const Word word = as_word(*node);
-  if (word.text == usual || word.text == other) return word.text == other;
-  throw Fault(word.span,
-              fmt::format("{} is {} or {}, not {}", quote(node->key.text), quote(usual), quote(other),
-                          quote(word.text)),
-              did_you_mean(word.text, {usual, other}));
-}
-
 Expr as_expression(const Yaml& node) {
   if (node.form == Text) return parse_expression(node.snippet);
   if (node.form == Empty) throw misshapen(node, "an expression");
@@ -81,27 +73,28 @@ Code as_code(const Yaml* node) {
 }
 
 std::filesystem::path existing_file(const Yaml& from, const std::filesystem::path& folder) {
-  std::string given = as_word(from).text;
-  if (from.span.file->is_option && is_file(given)) return given;
-  std::filesystem::path file = folder / given;
-  if (!is_file(file)) throw Fault(from.span, "there is no file " + quote(file.string()));
-  return file;
+  const std::string given = as_word(from).text;
+  try {
+    if (const auto typed = from.span.file->is_option ? data::find_source(given) : std::nullopt) return *typed;
+    if (const auto found = data::find_source(folder / given)) return *found;
+  } catch (const InputError& error) {
+    throw Fault(from.span, error.what());
+  }
+  throw Fault(from.span, "there is no file " + quote((folder / given).string()));
 }
 
 std::size_t as_one_of(const Yaml& node, const std::vector<std::string>& choices) {
   const Word word = as_word(node);
   const auto found = std::ranges::find(choices, word.text);
   if (found != choices.end()) return found - choices.begin();
+  if (choices.size() == 2) {
+    throw Fault(word.span,
+                fmt::format("{} is {} or {}, not {}", quote(node.key.text), quote(choices[0]),
+                            quote(choices[1]), quote(word.text)),
+                did_you_mean(word.text, choices));
+  }
   throw Fault(word.span, fmt::format("unknown {} {}", node.key.text, quote(word.text)),
               did_you_mean(word.text, choices, "the choices are " + quote_all(choices)));
-}
-
-void check_keys(const Yaml& node, const std::vector<std::string>& keys) {
-  for (const Yaml& item : as_map(&node)) {
-    if (std::ranges::count(keys, item.key.text) > 0) continue;
-    throw Fault(item.key.span, "unknown key " + quote(item.key.text),
-                did_you_mean(item.key.text, keys, "the keys here are " + quote_all(keys)));
-  }
 }
 
 const Yaml& required(const Yaml& map, std::string_view key) {

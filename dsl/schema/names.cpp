@@ -45,6 +45,15 @@ void check_sharing(const Declaration& winner, const Declaration& other) {
   }
 }
 
+Declaration with_file_of(const Declaration& brief, Declaration whole) {
+  if (whole.equals)
+    throw Fault(brief.name.span,
+                quote(brief.name.text) + " follows from the state, so it cannot come from a file");
+  whole.name = brief.name;
+  whole.from = brief.from;
+  return whole;
+}
+
 }  // namespace
 
 Names::Names(std::deque<Document> files, std::filesystem::path library)
@@ -88,6 +97,11 @@ void Names::share() {
     for (Declaration& entry : file.declarations) {
       if (entry.form == Definition) continue;
       Declaration* winner = winners.emplace(entry.label, &entry).first->second;
+      if (winner == &entry && entry.gives_only_file) {
+        throw Fault(entry.name.span, quote(entry.name.text) + " needs the key 'type'",
+                    "only a module's field can give 'from' alone");
+      }
+      if (winner->gives_only_file && entry.form == Field) *winner = with_file_of(*winner, entry);
       if (winner == &entry) {
         entries_.push_back(winner);
       } else {

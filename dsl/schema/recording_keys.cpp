@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/unicode.hpp"
-#include "data/images/image.hpp"
+#include "dsl/schema/keys.hpp"
 
 namespace paraiso::dsl {
 namespace {
@@ -15,8 +15,10 @@ using Format = vvm::Recording::Format;
 constexpr std::size_t kLongestName = 64;
 
 CadenceKeys read_cadence(const Yaml& map) {
-  CadenceKeys cadence{as_optional_expression(map.find("steps")),
-                      as_optional_expression(map.find("interval"))};
+  CadenceKeys cadence{as_optional_expression(map.find("steps")), as_optional_expression(map.find("interval")),
+                      as_optional_expression(map.find("times"))};
+  if (cadence.times && (cadence.steps || cadence.interval))
+    throw Fault(map.find("times")->key.span, "with 'times', give neither 'steps' nor 'interval'");
   if (cadence.steps && cadence.interval)
     throw Fault(map.find("interval")->key.span, "give 'steps' or 'interval', not both");
   return cadence;
@@ -51,24 +53,23 @@ std::string read_name(const Yaml& node) {
 }
 
 OutputKeys read_output(const Yaml& map) {
-  check_keys(map, {"format", "name", "values", "steps", "interval", "slice", "colormap", "range"});
-  const auto& formats = vvm::Recording::kFormats;
-  OutputKeys output{
-      .span = required(map, "format").span,
-      .format = static_cast<Format>(as_one_of(required(map, "format"), {formats.begin(), formats.end()})),
-      .values = read_values(map),
-      .cadence = read_cadence(map),
-      .range = as_optional_expression(map.find("range"))};
-  for (const Yaml* key : {map.find("colormap"), map.find("range")}) {
+  const Key& keys = keys_of(Role::Recipe)["output"];
+  check_keys(map, keys);
+  OutputKeys output{.span = required(map, "format").span,
+                    .format = static_cast<Format>(choice_in(map, keys["format"])),
+                    .values = read_values(map),
+                    .cadence = read_cadence(map),
+                    .range = as_optional_expression(map.find("range"))};
+  for (const Yaml* key : {map.find("colormap"), map.find("range"), map.find("scale"), map.find("annotate")}) {
     if (key != nullptr && output.format != Format::Png)
       throw Fault(key->key.span, quote(key->key.text) + " applies only to png");
   }
-  const Yaml* colormap = map.find("colormap");
-  output.colormap =
-      data::colormap_names()[colormap == nullptr ? 0 : as_one_of(*colormap, data::colormap_names())];
+  output.colormap = keys["colormap"].choices[choice_in(map, keys["colormap"])];
+  output.is_log = choice_in(map, keys["scale"]) > 0;
+  output.is_annotated = choice_in(map, keys["annotate"]) > 0;
   if (const Yaml* name = map.find("name")) output.name = read_name(*name);
   if (const Yaml* slice = map.find("slice")) {
-    check_keys(*slice, {"x", "y", "z"});
+    check_keys(*slice, keys["slice"]);
     for (int axis = 0; axis < vvm::kMaxAxes; ++axis)
       output.slice[axis] = as_optional_expression(slice->find(vvm::kAxisNames[axis]));
   }
@@ -93,7 +94,8 @@ std::vector<OutputKeys> read_outputs(const Yaml* node) {
 }
 
 ProbeKeys read_probes(const Yaml& map, const std::filesystem::path& folder) {
-  check_keys(map, {"values", "points", "from", "at", "steps", "interval", "resample", "format"});
+  const Key& table = keys_of(Role::Recipe)["probes"];
+  check_keys(map, table);
   const Yaml* from = map.find("from");
   const Yaml* points = map.find("points");
   const Yaml* at = map.find("at");
@@ -104,7 +106,7 @@ ProbeKeys read_probes(const Yaml& map, const std::filesystem::path& folder) {
                                              : Expr{.span = (from != nullptr ? from : at)->span},
                  .cadence = read_cadence(map),
                  .resample = as_optional_expression(map.find("resample")),
-                 .is_npy = as_choice(map.find("format"), "csv", "npy")};
+                 .is_npy = choice_in(map, table["format"]) > 0};
   if (from != nullptr) keys.from = existing_file(*from, folder);
   if (at != nullptr) keys.at = as_word(*at);
   if (keys.resample && (keys.cadence.steps || keys.cadence.interval))
@@ -125,14 +127,14 @@ RecordingKeys read_recording_keys(const Yaml& root, const std::filesystem::path&
   RecordingKeys keys{read_outputs(root.find("output"))};
   if (const Yaml* probes = find_filled(root, "probes")) keys.probes = read_probes(*probes, folder);
   if (const Yaml* checkpoint = find_filled(root, "checkpoint")) {
-    check_keys(*checkpoint, {"steps", "minutes"});
+    check_keys(*checkpoint, keys_of(Role::Recipe)["checkpoint"]);
     if (checkpoint->items.empty())
       throw Fault(checkpoint->key.span, "'checkpoint' needs 'steps' or 'minutes'");
     keys.checkpoint = {as_optional_expression(checkpoint->find("steps")),
                        as_optional_expression(checkpoint->find("minutes"))};
   }
   if (const Yaml* log = find_filled(root, "log")) {
-    check_keys(*log, {"steps", "interval"});
+    check_keys(*log, keys_of(Role::Recipe)["log"]);
     keys.log = read_cadence(*log);
   }
   return keys;

@@ -13,6 +13,7 @@ namespace paraiso::dsl {
 struct CadenceKeys {
   std::optional<Expr> steps;
   std::optional<Expr> interval;  ///< For checkpoints, in minutes.
+  std::optional<Expr> times;
 };
 
 struct OutputKeys {
@@ -24,6 +25,8 @@ struct OutputKeys {
   std::array<std::optional<Expr>, vvm::kMaxAxes> slice;
   std::string colormap;
   std::optional<Expr> range;
+  bool is_log = false;
+  bool is_annotated = false;
 };
 
 struct ProbeKeys {

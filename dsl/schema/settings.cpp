@@ -19,8 +19,7 @@ std::optional<std::string> declared_name(const std::string& name, const Yaml& ro
     if (name.starts_with(section + ".")) return name.substr(section.size() + 1);
     if (const Yaml* entries = root.find(section); entries && entries->find(name)) return name;
   }
-  const bool is_key =
-      name.find('.') != std::string::npos || std::ranges::count(top_level_keys(Role::Recipe), name) > 0;
+  const bool is_key = name.find('.') != std::string::npos || keys_of(Role::Recipe).has(name);
   return is_key ? std::nullopt : std::optional(name);
 }
 

@@ -35,19 +35,16 @@ struct Yaml {
 /// The items of a list. A lone text counts as a list of one.
 [[nodiscard]] std::span<const Yaml> as_list(const Yaml* node);
 [[nodiscard]] Word as_word(const Yaml& node);
-/// Whether the node is there and says `other`. Its only alternative is `usual`.
-[[nodiscard]] bool as_choice(const Yaml* node, const std::string& usual, const std::string& other);
 /// A YAML list is read as a list of expressions.
 [[nodiscard]] Expr as_expression(const Yaml& node);
 [[nodiscard]] std::optional<Expr> as_optional_expression(const Yaml* node);
 [[nodiscard]] Code as_code(const Yaml* node);
-/// Relative to `folder`. One from the command line is first looked for in the working folder.
+/// As data::find_source gives it, relative to `folder`. One from the command line is first looked for in the
+/// working folder.
 [[nodiscard]] std::filesystem::path existing_file(const Yaml& from, const std::filesystem::path& folder);
 /// The node's position among the choices.
 [[nodiscard]] std::size_t as_one_of(const Yaml& node, const std::vector<std::string>& choices);
 
-/// Throws unless the node is a map with none but these keys.
-void check_keys(const Yaml& node, const std::vector<std::string>& keys);
 [[nodiscard]] const Yaml& required(const Yaml& map, std::string_view key);
 
 }  // namespace paraiso::dsl

@@ -20,14 +20,18 @@ namespace {
 namespace fs = std::filesystem;
 using data::Hdf5;
 
-std::vector<SharedArray> arrays_of(const Solver& solver) {
+std::vector<SharedArray> arrays_of(const vvm::Program& program, const vvm::Problem& problem) {
   std::vector<SharedArray> arrays;
-  for (int component = 0; const vvm::Component& declared : solver.program().components) {
+  for (int component = 0; const vvm::Component& declared : program.components) {
     if (!declared.derived && !declared.counter)
-      arrays.push_back({"/fields/" + declared.name, {component}, {{}, solver.entries(component)}});
+      arrays.push_back({"/fields/" + declared.name, {component}, {{}, entries(program, problem, declared)}});
     ++component;
   }
   return arrays;
+}
+
+std::vector<SharedArray> arrays_of(const Solver& solver) {
+  return arrays_of(solver.program(), solver.problem());
 }
 
 constexpr Region kUniform = {{}, {1, 1, 1}};
@@ -53,38 +57,6 @@ void set_counts(Solver& solver, const Json& counts) {
     }
     ++component;
   }
-}
-
-/// What a checkpoint and a recipe must agree on, each in the words of a refusal.
-Json identity_of(const Solver& solver) {
-  const vvm::Program& program = solver.program();
-  const vvm::Problem& problem = solver.problem();
-  Json identity = {{"the grid", vvm::to_text(problem.cells, program.axes)}};
-  for (int axis = 0; axis < program.axes; ++axis)
-    identity[fmt::format("the domain along {}", vvm::kAxisNames[axis])] =
-        fmt::format("[{}, {}]", problem.low[axis], problem.high[axis]);
-  for (int axis = 0; axis < program.axes; ++axis) {
-    if (!program.geometry.stretched[axis]) continue;
-    const auto face = [&](int quarters) {
-      const std::int64_t entry = problem.cells[axis] * quarters / 4;
-      return coordinates(program, problem, axis, true, entry, entry + 1)[0];
-    };
-    identity[fmt::format("the spacing along {}", vvm::kAxisNames[axis])] =
-        fmt::format("one with its quarters at {:.6g}, {:.6g} and {:.6g}", face(1), face(2), face(3));
-  }
-  for (const SharedArray& array : arrays_of(solver)) {
-    const vvm::Component& declared = program.components[array.components[0]];
-    std::string text = fmt::format("{}{}", declared.uniform ? "uniform " : "", type_name(declared.type));
-    for (int axis = 0; axis < program.axes; ++axis) {
-      if (declared.staggered[axis] != 0 && declared.has_axis(axis))
-        text += fmt::format(", at {}{} faces", declared.extra[axis] != 0 ? "" : "periodic ",
-                            vvm::kAxisNames[axis]);
-    }
-    if (declared.is_profile()) text += ", along " + vvm::axis_names(axes_of(program, declared));
-    if (declared.set != vvm::kNoSet) text += fmt::format(", for {} points", array.shown.size());
-    identity[fmt::format("the field '{}'", declared.name)] = text;
-  }
-  return identity;
 }
 
 std::int64_t checksum_of(std::string_view text) { return static_cast<std::int64_t>(vvm::digest_of(text)); }
@@ -113,15 +85,9 @@ void read_fields(const Hdf5& file, Solver& solver) {
 /// Reads this rank's part, and returns the header. Throws EnvironmentError if the file is damaged.
 Json read_own_part(const fs::path& path, Solver& solver) {
   const Hdf5 file(path, Hdf5::Mode::Read);
-  const std::optional<std::int64_t> version = file.attribute("version");
-  if (version && (version < 1 || version > kCheckpointVersion))
-    throw InputError(fmt::format("{} has version {}, but this Paraiso reads only versions up to {}",
-                                 path.string(), *version, kCheckpointVersion));
-  const std::string text = file.bytes("/header");
-  if (!version || checksum_of(text) != file.attribute("header_checksum") || !Json::accept(text))
-    throw EnvironmentError(path.string() + ": its header does not match its checksum");
-  Json header = Json::parse(text);
-  if (const auto lines = differences(header.at("identity"), identity_of(solver)); !lines.empty())
+  Json header = header_of(file, path);
+  if (const auto lines = differences(header.at("identity"), identity_of(solver.program(), solver.problem()));
+      !lines.empty())
     throw InputError(fmt::format("cannot restart from {}:\n  {}", path.string(), fmt::join(lines, "\n  ")));
   read_fields(file, solver);
   set_counts(solver, header.value("counters", Json::object()));
@@ -175,6 +141,46 @@ std::vector<std::string> candidates_in(const Folder& folder, const Json& run_id)
 
 }  // namespace
 
+Json identity_of(const vvm::Program& program, const vvm::Problem& problem) {
+  Json identity = {{"the grid", vvm::to_text(problem.cells, program.axes)}};
+  for (int axis = 0; axis < program.axes; ++axis)
+    identity[fmt::format("the domain along {}", vvm::kAxisNames[axis])] =
+        fmt::format("[{}, {}]", problem.low[axis], problem.high[axis]);
+  for (int axis = 0; axis < program.axes; ++axis) {
+    if (!program.geometry.stretched[axis]) continue;
+    const auto face = [&](int quarters) {
+      const std::int64_t entry = problem.cells[axis] * quarters / 4;
+      return coordinates(program, problem, axis, true, entry, entry + 1)[0];
+    };
+    identity[fmt::format("the spacing along {}", vvm::kAxisNames[axis])] =
+        fmt::format("one with its quarters at {:.6g}, {:.6g} and {:.6g}", face(1), face(2), face(3));
+  }
+  for (const SharedArray& array : arrays_of(program, problem)) {
+    const vvm::Component& declared = program.components[array.components[0]];
+    std::string text = fmt::format("{}{}", declared.uniform ? "uniform " : "", type_name(declared.type));
+    for (int axis = 0; axis < program.axes; ++axis) {
+      if (declared.staggered[axis] != 0 && declared.has_axis(axis))
+        text += fmt::format(", at {}{} faces", declared.extra[axis] != 0 ? "" : "periodic ",
+                            vvm::kAxisNames[axis]);
+    }
+    if (declared.is_profile()) text += ", along " + vvm::axis_names(axes_of(program, declared));
+    if (declared.set != vvm::kNoSet) text += fmt::format(", for {} points", array.shown.size());
+    identity[fmt::format("the field '{}'", declared.name)] = text;
+  }
+  return identity;
+}
+
+Json header_of(const Hdf5& file, const fs::path& path) {
+  const std::optional<std::int64_t> version = file.attribute("version");
+  if (version && (version < 1 || version > kCheckpointVersion))
+    throw InputError(fmt::format("{} has version {}, but this Paraiso reads only versions up to {}",
+                                 path.string(), *version, kCheckpointVersion));
+  const std::string text = file.bytes("/header");
+  if (!version || checksum_of(text) != file.attribute("header_checksum") || !Json::accept(text))
+    throw EnvironmentError(path.string() + ": its header does not match its checksum");
+  return Json::parse(text);
+}
+
 std::string checkpoint_name(std::int64_t step) { return fmt::format("checkpoint-{:08}.h5", step); }
 
 std::vector<std::string> checkpoints_in(const Folder& folder) {
@@ -192,7 +198,7 @@ void write_checkpoint(const WriterContext& context, Json header, const std::func
   const Moment now = solver.now();
   solver.gather_points();
   const std::vector<SharedArray> arrays = arrays_of(solver);
-  header.update({{"identity", identity_of(solver)},
+  header.update({{"identity", identity_of(solver.program(), solver.problem())},
                  {"step", now.step_count},
                  {"time", now.time},
                  {"last_time_step", now.last_time_step},

@@ -1,6 +1,7 @@
 // Checkpoints: a solver's whole state, for any plan and number of ranks. docs/outputs.md has the format.
 #pragma once
 
+#include "data/hdf5/hdf5.hpp"
 #include "runner/output/writers/writer.hpp"
 
 namespace paraiso::runner {
@@ -10,6 +11,11 @@ constexpr std::int64_t kCheckpointVersion = 2;
 [[nodiscard]] std::string checkpoint_name(std::int64_t step);
 /// Those in a folder that have such names, the newest first.
 [[nodiscard]] std::vector<std::string> checkpoints_in(const Folder& folder);
+
+/// What a checkpoint and a recipe must agree on, each in the words of a refusal.
+[[nodiscard]] Json identity_of(const vvm::Program& program, const vvm::Problem& problem);
+/// Throws EnvironmentError if it is damaged, and InputError if it is of a later version.
+[[nodiscard]] Json header_of(const data::Hdf5& file, const std::filesystem::path& path);
 
 /// Copies the state, adds its description to the leader's `header`, and leaves the rest to the spool. That
 /// calls `before` once the disk has the fields, then publishes the file, and calls `after`.

@@ -19,6 +19,7 @@ using vvm::Op;
 /// Parameters and the seed, each as its shortest text.
 using Settings = std::map<std::string, std::string>;
 constexpr const char* kSeed = "run.seed";
+constexpr const char* kLinkedCode = "the code of --link";
 
 std::string hex(Digest digest) { return fmt::format("{:016x}", digest); }
 
@@ -85,6 +86,9 @@ class Fingerprinter {
                 {"while", of_block(BlockId::Continue)},
                 {"tables", Json::object()},
                 {"outline", expansion_.outline}};
+    if (!program_.externs.empty()) all["problem"][kLinkedCode] = hex(digest_of(program_.linked.declarations));
+    if (expansion_.problem.start != 0)
+      all["problem"]["'run.start'"] = fmt::to_string(expansion_.problem.start);
     for (std::size_t each = 0; each < tables_.size(); ++each)
       all["tables"][program_.tables[each].name] = hex(tables_[each]);
     return all;
@@ -230,6 +234,8 @@ Changes changes_since(const Json& provenance, const Json& fingerprint, const Ori
   // It has read today's data files.
   if (again && !fingerprint.is_null() && again->fingerprint["tables"] != fingerprint.at("tables"))
     again.reset();
+  if (again && !fingerprint.is_null() && fingerprint.at("problem").contains(kLinkedCode))
+    again->fingerprint["problem"][kLinkedCode] = fingerprint["problem"][kLinkedCode];
   if (again && !changes.problem.empty()) changes = compare(*again, now.expansion);
   if (again && !fingerprint.is_null() && again->fingerprint["problem"] != fingerprint.at("problem"))
     changes.defaults.emplace_back("this release computes the same recipe in another way");

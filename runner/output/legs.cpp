@@ -33,9 +33,12 @@ Json timetable_of(const Expansion& expansion, const Json& fingerprint) {
   for (const vvm::Cadence& cadence :
        {recording.log, recording.probes ? recording.probes->cadence : vvm::Cadence()})
     all.push_back({cadence.steps, cadence.interval});
-  for (const vvm::Recording::Output& output : recording.outputs)
+  for (const vvm::Recording::Output& output : recording.outputs) {
     all.push_back({key_of(output), output.cadence.steps, output.cadence.interval, output.colormap,
                    output.range.value_or(std::array{0.0, 0.0})});
+    if (!output.cadence.times.empty() || output.is_log || output.is_annotated)
+      all.push_back({output.cadence.times, output.is_log, output.is_annotated});
+  }
   return all;
 }
 

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 
+#include "runner/output/writers/scales.hpp"
 #include "vvm/schedule/work.hpp"
 
 namespace paraiso::runner {
@@ -25,7 +26,10 @@ std::int64_t next_multiple(std::int64_t step, std::int64_t steps) {
 }
 
 Moment next_after(const Moment& moment, const vvm::Cadence& cadence) {
-  return {cadence.interval > 0 ? runtime::next_multiple_after(moment.time, cadence.interval) : HUGE_VAL,
+  const auto listed = std::ranges::upper_bound(cadence.times, moment.time);
+  return {cadence.interval > 0            ? runtime::next_multiple_after(moment.time, cadence.interval)
+          : listed != cadence.times.end() ? *listed
+                                          : HUGE_VAL,
           next_multiple(moment.step_count, cadence.steps)};
 }
 
@@ -196,12 +200,27 @@ bool Recorder::resume() {
   return true;
 }
 
-void Recorder::begin() {
+Json Recorder::same_run(const Json& source) const {
+  return Json::parse(context_.solver.comm().decide([&] {
+    Json stored = stored_record(*folder_);
+    const Json legs = item_of(stored, "legs");
+    const auto is_alike = [&](const char* key) { return item_of(stored, key) == record_.at(key); };
+    const bool is_same = legs.is_array() && !legs.empty() && item_of(legs[0], "started_from") == source &&
+                         std::ranges::all_of(std::array{"cells", "domain", "seed"}, is_alike) &&
+                         replays(legs, new_leg(origin_, fingerprint_, {}, {}));
+    const Json state = is_same ? item_of(item_of(legs.back(), "end"), "state") : Json();
+    if (is_same && state != "finished") stored.erase("diagnostics");
+    return one_line(is_same && (state == "finished" || !checkpoints_in(*folder_).empty()) ? stored : Json());
+  }));
+}
+
+void Recorder::begin(const Json& source) {
   record_["run_id"] = context_.solver.comm().decide([] {
     std::random_device dice;
     return fmt::format("{:08x}{:08x}", dice(), dice());
   });
   record_["legs"] = Json::array({new_leg(origin_, fingerprint_, context_.solver.now(), {})});
+  if (!source.is_null()) record_["legs"][0]["started_from"] = source;
   if (folder_) clear_folder(false);
   has_leg_ = true;
   describe_run(Json::object());
@@ -209,7 +228,11 @@ void Recorder::begin() {
 }
 
 void Recorder::write_start() {
-  if (checkpoint_step_ < 0) write_if([](const Duty& duty) { return duty.cadence.is_periodic(); });
+  if (checkpoint_step_ < 0)
+    write_if([&](const Duty& duty) {
+      return duty.cadence.is_periodic() ||
+             std::ranges::binary_search(duty.cadence.times, context_.solver.now().time);
+    });
   // Resampling goes on from the row of the checkpoint's step.
   if (checkpoint_step_ >= 0 && recording_.probes) context_.solver.run_block(BlockId::Probes);
 }
@@ -229,6 +252,8 @@ void Recorder::read_probes(const Moment& before) {
     write_if(&Duty::probes);
   }
 }
+
+double Recorder::next_landing() const { return next_after(context_.solver.now(), landings_).time; }
 
 Moment Recorder::next_pause() const {
   const Moment now = context_.solver.now();
@@ -318,7 +343,10 @@ void Recorder::write_checkpoint() {
 
 void Recorder::finish() {
   if (!has_leg_) return;
-  write_if([](const Duty&) { return true; });
+  write_if([](const Duty& duty) { return duty.cadence.times.empty(); });
+  if (const double time = context_.solver.now().time; folder_ && next_landing() < HUGE_VAL)
+    folder_->notify(
+        fmt::format("warning: the run ended at t = {:.6g}, before the frame at {}", time, next_landing()));
   if (recording_.checkpoints || options_.restarts || checkpoint_step_ >= 0) write_checkpoint();
   end_leg("finished");
 }
@@ -345,6 +373,7 @@ void Recorder::describe_run(const Json& more) {
   if (!folder_ || !has_leg_) return;
   Json all = record_;
   all.update(more);
+  all.update(describe_npy_frames(context_.solver, recording_));
   if (recording_.probes && !recording_.probes->points.empty()) all["probes"] = recording_.probes->points;
   base::Draft draft(folder() / kRunFile);
   draft.append(file_text(all));

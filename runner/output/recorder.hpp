@@ -25,7 +25,11 @@ class Recorder {
   /// Takes the state of the newest good checkpoint, and begins a leg there. False if there is none.
   [[nodiscard]] bool resume();
   /// Or else this, once the solver has been initialised. It moves any earlier run's results aside.
-  void begin();
+  /// `source` describes the checkpoint that it has started from, or is null.
+  void begin(const Json& source);
+  /// The folder's record, if that is of this very run, and else null. It has `diagnostics` only if the run
+  /// finished.
+  [[nodiscard]] Json same_run(const Json& source) const;
   /// The first frames and rows, unless it has resumed.
   void write_start();
 
@@ -37,6 +41,8 @@ class Recorder {
   /// write has failed.
   [[nodiscard]] Moment next_pause() const;
   bool write_due(const Moment& before);
+  /// The next time at which a step must end.
+  [[nodiscard]] double next_landing() const;
   /// These two are by this rank's clock.
   [[nodiscard]] bool is_collection_due() const;
   [[nodiscard]] bool is_checkpoint_due() const;
@@ -77,6 +83,7 @@ class Recorder {
 
   const Origin& origin_;
   const vvm::Recording& recording_ = origin_.expansion.recording;
+  const vvm::Cadence landings_ = {.times = recording_.landings()};
   Options options_;
   Json fingerprint_;
   Json record_;

@@ -75,6 +75,13 @@ if(MYSOLVER_CUDA)
   include(cuda.cmake)
 endif()
 
+# For `pip install`.
+if(SKBUILD)
+  install(TARGETS mysolver DESTINATION .)
+  install(FILES mysolver.py mysolver_base.py DESTINATION .)
+  return()
+endif()
+
 # Fortran and C are optional. In a cross build, their compilers may be for another processor.
 macro(enable_if_present language)
   check_language(${language})
@@ -99,7 +106,9 @@ if(has_Fortran)
   list(APPEND targets mysolver_fortran)
 endif()
 
-if(MYSOLVER_EXAMPLES)
+# The examples cannot link if the caller is to supply functions.
+set(lacks_externs @LACKS_EXTERNS@)
+if(MYSOLVER_EXAMPLES AND NOT lacks_externs)
   add_executable(mysolver_example examples/example.cpp)
   target_compile_features(mysolver_example PRIVATE cxx_std_17)
   target_link_libraries(mysolver_example PRIVATE mysolver)
@@ -120,7 +129,7 @@ set(package ${CMAKE_INSTALL_LIBDIR}/cmake/mysolver)
 install(TARGETS ${targets} EXPORT mysolver)
 install(EXPORT mysolver NAMESPACE mysolver:: FILE mysolverTargets.cmake DESTINATION ${package})
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES mysolver.py fortran/mysolver.f90 README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/mysolver)
+install(FILES mysolver.py mysolver_base.py fortran/mysolver.f90 README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/mysolver)
 file(WRITE ${PROJECT_BINARY_DIR}/mysolverConfig.cmake
   "include(CMakeFindDependencyMacro)\n${dependencies}include(\${CMAKE_CURRENT_LIST_DIR}/mysolverTargets.cmake)\n")
 write_basic_package_version_file(mysolverConfigVersion.cmake COMPATIBILITY SameMajorVersion)

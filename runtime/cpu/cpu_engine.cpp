@@ -79,6 +79,22 @@ class CpuEngine final : public Engine {
     return finite;
   }
 
+  [[nodiscard]] char* locate(int array, const Region& box, Index* strides) override {
+    const View view = arrays_.view(array, box.begin[0]);
+    const Pool pool = arrays_.pool(array);
+    with_entry_type(description_, pool,
+                    [&]<class T>(T) { strides[0] = arrays_.stride(pool, 0) * Index{sizeof(T)}; });
+    for (const int axis : {1, 2}) {
+      const Index* places = (axis == 1 ? view.rows : view.planes) + box.begin[axis];
+      const Index count = box.end[axis] - box.begin[axis];
+      strides[axis] = count > 1 ? places[1] - places[0] : 0;
+      for (Index each = 0; each < count; ++each) {
+        if (places[each] != places[0] + each * strides[axis]) return nullptr;
+      }
+    }
+    return view.row(box.begin[1], box.begin[2]) + box.begin[0] * strides[0];
+  }
+
   void share(Index parts, paraiso_work work, void* context) override {
     Threads(threads_.count(), false).share(parts, [&](Index part, int) { work(context, part); });
   }

@@ -72,6 +72,10 @@ class Engine {
   virtual void get_box(int component, const Region& box, paraiso_scalar* values) = 0;
   virtual void set_box(int component, const Region& box, const paraiso_scalar* values) = 0;
   [[nodiscard]] virtual bool is_finite(int component, const Region& box) = 0;
+  /// As the C interface has it.
+  [[nodiscard]] virtual char* locate(int /*array*/, const Region& /*box*/, Index* /*strides*/) {
+    return nullptr;
+  }
 
   [[nodiscard]] virtual std::shared_ptr<Pass> prepare_pass(const Action& action) = 0;
   [[nodiscard]] virtual std::unique_ptr<Exchange> prepare_exchange(const Action& action) = 0;

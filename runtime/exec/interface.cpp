@@ -170,6 +170,14 @@ paraiso_status paraiso_set_box(paraiso_solver* solver, int component, const para
   });
 }
 
+paraiso_status paraiso_locate(paraiso_solver* solver, int component, void** first, int64_t strides[3]) {
+  if (!is_component(solver, component)) return fail(PARAISO_BAD_ARGUMENT, "no such component");
+  const ComponentInfo& info = solver->description().components[component];
+  const bool has_array = !info.uniform && info.profile < 0 && info.points < 0;
+  *first = has_array ? solver->engine().locate(component, own_box(solver, component), strides) : nullptr;
+  return PARAISO_OK;
+}
+
 paraiso_status paraiso_is_finite(paraiso_solver* solver, int component, int* answer) {
   if (!is_component(solver, component)) return fail(PARAISO_BAD_ARGUMENT, "no such component");
   return guarded(solver->grid().settings(),

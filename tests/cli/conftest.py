@@ -34,7 +34,7 @@ PTX = {
     "SHIM_MAJOR": "9",
 }
 FULL = "PARAISO_FULL" in os.environ
-sys.path.append(str(PROGRAM.parent / "python"))  # where scripts/test puts VTK
+sys.path.append(str(PROGRAM.parent / "python"))  # the build's package, and where scripts/test puts VTK
 
 
 class Paraiso:

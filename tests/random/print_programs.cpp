@@ -10,7 +10,7 @@ int main(int argc, char** argv) try {
   if (argc != 3) return 2;
   for (int seed = 0; seed < std::stoi(argv[2]); ++seed) {
     testing::Dice dice(seed);
-    const std::string text = testing::random_recipe(dice);
+    const std::string text = testing::random_recipe(dice, true, false);
     const vvm::Program program = testing::recipe_from(text).program;
     const std::array cells = {"333", "67x41", "37x29x23"};
     std::string options = fmt::format("--cells={}", cells.at(program.axes - 1));

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <map>
 
 #include "random/random_expressions.hpp"
@@ -13,7 +14,7 @@ class Author : ExpressionAuthor {
  public:
   Author(Dice& dice, bool looks_up_grid) : ExpressionAuthor(dice, looks_up_grid) {}
 
-  std::string write() {
+  std::string write(bool calls_c) {
     const bool has_equations = dice_.one_in(2);
     if (has_equations)
       say("use: [{}]", dice_.pick<std::string>({"forward_euler", "vl2", "ssprk2", "ssprk3", "rk4"}));
@@ -44,6 +45,7 @@ class Author : ExpressionAuthor {
     for (const std::string reduction : {"sum", "min", "max"})
       say("  the_{0}: grid_{0}({1})", reduction, placed(2));
     say("  count: grid_sum({})", integer(any_place(), 1));
+    if (calls_c && hashed_choice(3) == 0) call_c_for_sines();
     return text_;
   }
 
@@ -299,6 +301,13 @@ class Author : ExpressionAuthor {
                                       : fmt::format("3 * index[{}] - step_count", (along + 1) % axes_));
   }
 
+  void call_c_for_sines() {
+    boost::replace_all(text_, "(sin(", "(wavy(");
+    boost::replace_first(text_, "define: |\n",
+                         "define: |\n  def wavy(a):\n      return blend(a, 0.5, a/2, gain, 1)\n");
+    say("extern: {{blend: {{arguments: 5}}}}");
+  }
+
   void write_step() {
     const std::vector<Name> fields = names_;
     say("step: |");
@@ -351,6 +360,8 @@ class Author : ExpressionAuthor {
 
 }  // namespace
 
-std::string random_recipe(Dice& dice, bool looks_up_grid) { return Author(dice, looks_up_grid).write(); }
+std::string random_recipe(Dice& dice, bool looks_up_grid, bool calls_c) {
+  return Author(dice, looks_up_grid).write(calls_c);
+}
 
 }  // namespace paraiso::testing

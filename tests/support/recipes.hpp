@@ -30,7 +30,15 @@ inline dsl::Recipe load_simplified(const std::filesystem::path& file, const dsl:
 inline dsl::Recipe recipe_as_written(const std::string& text) {
   const base::ScratchFolder folder;
   base::publish(folder.path() / "recipe.yaml", text);
-  return dsl::load_recipe(folder.path() / "recipe.yaml", kRecipes / "lib", {});
+  dsl::Recipe recipe = dsl::load_recipe(folder.path() / "recipe.yaml", kRecipes / "lib", {});
+  if (recipe.program.externs.empty()) return recipe;
+  // The one that random recipes call.
+  recipe.program.linked.declarations =
+      "PARAISO_LINKED double blend(double a, double b, double c, double d, double e) { return (a * b + c * "
+      "d) / (e + a * a); }\n";
+  recipe.problem.externs = {
+      [](const double* a) { return (a[0] * a[1] + a[2] * a[3]) / (a[4] + a[0] * a[0]); }};
+  return recipe;
 }
 
 inline dsl::Recipe recipe_from(const std::string& text) {

@@ -13,30 +13,44 @@ using Replacements = std::vector<std::pair<std::string, std::string>>;
 
 constexpr std::size_t kLongestName = 31;  // Fortran takes 63, with what is added
 
-/// Keywords, CMake's targets, and short names that clash with the C library, Python or our Fortran.
+/// Keywords, CMake's targets, and short names that clash with the C library and its headers, or with our
+/// Fortran.
+// clang-format off
 constexpr std::string_view kTakenNames =
-    " abs acos alarm all and array as asin asm assert assignment async atan auto await bool break c case "
-    "catch cbrt"
-    " ceil char class clean clock close code collections complex const continue copier copy cos cosh ctypes "
-    "def default"
-    " del delete div do double dup elif else enum erf example except exit exp explicit export extern false "
-    "finally"
-    " float floor for fork fortran free friend from gamma global goto help huge hypot if import in index "
-    "inline install"
-    " int io is j0 j1 jn kill lambda len link log long m main math max merge min mpi mutable namespace nan "
-    "new nice"
-    " none nonlocal not numbers numpy omp open operator or os package paraiso pass pathlib pause pipe pow "
-    "present print"
-    " private protected public queue raise rand random rank read reader register remainder remove rename "
-    "reshape return"
-    " round select settings shape short signal signed sin sinh size sizeof sleep sqrt static status std step "
-    "string"
-    " struct switch sync sys system tan tanh template test this throw time trim true truncate try typedef "
-    "types typing"
-    " union unsigned using values virtual void volatile wait weakref while with write xor y0 y1 yield yn "
-    // The C library's headers, which the library's own would hide.
-    " alloca ctype dlfcn endian errno fcntl features fenv inttypes limits locale malloc memory pthread sched "
-    "semaphore stdarg stddef stdint stdio stdlib strings syscall unistd wchar wctype cuda_runtime cuda ";
+    " abs acos alarm all alloca and as asin asm assert assignment async atan auto await bool break c case"
+    " catch cbrt ceil char class clean clock close complex const continue copier cos cosh ctype cuda"
+    " cuda_runtime def default del delete div dlfcn do double dup elif else endian erf example except exit"
+    " exp explicit export extern false features fenv finally float floor for fork fortran free friend from"
+    " gamma global goto help huge hypot if import in index inline install int inttypes is j0 j1 jn kill"
+    " lambda len limits link log long m main malloc max memory merge min mpi mutable namespace nan new"
+    " nice none nonlocal not numpy omp open or package paraiso pass pause pipe pow present print private"
+    " protected pthread public raise rand rank read reader register remainder remove rename reshape return"
+    " round semaphore settings shape short signed sin sinh size sizeof sleep sqrt static status std stdarg"
+    " stddef stdint stdio stdlib step strings switch sync syscall system tan tanh template test throw trim"
+    " true truncate try typedef union unistd unsigned using values virtual void volatile wait wchar wctype"
+    " while with write xor y0 y1 yield yn ";
+
+/// Python's own modules, of versions 3.11 to 3.15, and a few that most users have.
+constexpr std::string_view kPythonModules =
+    " abc aifc annotationlib antigravity argparse array ast asynchat asyncio asyncore atexit audioop"
+    " base64 bdb binascii bisect builtins bz2 calendar cgi cgitb chunk cmath cmd code codecs codeop"
+    " collections colorsys compileall compression concurrent configparser contextlib contextvars copy"
+    " copyreg cprofile crypt csv ctypes curses dataclasses datetime dbm decimal difflib dis distutils"
+    " doctest email encodings ensurepip enum errno faulthandler fcntl filecmp fileinput fnmatch fractions"
+    " ftplib functools gc genericpath getopt getpass gettext glob graphlib grp gzip hashlib heapq hmac"
+    " html http idlelib imaplib imghdr imp importlib inspect io ipaddress itertools json keyword lib2to3"
+    " linecache locale logging lzma mailbox mailcap marshal math mimetypes mmap modulefinder msilib msvcrt"
+    " multiprocessing netrc nis nntplib nt ntpath nturl2path numbers opcode operator optparse os"
+    " ossaudiodev pathlib pdb pickle pickletools pip pipes pkgutil platform plistlib poplib posix"
+    " posixpath pprint profile profiling pstats pty pwd py_compile pyclbr pydoc pydoc_data pyexpat queue"
+    " quopri random re readline reprlib resource rlcompleter runpy sched scipy secrets select selectors"
+    " setuptools shelve shlex shutil signal site smtpd smtplib sndhdr socket socketserver spwd sqlite3"
+    " sre_compile sre_constants sre_parse ssl stat statistics string stringprep struct subprocess sunau"
+    " symtable sys sysconfig syslog tabnanny tarfile telnetlib tempfile termios textwrap this threading"
+    " time timeit tkinter token tokenize tomllib trace traceback tracemalloc tty turtle turtledemo types"
+    " typing unicodedata unittest urllib uu uuid venv warnings wave weakref webbrowser winreg winsound"
+    " wsgiref xdrlib xml xmlrpc zipapp zipfile zipimport zlib zoneinfo ";
+// clang-format on
 
 /// In one pass, so that nothing that it puts in is replaced again.
 std::string replaced(std::string_view text, const Replacements& replacements) {
@@ -62,8 +76,8 @@ std::string library_name(std::string_view wanted) {
   if (name.empty() || name[0] <= '9') name.insert(0, "solver_");
   name.resize(std::min(name.size(), kLongestName));
   if (name.back() == '_') name.pop_back();
-  const bool is_taken = kTakenNames.find(" " + boost::to_lower_copy(name, std::locale::classic()) + " ") !=
-                        std::string_view::npos;
+  const std::string word = " " + boost::to_lower_copy(name, std::locale::classic()) + " ";
+  const bool is_taken = boost::contains(kTakenNames, word) || boost::contains(kPythonModules, word);
   return is_taken ? name + "_solver" : name;
 }
 
@@ -77,6 +91,8 @@ std::map<std::string, std::string> files_of(const Package& package) {
       {"MYSOLVER", boost::to_upper_copy(name, std::locale::classic())},
       {"my_field", package.program.fields.at(0).name},
       {"@WANTS_MPI@", package.wants_mpi ? "ON" : "OFF"},
+      {"@LACKS_EXTERNS@",
+       !package.program.externs.empty() && package.program.linked.declarations.empty() ? "ON" : "OFF"},
       {"@WANTS_CUDA@", !package.gpu ? "OFF"
                        : emulates   ? "EMULATED"
                                     : "ON"},

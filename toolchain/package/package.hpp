@@ -43,7 +43,9 @@ struct Package {
 /// By path.
 [[nodiscard]] std::map<std::string, std::string> files_of(const Package& package);
 
-/// Defines library::catalogue.
+/// The bytes of its library::Catalogue.
+[[nodiscard]] std::string catalogue_of(const Package& package);
+/// A source that holds those.
 [[nodiscard]] std::string emit_catalogue(const Package& package);
 /// What is particular to the recipe.
 [[nodiscard]] std::string emit_readme(const Package& package);

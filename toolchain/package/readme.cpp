@@ -79,6 +79,10 @@ std::string emit_readme(const Package& package) {
     text +=
         fmt::format("| `{}` | table | {}{} |\n", program.tables[each].name,
                     program.tables[each].is_real ? "real" : "int", shape_text(problem.tables[each]->shape));
+  for (const vvm::Extern& function : program.externs)
+    text += fmt::format("| `{}` | function in C | of {} doubles; {} |\n", function.name, function.arguments,
+                        program.linked.declarations.empty() ? "the program that links this must define it"
+                                                            : "it is built in");
   for (const vvm::Reading& diagnostic : program.diagnostics)
     text += fmt::format("| `{}` | diagnostic | {} |\n", diagnostic.name, shape_text(diagnostic.shape));
   return text + "\n";

@@ -36,7 +36,7 @@ void spread_to_operands(const Graph& graph, const std::function<bool(NodeId, int
     const std::optional<Box> needed = demands[id];
     if (!needed) continue;
     const Node& node = graph[id];
-    for (int slot = 0; slot < info(node.op).arity; ++slot) {
+    for (int slot = 0; slot < std::ssize(node.operands()); ++slot) {
       if (counts && !counts(id, slot)) continue;
       if (const auto box = operand_box(node, slot, *needed)) demand(graph, node.inputs[slot], *box, demands);
     }

@@ -69,6 +69,8 @@ Digest Digests::compute(NodeId id) {
   std::array<Digest, kMaxOperands> operands{};
   std::ranges::transform(node.operands(), operands.begin(), [&](const Value& each) { return (*this)[each]; });
   if (info(node.op).commutes) std::sort(operands.begin(), operands.begin() + 2);
+  if (node.op == Op::Call)
+    payload = mixed({digest_of(program_.externs[node.function()].name), operands[4], operands[5]});
   return mixed({digest_of(info(node.op).name), Digest(node.type), node.axis, Digest(node.side),
                 of_offset(node.extra), payload, operands[0], operands[1], operands[2], operands[3]});
 }

@@ -142,10 +142,10 @@ Value Graph::convert(Value value, Type type) {
 }
 
 Value Graph::pointwise(Node node) {
-  const int arity = info(node.op).arity;
+  const auto arity = std::ssize(node.operands());
   std::optional<Offset> common;
   std::array<Scalar, kMaxOperands> constants{};
-  bool all_constant = true;
+  bool all_constant = node.op != Op::Call;
   for (int slot = 0; slot < arity; ++slot) {
     const Value& operand = node.inputs[slot];
     if (!(*this)[operand].uniform) common = common ? least(*common, operand.offset) : operand.offset;
@@ -176,6 +176,14 @@ Value Graph::reduce(Op op, Value value, const Offset& extra) {
 
 Value Graph::random(Type type, Value key, const std::array<Value, kMaxAxes>& position) {
   return pointwise({.op = Op::Random, .type = type, .inputs = {key, position[0], position[1], position[2]}});
+}
+
+Value Graph::call(int function, std::span<const Value> arguments) {
+  Node node{.op = Op::Call,
+            .type = (*this)[arguments[0]].type,
+            .payload = std::int64_t{function} * Node::kCallStride + std::ssize(arguments)};
+  std::ranges::copy(arguments, node.inputs.begin());
+  return pointwise(node);
 }
 
 Value Graph::table(int number, Type type) {

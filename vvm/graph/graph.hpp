@@ -35,6 +35,9 @@ struct Value {
 };
 
 struct Node {
+  /// A Call's payload is its function's number times this, plus its count of arguments.
+  static constexpr int kCallStride = kMaxOperands + 1;
+
   Op op = Op::Constant;
   Type type = Type::Float64;
   bool uniform = false;
@@ -55,8 +58,10 @@ struct Node {
 
   [[nodiscard]] OpKind kind() const { return info(op).kind; }
   [[nodiscard]] std::span<const Value> operands() const {
-    return {inputs.data(), static_cast<std::size_t>(info(op).arity)};
+    return {inputs.data(), static_cast<std::size_t>(op == Op::Call ? payload % kCallStride : info(op).arity)};
   }
+  /// Of a Call, among the program's.
+  [[nodiscard]] std::int64_t function() const { return payload / kCallStride; }
   /// Whether it is a number in each cell, or one for all, and not a loop's frame or what a lookup reads.
   [[nodiscard]] bool is_value() const {
     return op != Op::Carry && op != Op::Loop && op != Op::Table && op != Op::Locate && op != Op::Spot &&
@@ -123,6 +128,9 @@ class Graph {
 
   /// Rekey makes an i64 key of the Seed. The three coordinates are i32.
   Value random(Type type, Value key, const std::array<Value, kMaxAxes>& position);
+
+  /// The arguments are reals of one type.
+  Value call(int function, std::span<const Value> arguments);
 
   // What `lookup` reads: a table with its entries in one of its types, or a value inside the grid.
   Value table(int number, Type type);

@@ -231,6 +231,7 @@ constexpr std::array kOps = {
     mixed(Op::PointSums, "point_sums", OpKind::Whole, 2),
     mixed(Op::PointMin, "point_min", OpKind::Whole, 1),
     mixed(Op::PointMax, "point_max", OpKind::Whole, 1),
+    mixed(Op::Call, "call", OpKind::Pointwise, kMaxOperands, kLibraryCost),
 };
 // clang-format on
 
@@ -238,7 +239,7 @@ constexpr bool rows_follow_the_enum() {
   for (std::size_t i = 0; i < kOps.size(); ++i) {
     if (static_cast<std::size_t>(kOps[i].op) != i) return false;
   }
-  return kOps.back().op == Op::PointMax;
+  return kOps.back().op == Op::Call;
 }
 static_assert(rows_follow_the_enum());
 

@@ -38,12 +38,16 @@ enum class Op : std::uint8_t {
   PointIndex, Locate, Spot, Sample, Deposit,
   // From point values to a small table, which lookups read.
   PointSums, PointMin, PointMax,
+  // Pointwise: one of the user's functions in C.
+  Call,
 };
 // clang-format on
 
 constexpr bool is_transcendental(Op op) { return op >= Op::Cbrt && op <= Op::Erf; }
 
-constexpr bool collects(Op op) { return (op >= Op::SumAlong && op <= Op::Histogram) || op >= Op::PointSums; }
+constexpr bool collects(Op op) {
+  return (op >= Op::SumAlong && op <= Op::Histogram) || (op >= Op::PointSums && op <= Op::PointMax);
+}
 
 enum class OpKind : std::uint8_t { Leaf, Pointwise, Reduction, Whole, Bound, RuleRead, Points };
 
@@ -51,7 +55,8 @@ enum class OpKind : std::uint8_t { Leaf, Pointwise, Reduction, Whole, Bound, Rul
 /// the condition of Select, and those of an operation that accepts Mixed.
 enum class Accepts : std::uint8_t { Any, Bools, Numbers, Reals, Mixed };
 
-constexpr int kMaxOperands = 4;
+/// Only a Call has more than four.
+constexpr int kMaxOperands = 6;
 
 struct OpInfo {
   Op op;
@@ -75,7 +80,8 @@ struct OpInfo {
 /// A number in [0, 1) of a real type, from a key and three coordinates.
 [[nodiscard]] Scalar draw(Type type, const Scalar* operands);
 
-/// A pointwise operation but Lookup and a loop's. `from` is the type of its last operand, and `to` its own.
+/// A pointwise operation but Lookup, Call and a loop's. `from` is the type of its last operand, and `to` its
+/// own.
 [[nodiscard]] inline Scalar evaluate(Op op, Type from, Type to, const Scalar* operands) {
   if (op == Op::Random) return draw(to, operands);
   return op == Op::Convert ? convert(operands[0], from, to) : info(op).evaluate(from, operands);

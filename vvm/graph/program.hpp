@@ -43,6 +43,7 @@ struct Field {
   std::vector<int> shape;       ///< Empty for a scalar.
   std::vector<int> components;  ///< For each entry of `shape`, last subscript fastest. Symmetric ones repeat.
   bool is_complex = false;      ///< If so, its last subscript chooses the real or the imaginary part.
+  bool is_divergence_free = false;
 };
 
 struct Parameter {
@@ -63,6 +64,19 @@ struct PointSet {
   std::string name;
   int table = -1;
   int parameter = -1;
+};
+
+/// A pure function of doubles, in the user's C.
+struct Extern {
+  std::string name;
+  int arguments = 0;
+  std::string location;  ///< FILE:LINE:COLUMN
+};
+
+/// That C, as `toolchain/linked_code.hpp` reads it. It is empty if a library's caller is to supply it.
+struct LinkedCode {
+  std::string includes;      ///< Of the system's headers.
+  std::string declarations;  ///< Each function and variable follows the macro PARAISO_LINKED.
 };
 
 /// An `assert` or a `while`: a place where a run can fail. They are numbered in the order in which they act.
@@ -136,13 +150,13 @@ enum class BlockId : std::uint8_t {
   Output,  ///< Fills the derived components that outputs show.
   Probes,  ///< The same for probes.
   /// Only for a library. From the present parameters: what the recipe makes of each parameter, and then of
-  /// the cell count, low end and high end of each axis.
+  /// the cell count, low end and high end of each axis, and of the run's `start`, `until` and `steps`.
   Defaults,
   Check,      ///< The assertions of `check`. Its f64 results are what they show at `Program::asked_cell`.
   Notes,      ///< The notes of `check`.
   TimeSteps,  ///< Each `time_step` entry as an f64 result, if there are several.
   Unsettle,   ///< Follows Settle once the fields are read, and undoes it if later steps could tell.
-  Refresh,    ///< Only for a library: works the fields with `equals` out again, after anything has been set.
+  Refresh,    ///< Not for a plain run: works the fields with `equals` out again, after anything has been set.
 };
 constexpr std::array<std::string_view, 15> kBlockNames = {
     "initial", "step",     "time_step", "settle", "continue",   "diagnostics", "expect", "output",
@@ -156,6 +170,8 @@ struct Geometry {
   std::array<std::optional<std::array<Value, 2>>, kMaxAxes> stretched;
   /// Under a metric, the three components of each node's position in space.
   std::vector<Value> cartesian;
+  /// Only for a start from another run: the volumes of cells, and then the areas of each axis's faces.
+  std::vector<Value> measures;
 
   [[nodiscard]] bool is_stretched() const { return stretched[0] || stretched[1] || stretched[2]; }
   [[nodiscard]] bool is_plain() const { return cartesian.empty() && !is_stretched(); }
@@ -175,6 +191,8 @@ struct Program {
   std::vector<Field> fields;
   std::vector<Table> tables;
   std::vector<PointSet> sets;
+  std::vector<Extern> externs;
+  LinkedCode linked;
   /// Whether each step begins by reading the probes. `simplify` clears it if that cannot be done.
   bool probes_in_step = false;
   std::vector<Site> sites;
@@ -229,7 +247,9 @@ struct Problem {
   std::vector<FieldSource> sources;
   std::vector<std::shared_ptr<const TableData>> tables;
   std::int64_t seed = 0;
-  std::int64_t max_passes = kDefaultMaxPasses;  ///< Of one run of a `while` loop.
+  std::int64_t max_passes = kDefaultMaxPasses;               ///< Of one run of a `while` loop.
+  std::vector<double (*)(const double* arguments)> externs;  ///< For the interpreter.
+  double start = 0;
   std::optional<std::int64_t> steps;
   std::optional<double> until;
 

@@ -1,14 +1,17 @@
 // What a run writes down, and when.
 #pragma once
 
+#include <set>
+
 #include "vvm/graph/program.hpp"
 
 namespace paraiso::vvm {
 
-/// Every so many steps, or so much simulated time. With neither, never.
+/// Every so many steps, or so much simulated time, or at exactly some times. With none, never.
 struct Cadence {
   std::int64_t steps = 0;
   double interval = 0;
+  std::vector<double> times;  ///< Rising.
 
   [[nodiscard]] bool is_periodic() const { return steps > 0 || interval > 0; }
 };
@@ -30,6 +33,8 @@ struct Recording {
     std::array<std::optional<std::int64_t>, kMaxAxes> slice;  ///< The one cell to show along an axis.
     std::string colormap;
     std::optional<std::array<double, 2>> range;
+    bool is_log = false;
+    bool is_annotated = false;
     /// If its values are all of one set's points, as csv or vtp. The latter's first is their position in
     /// space.
     SetId set = kNoSet;
@@ -54,6 +59,15 @@ struct Recording {
   std::optional<Probes> probes;
   std::optional<Checkpoints> checkpoints;
   Cadence log;  ///< Of diagnostics.
+  /// Only for a caller who may ask for them: those of each stretched axis's cells, and then of its faces.
+  std::array<std::vector<Field>, kMaxAxes> coordinates;
+
+  /// The times at which a step must end, rising.
+  [[nodiscard]] std::vector<double> landings() const {
+    std::set<double> all;
+    for (const Output& output : outputs) all.insert(output.cadence.times.begin(), output.cadence.times.end());
+    return {all.begin(), all.end()};
+  }
 
   [[nodiscard]] bool is_asked_for() const {
     return !outputs.empty() || probes || checkpoints || log.is_periodic();

@@ -82,8 +82,9 @@ std::uint64_t fingerprint(const Block& block) {
   };
   for (NodeId id = 0; id < block.graph.size(); ++id) {
     const Node& node = block.graph[id];
-    std::array<std::size_t, kMaxOperands> operands{};
-    std::transform(node.operands().begin(), node.operands().end(), operands.begin(), hash_of);
+    std::array<std::size_t, 4> operands{};
+    for (std::size_t slot = 0; const Value& operand : node.operands())
+      operands[slot++ % operands.size()] ^= hash_of(operand);
     if (info(node.op).commutes) std::sort(operands.begin(), operands.begin() + 2);
     const std::int64_t payload = node.op == Op::Parameter ? 0 : node.payload;  // its number is only a name
     hashes.push_back(boost::hash_value(std::tuple(node.op, node.type, node.axis, node.side, node.level,

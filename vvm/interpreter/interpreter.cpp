@@ -315,6 +315,12 @@ class Interpreter {
 
   [[nodiscard]] Scalar apply(const Node& node, const std::array<Scalar, kMaxOperands>& operands) const {
     if (node.op == Op::Lookup) return look_up(node.inputs[0].node, &operands[1]);
+    if (node.op == Op::Call) {
+      std::array<double, kMaxOperands> arguments{};
+      std::ranges::transform(operands, arguments.begin(), &Scalar::real);
+      return convert(Scalar::of_real(problem_.externs.at(node.function())(arguments.data())), Type::Float64,
+                     node.type);
+    }
     return evaluate(node.op, graph_[node.operands().back()].type, node.type, operands.data());
   }
 
@@ -347,7 +353,7 @@ class Interpreter {
   }
 
   [[nodiscard]] Patch grid(const Node& node, const Box& box) const {
-    if (node.op == Op::Lookup)
+    if (node.op == Op::Lookup || node.op == Op::Call)
       return tabulate(
           box, [&](const Extents& point) { return pointwise(node, point); }, node.axes, node.set);
     if (node.kind() == OpKind::Pointwise) return pointwise_rows(node, box);

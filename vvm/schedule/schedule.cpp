@@ -103,10 +103,11 @@ void cover(const Graph& graph, const Kernel& kernel, Box& margin) {
   for (const Fill& fill : kernel.row_fills) cover(graph, fill, margin);
 }
 
-void note_needed_boxes(const Demands& demands, Kernel& kernel) {
+void note_needed_boxes(const Graph& graph, const Demands& demands, Kernel& kernel) {
   const auto note = [&](RowLoop& row_loop) {
     for (Instruction& open : row_loop.body) {
-      if (open.role == Role::Open) open.needed = demands[open.node]->shifted(-open.offset);
+      if (open.role == Role::Open || (graph[open.node].op == Op::Call && !graph[open.node].uniform))
+        open.needed = demands[open.node]->shifted(-open.offset);
     }
   };
   std::ranges::for_each(kernel.row_loops, note);
@@ -195,7 +196,7 @@ class Scheduler {
       bind_level(schedule_.levels[level], level_arrays[level]);
     Routine& step = schedule_.routines[static_cast<int>(BlockId::Step)];
     if (!rotated.time_step_stands_apart && !plan.on_gpu()) step.ensemble = ensemble_kernel(step, plan);
-    if (step.ensemble) note_needed_boxes(demanded_boxes(step.block), *step.ensemble);
+    if (step.ensemble) note_needed_boxes(step.block.graph, demanded_boxes(step.block), *step.ensemble);
     if (plan.in_place) schedule_.spared = spared_arrays(schedule_);
     lower_to_tables(program_, plan.layout, schedule_);
     arrange_vector_loops(schedule_, plan);
@@ -327,7 +328,7 @@ class Scheduler {
         cover(graph, work->taps, Stencil::of(graph[work->spot]).reach(), margin);
       if (auto* kernel = std::get_if<Kernel>(&task)) {
         cover(graph, *kernel, margin);
-        note_needed_boxes(demands, *kernel);
+        note_needed_boxes(graph, demands, *kernel);
       }
     }
   }

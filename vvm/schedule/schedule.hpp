@@ -67,8 +67,8 @@ struct Instruction {
   Role role = Role::Plain;
   ArrayId source = kNoArray;  ///< What a Lookup or Slice reads, if that is an array.
   int collected = -1;         ///< The same, if it is a profile.
-  Box needed;                 ///< Of an Open or a test: the entries that count. Others can hold anything.
-  bool is_rare = false;       ///< It is part of a branch that is hardly ever taken, from the If on.
+  Box needed;            ///< Of an Open, a test or a Call: the entries that count. Others can hold anything.
+  bool is_rare = false;  ///< It is part of a branch that is hardly ever taken, from the If on.
 };
 
 using Body = std::vector<Instruction>;

@@ -51,7 +51,7 @@ Work work_of(const Graph& graph, const RowLoop& row_loop) {
     work.operations += op == Op::Neg ? 0 : 1;  // it folds into the fused multiply-add that reads it
     work.divisions += op == Op::Div ? 1 : 0;
     work.square_roots += op == Op::Sqrt || op == Op::Hypot ? 1 : 0;
-    work.transcendentals += is_transcendental(op) || op == Op::Random ? 1 : 0;
+    work.transcendentals += is_transcendental(op) || op == Op::Random || op == Op::Call ? 1 : 0;
   }
   return work;
 }

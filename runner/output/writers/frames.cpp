@@ -34,7 +34,7 @@ std::vector<Sheet> sheets_of(const vvm::Recording::Output& output) {
     sheets.push_back({output.name.empty() ? "fields" : output.name});
   for (const vvm::Field& field : output.values) {
     if (output.format == Format::Npy) sheets.push_back({prefix + field.name, field.components, &field});
-    const int channels = field.shape == std::vector{3} ? 3 : 1;
+    const int channels = field.shape == std::vector{3} && !output.is_annotated && !output.is_log ? 3 : 1;
     for (int slot = 0; output.format == Format::Png && slot < std::ssize(field.components);
          slot += channels) {
       const std::string label = channels == 3 ? field.name : label_of(field, slot);

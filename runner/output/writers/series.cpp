@@ -35,15 +35,15 @@ bool is_as_version_1_left_it(const std::filesystem::path& path, const Json& mark
 Series::Series(const WriterContext& context, std::string name,
                const std::vector<data::SeriesFile::Array>& arrays, Numbers sample,
                std::map<std::string, data::hdf5::Messages> attributes,
-               std::vector<data::SeriesFile::Constant> mesh)
+               std::vector<data::SeriesFile::Constant> constants)
     : context_(context),
       name_(std::move(name)),
       place_(context.folder->path() / name_),
       arrays_(arrays),
       sample_(std::move(sample)),
       run_(static_cast<std::int64_t>(vvm::digest_of(context.record.at("run_id").get<std::string>()))),
-      layout_(arrays, context.record.at("run_id"), std::move(mesh)),
-      description_{.attributes = std::move(attributes)} {
+      layout_(arrays, context.record.at("run_id"), std::move(constants)),
+      description_{.attributes = std::move(attributes), .times = kTimes} {
   description_.attributes[""] = {data::hdf5::attribute(kRunAttribute, std::array{run_})};
   for (const auto& [key, value] : context.record.items())
     description_.texts[key] = value.is_string() ? value.get<std::string>() : one_line(value);
@@ -78,6 +78,8 @@ bool Series::is_alike(const Hdf5& old) const {
   std::set<std::string> theirs;
   for (const char* group : {"/frames", "/staggered", "/uniform"})
     std::ranges::copy(old.members(group), std::inserter(theirs, theirs.end()));
+  std::erase_if(theirs,
+                [&](const std::string& path) { return old.has_attribute(path, "CLASS"); });  // the scales
   for (const auto& [path, number] : sample_) {
     if (path.starts_with("/uniform/") && theirs.erase(path) == 0) return false;
   }

@@ -22,7 +22,7 @@ class Series {
   /// `sample` has the paths and types of this leg's numbers.
   Series(const WriterContext& context, std::string name, const std::vector<data::SeriesFile::Array>& arrays,
          Numbers sample, std::map<std::string, data::hdf5::Messages> attributes,
-         std::vector<data::SeriesFile::Constant> mesh);
+         std::vector<data::SeriesFile::Constant> constants);
   Series(const Series&) = delete;
   ~Series();
 

@@ -5,6 +5,7 @@
 #include "runner/fields.hpp"
 #include "runner/output/shared_files.hpp"
 #include "runner/output/writers/mesh.hpp"
+#include "runner/output/writers/scales.hpp"
 #include "runner/output/writers/series.hpp"
 #include "runtime/math/grid.hpp"
 
@@ -19,11 +20,13 @@ class VtkHdfWriter : public Writer {
  public:
   VtkHdfWriter(const WriterContext& context, const vvm::Recording::Output& output, const Json& mark)
       : context_(context), output_(output), name_(series_name(output)) {
-    const std::vector<data::SeriesFile::Array> layout = list_arrays();
+    std::vector<data::SeriesFile::Array> layout = list_arrays();
     if (context.folder != nullptr) {
-      series_.emplace(context, name_, layout, numbers(), attributes(),
-                      is_mesh_ ? mesh_of(program_, problem_, shown_cells(output, problem_.cells))
-                               : std::vector<data::SeriesFile::Constant>());
+      std::vector<data::SeriesFile::Constant> constants = add_scales(solver_, arrays_, layout);
+      if (is_mesh_)
+        std::ranges::move(mesh_of(program_, problem_, shown_cells(output, problem_.cells)),
+                          std::back_inserter(constants));
+      series_.emplace(context, name_, layout, numbers(), attributes(), std::move(constants));
       series_->resume(mark);
     }
   }

@@ -6,6 +6,7 @@ module mysolver
   private
   public :: mysolver_solver, mysolver_array, mysolver_message, mysolver_create, mysolver_destroy
   public :: mysolver_initialize, mysolver_step, mysolver_advance_to
+  public :: mysolver_next_time_step, mysolver_step_at_most
   public :: mysolver_time, mysolver_step_count, mysolver_set_clock
   public :: mysolver_describe, mysolver_field, mysolver_set_field, mysolver_diagnostic
   public :: mysolver_parameter, mysolver_set_parameter, mysolver_set_table, mysolver_record_probes
@@ -16,7 +17,7 @@ module mysolver
 
   type, bind(c) :: mysolver_array
     integer(c_int64_t) :: count, shape(12), offset(3)
-    integer(c_int) :: rank, is_complex, type
+    integer(c_int) :: rank, is_complex, type, axes
   end type
 
   type, bind(c) :: assignment
@@ -93,6 +94,20 @@ module mysolver
       import
       type(c_ptr), value :: solver
       real(c_double), value :: time
+    end function
+
+    integer(c_int) function c_next_time_step(solver, length) &
+        bind(c, name="mysolver_next_time_step")
+      import
+      type(c_ptr), value :: solver
+      real(c_double), intent(out) :: length
+    end function
+
+    integer(c_int) function c_step_at_most(solver, longest) &
+        bind(c, name="mysolver_step_at_most")
+      import
+      type(c_ptr), value :: solver
+      real(c_double), value :: longest
     end function
 
     real(c_double) function c_time(solver) bind(c, name="mysolver_time")
@@ -210,6 +225,18 @@ contains
     type(mysolver_solver), intent(in) :: solver
     integer, intent(in) :: steps
     status = c_step(solver%handle, int(steps, c_int64_t))
+  end function
+
+  integer function mysolver_next_time_step(solver, length) result(status)
+    type(mysolver_solver), intent(in) :: solver
+    real(c_double), intent(out) :: length
+    status = c_next_time_step(solver%handle, length)
+  end function
+
+  integer function mysolver_step_at_most(solver, longest) result(status)
+    type(mysolver_solver), intent(in) :: solver
+    real(c_double), intent(in) :: longest
+    status = c_step_at_most(solver%handle, longest)
   end function
 
   integer function mysolver_advance_to(solver, time) result(status)

@@ -60,6 +60,7 @@ typedef struct {
   int rank;
   int is_complex; /* if so, the last subscript chooses the real or the imaginary part */
   mysolver_type type;
+  int axes; /* how many of the first subscripts run over the grid or over points */
 } mysolver_array;
 
 typedef enum { MYSOLVER_FIELDS, MYSOLVER_PARAMETERS, MYSOLVER_DIAGNOSTICS, MYSOLVER_TABLES } mysolver_list;
@@ -82,7 +83,7 @@ mysolver_status mysolver_create_on_handle(int ranks, const mysolver_settings* se
                                           mysolver_solver** solver);
 void mysolver_destroy(mysolver_solver* solver);
 
-/* Sets the clock to zero, and runs `initial` on the fields as they are. */
+/* Sets the clock to the start, and runs `initial` on the fields as they are. */
 mysolver_status mysolver_initialize(mysolver_solver* solver);
 mysolver_status mysolver_step(mysolver_solver* solver, int64_t steps);
 /* A recipe with `equations` shortens its last step to end exactly there. Any other stops once it is reached.
@@ -92,6 +93,13 @@ mysolver_status mysolver_advance_to(mysolver_solver* solver, double time);
  * and returns after about a tenth of a second. `*steps` is then what is left, or 0 once the time is reached.
  */
 mysolver_status mysolver_advance_briefly(mysolver_solver* solver, int64_t* steps, double time);
+/* The same toward the end that the recipe's `run` gives. `*steps` is then what is left. */
+mysolver_status mysolver_run_briefly(mysolver_solver* solver, int64_t* steps, int* is_over);
+
+/* For coupling to another code: the length that the next step would have, and one step that is no longer than
+ * the other code can take. Only a recipe with `equations` can shorten a step. */
+mysolver_status mysolver_next_time_step(mysolver_solver* solver, double* time_step);
+mysolver_status mysolver_step_at_most(mysolver_solver* solver, double longest);
 
 /* "openmp" or "cuda". */
 const char* mysolver_backend(const mysolver_solver* solver);
@@ -100,7 +108,7 @@ int64_t mysolver_step_count(const mysolver_solver* solver);
 mysolver_status mysolver_set_clock(mysolver_solver* solver, double time, int64_t step_count);
 mysolver_status mysolver_grid(const mysolver_solver* solver, int64_t cells[3], double domain[3][2]);
 
-/* Of a field or a diagnostic. `count` below must be its count. */
+/* Of a field, a part of one such as "mom[0]", or a diagnostic. `count` below must be its count. */
 mysolver_status mysolver_describe(const mysolver_solver* solver, const char* name, mysolver_array* array);
 /* Refuses the lengths of an array that is laid out in another way, such as a transposed one. Neighbouring
    subscripts may be joined. All ranks must call it. */
@@ -111,9 +119,21 @@ mysolver_status mysolver_set_field(mysolver_solver* solver, const char* name, co
                                    int64_t count);
 mysolver_status mysolver_diagnostic(mysolver_solver* solver, const char* name, double* values, int64_t count);
 
+/* Those of a field's entries along one of its first subscripts. */
+mysolver_status mysolver_coordinates(mysolver_solver* solver, const char* name, int subscript, double* values,
+                                     int64_t count);
+
+/* The solver's own memory, until the next step, with each subscript's stride in bytes. Ints and bools have 32
+ * bits.
+ * `*entries` is null if no strides describe it, as on a GPU. After writing there, call mysolver_note_change.
+ */
+mysolver_status mysolver_view(mysolver_solver* solver, const char* name, void** entries, int64_t strides[12]);
+mysolver_status mysolver_note_change(mysolver_solver* solver, const char* name);
+
 /* Starts an empty record of what the recipe's probes read. It grows with the steps, and is read as the fields
  * "probes.step", "probes.time" and "probes.NAME", which is indexed [row, point, component...]. */
 mysolver_status mysolver_record_probes(mysolver_solver* solver);
+int mysolver_has_probes(const mysolver_solver* solver);
 
 /* Setting one changes no other, and not the grid. */
 mysolver_status mysolver_parameter(const mysolver_solver* solver, const char* name, double* value);

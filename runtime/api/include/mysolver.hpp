@@ -43,6 +43,12 @@ class Solver {
   void initialize() { check(mysolver_initialize(get())); }
   void step(std::int64_t steps = 1) { check(mysolver_step(get(), steps)); }
   void advance_to(double end) { check(mysolver_advance_to(get(), end)); }
+  void step_at_most(double longest) { check(mysolver_step_at_most(get(), longest)); }
+  [[nodiscard]] double next_time_step() {
+    double length = 0;
+    check(mysolver_next_time_step(get(), &length));
+    return length;
+  }
 
   [[nodiscard]] std::string backend() const { return mysolver_backend(get()); }
   [[nodiscard]] double time() const { return mysolver_time(get()); }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mysolver.h"
+#include "../include/mysolver.h"
 #include "runtime/interface.h"
 
 namespace paraiso::library {
@@ -30,20 +30,21 @@ struct Quantity {
   std::vector<int> slots;     ///< Components, or a diagnostic's results, last subscript fastest.
   int block;                  ///< That brings it up to date.
   bool is_of_points = false;  ///< If so, they count as its one axis.
+  std::vector<int> faces;     ///< By slot: a bit for each axis along which it is staggered.
 };
 
 struct Table {
   std::string name;
   bool is_int;
   std::vector<Index> shape;
-  const double* values;  ///< First subscript fastest.
+  std::vector<double> values;  ///< First subscript fastest.
 };
 
 struct StartingValues {
   std::string name;  ///< Of the field.
   Extents cells;     ///< Of the grid that it is for. Zero for a uniform field.
   std::vector<Index> shape;
-  const double* values;  ///< Last subscript fastest. Null if there were too many to carry.
+  std::vector<double> values;  ///< Last subscript fastest. None if there were too many to carry.
 };
 
 /// An `assert` or a `while`.
@@ -68,6 +69,15 @@ struct Probes {
   std::vector<Quantity> traces;
 };
 
+/// When the recipe's own run starts and ends.
+struct Course {
+  double start = 0;
+  double until = 0;
+  Index steps = 0;
+  int continue_block = -1;
+  std::vector<double> landings;  ///< The times at which a step must end, rising.
+};
+
 struct Catalogue {
   int axes;
   bool is_stretched;
@@ -76,27 +86,32 @@ struct Catalogue {
   int initial_block;
   int settle_block;
   int unsettle_block;
-  /// From the present parameters it gives each parameter, and then each axis's cells and two ends.
+  /// From the present parameters it gives each parameter, and then each axis's cells and two ends, and the
+  /// course's three numbers. It is negative if those are all as this catalogue has them.
   int defaults_block;
   int refresh_block;  ///< Negative if no field has `equals`, and there are no points to check.
   int check_block;
   int check_results;
   int asked_cell;  ///< The first of the components that choose where the check block's results are from.
+  int time_step_block;
   int time_steps_block;    ///< It gives each `time_step` entry.
   paraiso_settings tuned;  ///< The plan, and the grid and threads that it was chosen for.
   paraiso_settings tuned_for_gpu;
   std::vector<Parameter> parameters;
   std::vector<Quantity> fields;
   std::vector<Quantity> diagnostics;
-  std::vector<bool> real_diagnostics;  ///< By result.
+  std::vector<int> real_diagnostics;  ///< By result, whether it is.
   std::vector<Table> tables;
   std::vector<StartingValues> starting_values;
   std::vector<Site> sites;
   Probes probes;
   std::vector<int> counted;             ///< A component of each set of points that has fields.
   std::vector<std::string> time_steps;  ///< Where each entry is written.
+  Course course;
+  int output_block;
+  /// For each axis, the components with the coordinates of its cells and of its faces. None if it is not
+  /// stretched.
+  std::array<std::vector<int>, 3> coordinates;
 };
-
-const Catalogue& catalogue();
 
 }  // namespace paraiso::library

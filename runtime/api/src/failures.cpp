@@ -37,8 +37,8 @@ void keep_worse(void* into, const void* from) {
   if (other.status > own.status || (other.status == own.status && other.message > own.message)) own = other;
 }
 
-std::string text_of(const paraiso_failure& failure) {
-  const Site& site = catalogue().sites.at(failure.site);
+std::string text_of(const mysolver_solver& solver, const paraiso_failure& failure) {
+  const Site& site = solver.recipe->sites.at(failure.site);
   std::string text = site.location +
                      (site.is_loop       ? ": a 'while' took more than run.max_passes"
                       : site.shows_value ? ": " + runtime::with_values(site.text, {failure.value})
@@ -46,7 +46,7 @@ std::string text_of(const paraiso_failure& failure) {
                      ", after " + std::to_string(failure.step_count) + " steps";
   if (failure.has_cell != 0 && !site.set.empty())
     return text + ", " + runtime::point_text(failure.cell[0], site.set);
-  for (int axis = 0; failure.has_cell != 0 && axis < catalogue().axes; ++axis)
+  for (int axis = 0; failure.has_cell != 0 && axis < solver.recipe->axes; ++axis)
     text += (axis == 0 ? ", at cell (" : ", ") + std::to_string(failure.cell[axis]);
   return failure.has_cell != 0 ? text + ")" : text;
 }
@@ -68,7 +68,8 @@ void together(const mysolver_solver& solver, const std::function<void()>& work) 
 void check(const mysolver_solver& solver, paraiso_status status) {
   switch (status) {
     case PARAISO_OK: return;
-    case PARAISO_FAILED: throw Failure{MYSOLVER_RUN_FAILED, text_of(paraiso_get_failure(solver.core.get()))};
+    case PARAISO_FAILED:
+      throw Failure{MYSOLVER_RUN_FAILED, text_of(solver, paraiso_get_failure(solver.core.get()))};
     case PARAISO_BAD_TIME_STEP: throw Failure{MYSOLVER_RUN_FAILED, paraiso_message()};
     case PARAISO_NO_MEMORY: throw Failure{MYSOLVER_NO_MEMORY, paraiso_message()};
     case PARAISO_NO_DEVICE: throw Failure{MYSOLVER_NO_DEVICE, paraiso_message()};

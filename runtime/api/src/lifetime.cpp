@@ -4,44 +4,30 @@
 
 #include "state.hpp"
 
-#ifdef MYSOLVER_MPI
-#include "runtime/mpi/mpi_network.hpp"
-#endif
-
 using namespace paraiso::library;  // NOLINT(google-build-using-namespace): C functions cannot be in it
 
 namespace {
 
 std::vector<Index> counts_of_points(const mysolver_solver& solver) {
   std::vector<Index> counts;
-  for (const int component : catalogue().counted) {
-    paraiso_box box{};
-    check(solver, paraiso_own_box(solver.core.get(), component, &box));
-    counts.push_back(box.end[0]);
-  }
+  for (const int component : solver.recipe->counted) counts.push_back(own_box(solver, component).end[0]);
   return counts;
 }
 
 void initialize(mysolver_solver& solver) {
-  paraiso_set_clock(solver.core.get(), {});
+  paraiso_set_clock(solver.core.get(), {.time = solver.course.start});
   solver.is_checked = false;
-  check(solver, paraiso_run_block(solver.core.get(), catalogue().initial_block, nullptr, 0));
+  check(solver, paraiso_run_block(solver.core.get(), solver.recipe->initial_block, nullptr, 0));
   solver.is_fresh = true;
   solver.counts = counts_of_points(solver);
   if (solver.records_probes) restart_probes(solver);
 }
 
-mysolver_status create(const mysolver_settings* settings, mysolver_solver** result,
-                       const std::function<void(mysolver_solver&)>& connect) {
-  return guarded([&] {
-    required(result) = nullptr;
-    const mysolver_settings given = settings != nullptr ? *settings : mysolver_settings{};
-    auto solver = std::make_unique<mysolver_solver>();
-    connect(*solver);
-    set_up(*solver, given);
-    if (given.defer_initial == 0) initialize(*solver);
-    *result = solver.release();
-  });
+paraiso_scalar result_of(mysolver_solver& solver, int block) {
+  paraiso_scalar result{};
+  refresh(solver);
+  check(solver, paraiso_run_block(solver.core.get(), block, &result, 1));
+  return result;
 }
 
 void advance(mysolver_solver& solver, Index steps, double until) {
@@ -90,57 +76,29 @@ Index advance_briefly(mysolver_solver& solver, Index steps, double until) {
   return left;
 }
 
-#ifdef MYSOLVER_MPI
-bool mpi_is_running() {
-  int started = 0;
-  int ended = 0;
-  MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  return started != 0 && ended == 0;
+bool has_ended(mysolver_solver& solver) {
+  const paraiso_clock clock = paraiso_get_clock(solver.core.get());
+  const Course& course = solver.course;
+  if (clock.step_count >= course.steps || clock.time >= course.until) return true;
+  if (course.continue_block < 0 && course.steps == INT64_MAX && std::isinf(course.until))
+    refuse("the recipe has no 'run' that says when to stop");
+  return course.continue_block >= 0 && result_of(solver, course.continue_block).integer == 0;
 }
-
-void connect_to(MPI_Comm ranks, mysolver_solver& solver) {
-  if (!mpi_is_running() || ranks == MPI_COMM_NULL) refuse("MPI is not running, or the communicator is null");
-  MPI_Comm_size(ranks, &solver.ranks);
-  if (solver.ranks == 1) return;
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(ranks, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  MPI_Comm_size(node, &solver.ranks_on_node);
-  MPI_Comm_free(&node);
-  const auto owner = std::make_shared<paraiso::runtime::MpiNetwork>(ranks);
-  solver.network = {owner, &owner->network()};
-}
-#endif
 
 }  // namespace
 
-#ifdef MYSOLVER_MPI
-mysolver_status mysolver_create(const mysolver_settings* settings, mysolver_solver** solver) {
-  return mpi_is_running() ? mysolver_create_on(MPI_COMM_WORLD, settings, solver)
-                          : create(settings, solver, [](mysolver_solver&) {});
-}
-
-mysolver_status mysolver_create_on(MPI_Comm ranks, const mysolver_settings* settings,
-                                   mysolver_solver** solver) {
-  return create(settings, solver, [&](mysolver_solver& fresh) { connect_to(ranks, fresh); });
-}
-
-mysolver_status mysolver_create_on_handle(int ranks, const mysolver_settings* settings,
-                                          mysolver_solver** solver) {
-  return mysolver_create_on(mpi_is_running() ? MPI_Comm_f2c(ranks) : MPI_COMM_NULL, settings, solver);
-}
-#else
-mysolver_status mysolver_create(const mysolver_settings* settings, mysolver_solver** solver) {
-  return create(settings, solver, [](mysolver_solver&) {});
-}
-
-mysolver_status mysolver_create_on_handle(int /*ranks*/, const mysolver_settings* settings,
-                                          mysolver_solver** solver) {
-  return create(settings, solver, [](mysolver_solver&) {
-    refuse("this build lacks MPI; configure it with -DMYSOLVER_MPI=ON");
+mysolver_status paraiso::library::create(const mysolver_settings* settings, mysolver_solver** result,
+                                         const std::function<void(mysolver_solver&)>& prepare) {
+  return guarded([&] {
+    required(result) = nullptr;
+    const mysolver_settings given = settings != nullptr ? *settings : mysolver_settings{};
+    auto solver = std::make_unique<mysolver_solver>();
+    prepare(*solver);
+    set_up(*solver, given);
+    if (given.defer_initial == 0) initialize(*solver);
+    *result = solver.release();
   });
 }
-#endif
 
 void mysolver_destroy(mysolver_solver* solver) { delete solver; }
 
@@ -168,6 +126,40 @@ mysolver_status mysolver_advance_to(mysolver_solver* solver, double time) {
   return guarded([&] {
     if (!std::isfinite(time)) refuse("the time to advance to is not finite");
     for (Index left = INT64_MAX; left > 0;) left = advance_briefly(required(solver), left, time);
+  });
+}
+
+mysolver_status mysolver_next_time_step(mysolver_solver* solver, double* time_step) {
+  return guarded(
+      [&] { required(time_step) = result_of(*solver, required(solver).recipe->time_step_block).real; });
+}
+
+mysolver_status mysolver_step_at_most(mysolver_solver* solver, double longest) {
+  return guarded([&] {
+    if (!(longest > 0)) refuse("the longest step must be positive");
+    const bool shortens = required(solver).recipe->shortens_last_step;
+    if (!shortens && result_of(*solver, solver->recipe->time_step_block).real > longest)
+      refuse("the step would be longer than that, and only a recipe with 'equations' can shorten one");
+    advance(*solver, 1, shortens ? mysolver_time(solver) + longest : HUGE_VAL);
+  });
+}
+
+mysolver_status mysolver_run_briefly(mysolver_solver* solver, int64_t* steps, int* is_over) {
+  return guarded([&] {
+    if (required(steps) < 0) refuse("the count of steps is negative");
+    if ((required(is_over) = has_ended(required(solver)) ? 1 : 0) != 0) return;
+    const Course& course = solver->course;
+    const paraiso_clock before = paraiso_get_clock(solver->core.get());
+    const auto landing = std::upper_bound(course.landings.begin(), course.landings.end(), before.time);
+    advance_briefly(
+        *solver,
+        std::min({*steps, course.steps - before.step_count, course.continue_block < 0 ? INT64_MAX : 1}),
+        landing == course.landings.end() ? course.until : std::min(*landing, course.until));
+    const paraiso_clock after = paraiso_get_clock(solver->core.get());
+    const bool stands_still =
+        *steps > 0 && after.step_count == before.step_count && after.time == before.time;
+    *steps -= after.step_count - before.step_count;
+    *is_over = stands_still || has_ended(*solver) ? 1 : 0;
   });
 }
 

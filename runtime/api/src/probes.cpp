@@ -7,7 +7,7 @@ namespace {
 using runtime::TraceRow;
 
 void read_now(mysolver_solver& solver) {
-  const Probes& probes = catalogue().probes;
+  const Probes& probes = solver.recipe->probes;
   std::vector<TraceRow> rows;
   check(solver, paraiso_run_block(solver.core.get(), probes.block, nullptr, 0));
   check(solver, paraiso_take_traces(solver.core.get(), runtime::add_trace_row, &rows));
@@ -27,20 +27,20 @@ void read_now(mysolver_solver& solver) {
 Index points_in(const mysolver_solver& solver) {
   return solver.traces.empty()
              ? 0
-             : std::ssize(solver.traces[0].values) / (catalogue().probes.traces.back().slots.back() + 1);
+             : std::ssize(solver.traces[0].values) / (solver.recipe->probes.traces.back().slots.back() + 1);
 }
 
 }  // namespace
 
 void restart_probes(mysolver_solver& solver) {
   solver.traces.clear();
-  solver.even_times.emplace(catalogue().probes.resample);
+  solver.even_times.emplace(solver.recipe->probes.resample);
   paraiso_keep_traces(solver.core.get(), 1);
   read_now(solver);
 }
 
 paraiso_status step_and_read(mysolver_solver& solver, Index steps, double until) {
-  const Probes& probes = catalogue().probes;
+  const Probes& probes = solver.recipe->probes;
   const bool stops = solver.records_probes && !probes.are_in_step;
   for (;;) {
     const paraiso_clock before = paraiso_get_clock(solver.core.get());
@@ -48,7 +48,7 @@ paraiso_status step_and_read(mysolver_solver& solver, Index steps, double until)
     const double pause =
         stops && probes.interval > 0 ? runtime::next_multiple_after(before.time, probes.interval) : HUGE_VAL;
     const paraiso_status status = paraiso_step(solver.core.get(), std::min(steps, due), until,
-                                               catalogue().shortens_last_step ? 1 : 0, pause);
+                                               solver.recipe->shortens_last_step ? 1 : 0, pause);
     if (status != PARAISO_OK || !solver.records_probes) return status;
     const paraiso_clock after = paraiso_get_clock(solver.core.get());
     const Index taken = after.step_count - before.step_count;
@@ -86,10 +86,14 @@ std::vector<double> values_of_trace(const mysolver_solver& solver, const Quantit
 
 }  // namespace paraiso::library
 
+int mysolver_has_probes(const mysolver_solver* solver) {
+  return solver != nullptr && solver->recipe->probes.block >= 0 ? 1 : 0;
+}
+
 mysolver_status mysolver_record_probes(mysolver_solver* solver) {
   using namespace paraiso::library;  // NOLINT(google-build-using-namespace): C functions cannot be in it
   return guarded([&] {
-    if (catalogue().probes.block < 0) refuse("the recipe has no 'probes'");
+    if (required(solver).recipe->probes.block < 0) refuse("the recipe has no 'probes'");
     refresh(required(solver));
     solver->records_probes = true;
     restart_probes(*solver);

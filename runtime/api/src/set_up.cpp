@@ -23,16 +23,16 @@ constexpr bool kHasCuda = true;
 constexpr bool kHasCuda = false;
 #endif
 
-const paraiso_settings& tuned_settings(bool on_gpu) {
-  return on_gpu ? catalogue().tuned_for_gpu : catalogue().tuned;
+const paraiso_settings& tuned_settings(const mysolver_solver& solver, bool on_gpu) {
+  return on_gpu ? solver.recipe->tuned_for_gpu : solver.recipe->tuned;
 }
 
 void create_core(mysolver_solver& solver) {
   paraiso_solver* core = nullptr;
   check(solver, paraiso_create(&solver.settings, &core));
   solver.core.reset(core);
-  for (int number = 0; const Table& table : catalogue().tables)
-    check(solver, paraiso_set_table(core, number++, table.shape.data(), table.values));
+  for (int number = 0; const Table& table : solver.recipe->tables)
+    check(solver, paraiso_set_table(core, number++, table.shape.data(), table.values.data()));
 }
 
 void send_parameters(const mysolver_solver& solver) {
@@ -42,7 +42,8 @@ void send_parameters(const mysolver_solver& solver) {
 
 /// By number.
 std::map<std::size_t, paraiso_scalar> read_assignments(const mysolver_settings& given,
-                                                       paraiso_settings& settings) {
+                                                       mysolver_solver& solver) {
+  paraiso_settings& settings = solver.settings;
   std::map<std::size_t, paraiso_scalar> pinned;
   for (int each = 0; each < given.parameter_count; ++each) {
     const auto [name, value] = (&required(given.parameters))[each];
@@ -51,8 +52,8 @@ std::map<std::size_t, paraiso_scalar> read_assignments(const mysolver_settings& 
     } else if (name == std::string("run.max_passes")) {
       settings.max_passes = whole_number(value, name, 1);
     } else {
-      const Parameter& parameter = named(catalogue().parameters, name, "parameter");
-      pinned[&parameter - catalogue().parameters.data()] = scalar_for(parameter, value);
+      const Parameter& parameter = named(solver.recipe->parameters, name, "parameter");
+      pinned[&parameter - solver.recipe->parameters.data()] = scalar_for(parameter, value);
     }
   }
   return pinned;
@@ -60,21 +61,26 @@ std::map<std::size_t, paraiso_scalar> read_assignments(const mysolver_settings& 
 
 /// Runs the recipe's own expressions on a grid of one cell, until no parameter changes.
 void work_out_defaults(mysolver_solver& solver, const std::map<std::size_t, paraiso_scalar>& pinned) {
-  mysolver_solver tiny{.settings = {.cells = {1, 1, 1},
+  solver.course = solver.recipe->course;
+  solver.parameters.clear();
+  for (const Parameter& parameter : solver.recipe->parameters)
+    solver.parameters.push_back({.integer = parameter.bits});
+  for (const auto& [number, value] : pinned) solver.parameters[number] = value;
+  if (solver.recipe->defaults_block < 0) return;
+  mysolver_solver tiny{.recipe = solver.recipe,
+                       .settings = {.cells = {1, 1, 1},
                                     .high = {1, 1, 1},
                                     .threads = 1,
                                     .stages = 1,
                                     .time_block = 1,
-                                    .max_passes = solver.settings.max_passes}};
+                                    .max_passes = solver.settings.max_passes},
+                       .parameters = solver.parameters};
   create_core(tiny);
-  for (const Parameter& parameter : catalogue().parameters)
-    tiny.parameters.push_back({.integer = parameter.bits});
-  for (const auto& [number, value] : pinned) tiny.parameters[number] = value;
   const std::size_t count = tiny.parameters.size();
-  std::vector<paraiso_scalar> results(count + 3 * catalogue().axes);
+  std::vector<paraiso_scalar> results(count + 3 * (solver.recipe->axes + 1));
   for (bool has_changed = true; std::exchange(has_changed, false);) {
     send_parameters(tiny);
-    check(tiny, paraiso_run_block(tiny.core.get(), catalogue().defaults_block, results.data(),
+    check(tiny, paraiso_run_block(tiny.core.get(), solver.recipe->defaults_block, results.data(),
                                   static_cast<int>(results.size())));
     for (std::size_t number = 0; number < count; ++number) {
       if (!pinned.contains(number))
@@ -83,18 +89,22 @@ void work_out_defaults(mysolver_solver& solver, const std::map<std::size_t, para
     }
   }
   solver.parameters = tiny.parameters;
-  for (int axis = 0; axis < catalogue().axes; ++axis) {
+  for (int axis = 0; axis < solver.recipe->axes; ++axis) {
     solver.settings.cells[axis] = results[count + 3 * axis].integer;
     solver.settings.low[axis] = results[count + 3 * axis + 1].real;
     solver.settings.high[axis] = results[count + 3 * axis + 2].real;
   }
+  solver.course.start = results.end()[-3].real;
+  solver.course.until = results.end()[-2].real;
+  solver.course.steps = results.back().integer;
 }
 
-void read_grid(const mysolver_settings& given, paraiso_settings& settings) {
+void read_grid(const mysolver_settings& given, mysolver_solver& solver) {
+  paraiso_settings& settings = solver.settings;
   for (int axis = 0; axis < 3; ++axis) {
     const bool has_domain = given.domain[axis][0] != 0 || given.domain[axis][1] != 0;
-    if (axis >= catalogue().axes && (given.cells[axis] > 1 || has_domain))
-      refuse("this library was generated for " + std::to_string(catalogue().axes) + " axes");
+    if (axis >= solver.recipe->axes && (given.cells[axis] > 1 || has_domain))
+      refuse("this library was generated for " + std::to_string(solver.recipe->axes) + " axes");
     if (given.cells[axis] != 0) settings.cells[axis] = given.cells[axis];
     if (has_domain) settings.low[axis] = given.domain[axis][0];
     if (has_domain) settings.high[axis] = given.domain[axis][1];
@@ -113,9 +123,11 @@ int usual_threads(int ranks_on_node) {
 }
 
 /// The tuned one first, on the grid that it was tuned for.
-std::vector<Extents> splits_for(const paraiso_settings& settings, Index ranks) {
-  std::vector<Extents> splits = runtime::splits_of(std::to_array(settings.cells), catalogue().axes, ranks);
-  const paraiso_settings& tuned = tuned_settings(settings.on_gpu != 0);
+std::vector<Extents> splits_for(const mysolver_solver& solver) {
+  const paraiso_settings& settings = solver.settings;
+  std::vector<Extents> splits =
+      runtime::splits_of(std::to_array(settings.cells), solver.recipe->axes, solver.ranks);
+  const paraiso_settings& tuned = tuned_settings(solver, settings.on_gpu != 0);
   if (std::ranges::equal(tuned.cells, settings.cells))
     std::stable_partition(splits.begin(), splits.end(),
                           [&](const Extents& split) { return std::ranges::equal(split, tuned.split); });
@@ -123,14 +135,15 @@ std::vector<Extents> splits_for(const paraiso_settings& settings, Index ranks) {
 }
 
 /// On another grid, tiles keep the size that suited the cache, and are cut until each thread has one.
-void fit_tiles(paraiso_settings& settings) {
-  const paraiso_settings& tuned = catalogue().tuned;
+void fit_tiles(mysolver_solver& solver) {
+  paraiso_settings& settings = solver.settings;
+  const paraiso_settings& tuned = solver.recipe->tuned;
   std::copy_n(tuned.tile, 3, settings.tile);
   if (std::equal(tuned.cells, tuned.cells + 3, settings.cells) &&
       std::equal(tuned.split, tuned.split + 3, settings.split) && settings.threads == tuned.threads)
     return;
   const auto divide_up = [](Index a, Index b) { return (a - 1) / b + 1; };
-  const int last = catalogue().axes - 1;
+  const int last = solver.recipe->axes - 1;
   Extents part{};
   Extents pieces{};
   for (int axis = 0; axis < 3; ++axis) {
@@ -154,8 +167,8 @@ void fit_tiles(paraiso_settings& settings) {
 }
 
 void create_on_best_split(mysolver_solver& solver, const mysolver_settings& given) {
-  if (solver.ranks > 1 && !catalogue().why_single_rank.empty()) refuse(catalogue().why_single_rank);
-  std::vector<Extents> splits = splits_for(solver.settings, solver.ranks);
+  if (solver.ranks > 1 && !solver.recipe->why_single_rank.empty()) refuse(solver.recipe->why_single_rank);
+  std::vector<Extents> splits = splits_for(solver);
   std::erase_if(splits, [&](const Extents& split) {
     return !std::equal(split.begin(), split.end(), given.split,
                        [](Index count, Index wanted) { return wanted == 0 || count == wanted; });
@@ -163,7 +176,7 @@ void create_on_best_split(mysolver_solver& solver, const mysolver_settings& give
   std::string faults;
   for (const Extents& split : splits) {
     std::copy(split.begin(), split.end(), solver.settings.split);
-    if (solver.settings.on_gpu == 0) fit_tiles(solver.settings);
+    if (solver.settings.on_gpu == 0) fit_tiles(solver);
     try {
       return together(solver, [&] { create_core(solver); });
     } catch (const Failure& failure) {
@@ -181,13 +194,13 @@ void create_on_backend(mysolver_solver& solver, const mysolver_settings& given, 
           MYSOLVER_NO_DEVICE,
           "this build lacks CUDA; generate the library with --backend cuda, and leave MYSOLVER_CUDA on"};
     solver.column_major = given.column_major != 0;
-    solver.settings = tuned_settings(on_gpu);
+    solver.settings = tuned_settings(solver, on_gpu);
     solver.settings.network = solver.network.get();
     solver.settings.keeps_callers_gpu = 1;
     solver.settings.threads = given.threads != 0 ? given.threads : usual_threads(solver.ranks_on_node);
     if (given.threads < 0 || given.threads > 4096) refuse("the count of threads is out of range");
-    work_out_defaults(solver, read_assignments(given, solver.settings));
-    read_grid(given, solver.settings);
+    work_out_defaults(solver, read_assignments(given, solver));
+    read_grid(given, solver);
   });
   create_on_best_split(solver, given);
 }
@@ -207,15 +220,13 @@ void set_up(mysolver_solver& solver, const mysolver_settings& given) {
     create_on_backend(solver, given, false);
   }
   send_parameters(solver);
-  for (const StartingValues& start : catalogue().starting_values) {
-    const Quantity& field = *find(catalogue().fields, start.name.c_str());
-    paraiso_box own{};
-    check(solver, paraiso_own_box(solver.core.get(), field.slots[0], &own));
+  for (const StartingValues& start : solver.recipe->starting_values) {
+    const Quantity& field = *find(solver.recipe->fields, start.name.c_str());
     const bool fits = field.is_of_points
-                          ? own.end[0] == start.shape[0]
+                          ? own_box(solver, field.slots[0]).end[0] == start.shape[0]
                           : start.cells[0] == 0 ||
                                 std::equal(start.cells.begin(), start.cells.end(), solver.settings.cells);
-    if (fits && start.values != nullptr) {
+    if (fits && !start.values.empty()) {
       together(solver, [&] { set_starting_values(solver, start); });
     } else if (given.defer_initial == 0) {
       refuse("the field '" + start.name +

@@ -10,6 +10,8 @@
 
 // NOLINTNEXTLINE(readability-identifier-naming): the name is the C interface's
 struct mysolver_solver {
+  std::shared_ptr<const paraiso::library::Catalogue> recipe;
+  paraiso::library::Course course;
   std::shared_ptr<const paraiso_network> network;  ///< Null on one rank.
   int ranks = 1;
   int ranks_on_node = 1;
@@ -46,6 +48,17 @@ mysolver_status guarded(const std::function<void()>& work) noexcept;
 /// Runs `work`, which does not talk to other ranks. If it fails on any, this throws on all.
 void together(const mysolver_solver& solver, const std::function<void()>& work);
 void check(const mysolver_solver& solver, paraiso_status status);
+
+/// `prepare` gives the new solver its recipe, and its ranks if there are several.
+mysolver_status create(const mysolver_settings* settings, mysolver_solver** result,
+                       const std::function<void(mysolver_solver&)>& prepare);
+
+[[nodiscard]] paraiso_box own_box(const mysolver_solver& solver, int component);
+/// A field, or a part of one such as `mom[0]`.
+[[nodiscard]] Quantity field_named(const mysolver_solver& solver, const char* name);
+[[nodiscard]] mysolver_array array_of(const mysolver_solver& solver, const Quantity& quantity);
+/// Throws unless the caller may set it.
+void require_settable(const mysolver_solver& solver, const Quantity& field);
 
 /// Takes steps, and reads the probes on the way if they are being recorded.
 [[nodiscard]] paraiso_status step_and_read(mysolver_solver& solver, Index steps, double until);

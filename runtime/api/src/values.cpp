@@ -20,29 +20,6 @@ Index transposed(Index position, const std::vector<Index>& shape) {
   return result;
 }
 
-paraiso_box own_box(const mysolver_solver& solver, int component) {
-  paraiso_box box{};
-  check(solver, paraiso_own_box(solver.core.get(), component, &box));
-  return box;
-}
-
-mysolver_array array_of(const mysolver_solver& solver, const Quantity& quantity) {
-  mysolver_array array{.rank = static_cast<int>(quantity.axes.size()),
-                       .is_complex = quantity.is_complex ? 1 : 0,
-                       .type = quantity.type};
-  for (std::size_t slot = 0; array.rank > 0 && slot < quantity.slots.size(); ++slot) {
-    const paraiso_box box = own_box(solver, quantity.slots[slot]);
-    std::copy_n(box.begin, 3, array.offset);
-    for (int each = 0; const int axis : quantity.axes) {
-      array.shape[each] = std::max(array.shape[each], box.end[axis] - box.begin[axis]);
-      ++each;
-    }
-  }
-  for (const Index length : quantity.shape) array.shape[array.rank++] = length;
-  array.count = product(array.shape, array.shape + array.rank);
-  return array;
-}
-
 mysolver_array checked_array(const mysolver_array& array, const Quantity& quantity, const double* values,
                              Index count) {
   if (count != array.count)
@@ -134,28 +111,59 @@ void require_whole(const double* values, Index count, const std::string& name, d
                 [&](double value) { std::ignore = whole_number(value, name, least, most); });
 }
 
-template <class Item>
-const char* name_at(const std::vector<Item>& items, int position) {
-  return position >= 0 && position < std::ssize(items) ? items[position].name.c_str() : nullptr;
+}  // namespace
+
+paraiso_box paraiso::library::own_box(const mysolver_solver& solver, int component) {
+  paraiso_box box{};
+  check(solver, paraiso_own_box(solver.core.get(), component, &box));
+  return box;
 }
 
-}  // namespace
+mysolver_array paraiso::library::array_of(const mysolver_solver& solver, const Quantity& quantity) {
+  mysolver_array array{.rank = static_cast<int>(quantity.axes.size()),
+                       .is_complex = quantity.is_complex ? 1 : 0,
+                       .type = quantity.type,
+                       .axes = static_cast<int>(quantity.axes.size())};
+  for (std::size_t slot = 0; array.rank > 0 && slot < quantity.slots.size(); ++slot) {
+    const paraiso_box box = own_box(solver, quantity.slots[slot]);
+    std::copy_n(box.begin, 3, array.offset);
+    for (int each = 0; const int axis : quantity.axes) {
+      array.shape[each] = std::max(array.shape[each], box.end[axis] - box.begin[axis]);
+      ++each;
+    }
+  }
+  for (const Index length : quantity.shape) array.shape[array.rank++] = length;
+  array.count = product(array.shape, array.shape + array.rank);
+  return array;
+}
+
+Quantity paraiso::library::field_named(const mysolver_solver& solver, const char* name) {
+  const std::string text = &required(name);
+  const std::size_t bracket = text.rfind('[');
+  if (bracket == std::string::npos) return named(solver.recipe->fields, name, "field");
+  Quantity part = field_named(solver, text.substr(0, bracket).c_str());
+  const Index length = std::ssize(part.shape) > (part.is_complex ? 1 : 0) ? part.shape[0] : 0;
+  const Index subscript = std::atoll(name + bracket + 1);
+  if (subscript < 0 || subscript >= length || text.substr(bracket + 1) != std::to_string(subscript) + "]")
+    refuse("'" + part.name + "' has no part '" + text + "'");
+  const Index count = std::ssize(part.slots) / length;
+  for (std::vector<int>* list : {&part.slots, &part.faces})
+    *list = {list->begin() + subscript * count, list->begin() + (subscript + 1) * count};
+  part.shape.erase(part.shape.begin());
+  part.name = text;
+  return part;
+}
+
+void paraiso::library::require_settable(const mysolver_solver& solver, const Quantity& field) {
+  if (field.block != solver.recipe->settle_block)
+    refuse("'" + field.name + "' is worked out from the fields, and cannot be set");
+}
 
 void paraiso::library::set_starting_values(mysolver_solver& solver, const StartingValues& start) {
   mysolver_array whole{.rank = static_cast<int>(start.shape.size())};
   std::copy(start.shape.begin(), start.shape.end(), whole.shape);
-  store(solver, *find(catalogue().fields, start.name.c_str()), whole, false, start.values);
+  store(solver, *find(solver.recipe->fields, start.name.c_str()), whole, false, start.values.data());
 }
-
-const char* mysolver_name(mysolver_list list, int position) {
-  const Catalogue& all = catalogue();
-  return list == MYSOLVER_FIELDS        ? name_at(all.fields, position)
-         : list == MYSOLVER_PARAMETERS  ? name_at(all.parameters, position)
-         : list == MYSOLVER_DIAGNOSTICS ? name_at(all.diagnostics, position)
-                                        : name_at(all.tables, position);
-}
-
-int mysolver_axes() { return catalogue().axes; }
 
 mysolver_status mysolver_grid(const mysolver_solver* solver, int64_t cells[3], double domain[3][2]) {
   return guarded([&] {
@@ -170,13 +178,15 @@ mysolver_status mysolver_grid(const mysolver_solver* solver, int64_t cells[3], d
 
 mysolver_status mysolver_describe(const mysolver_solver* solver, const char* name, mysolver_array* array) {
   return guarded([&] {
-    if (const Quantity* trace = find(catalogue().probes.traces, name)) {
+    if (const Quantity* trace = find(required(solver).recipe->probes.traces, name)) {
       required(array) = array_of_trace(required(solver), *trace);
       return;
     }
-    std::vector<Quantity> all = catalogue().fields;
-    all.insert(all.end(), catalogue().diagnostics.begin(), catalogue().diagnostics.end());
-    required(array) = array_of(required(solver), named(all, name, "field or diagnostic"));
+    std::vector<Quantity> all = solver->recipe->fields;
+    all.insert(all.end(), solver->recipe->diagnostics.begin(), solver->recipe->diagnostics.end());
+    const bool is_part = std::string_view(&required(name)).ends_with(']');
+    required(array) =
+        array_of(*solver, is_part ? field_named(*solver, name) : named(all, name, "field or diagnostic"));
   });
 }
 
@@ -202,16 +212,16 @@ mysolver_status mysolver_check_shape(mysolver_solver* solver, const char* name, 
 
 mysolver_status mysolver_field(mysolver_solver* solver, const char* name, double* values, int64_t count) {
   return guarded([&] {
-    if (const Quantity* trace = find(catalogue().probes.traces, name))
+    if (const Quantity* trace = find(required(solver).recipe->probes.traces, name))
       return fetch_trace(required(solver), *trace, values, count);
-    const Quantity& field = named(catalogue().fields, name, "field");
+    const Quantity field = field_named(required(solver), name);
     refresh(required(solver));
     check(*solver, paraiso_run_block(solver->core.get(), field.block, nullptr, 0));
     if (field.is_of_points) check(*solver, paraiso_gather_points(solver->core.get()));
     // All ranks must go on to the next block, even one whose array is refused.
     const mysolver_status status = guarded([&] { fetch(*solver, field, values, count); });
-    if (field.block == catalogue().settle_block)
-      check(*solver, paraiso_run_block(solver->core.get(), catalogue().unsettle_block, nullptr, 0));
+    if (field.block == solver->recipe->settle_block)
+      check(*solver, paraiso_run_block(solver->core.get(), solver->recipe->unsettle_block, nullptr, 0));
     if (status != MYSOLVER_OK) throw Failure{status, mysolver_message()};
   });
 }
@@ -219,9 +229,8 @@ mysolver_status mysolver_field(mysolver_solver* solver, const char* name, double
 mysolver_status mysolver_set_field(mysolver_solver* solver, const char* name, const double* values,
                                    int64_t count) {
   return guarded([&] {
-    const Quantity& field = named(catalogue().fields, name, "field");
-    if (field.block != catalogue().settle_block)
-      refuse("'" + field.name + "' is worked out from the fields, and cannot be set");
+    const Quantity field = field_named(required(solver), name);
+    require_settable(*solver, field);
     together(required(solver), [&] {
       checked_array(array_of(*solver, field), field, values, count);
       if (field.type == MYSOLVER_BOOL) require_whole(values, count, name, 0, 1);
@@ -238,8 +247,8 @@ mysolver_status mysolver_set_field(mysolver_solver* solver, const char* name, co
 mysolver_status mysolver_diagnostic(mysolver_solver* solver, const char* name, double* values,
                                     int64_t count) {
   return guarded([&] {
-    const Quantity& diagnostic = named(catalogue().diagnostics, name, "diagnostic");
-    const std::vector<bool>& is_real = catalogue().real_diagnostics;
+    const Quantity& diagnostic = named(required(solver).recipe->diagnostics, name, "diagnostic");
+    const std::vector<int>& is_real = solver->recipe->real_diagnostics;
     std::vector<paraiso_scalar> results(is_real.size());
     refresh(required(solver));
     check(*solver, paraiso_run_block(solver->core.get(), diagnostic.block, results.data(),
@@ -248,23 +257,24 @@ mysolver_status mysolver_diagnostic(mysolver_solver* solver, const char* name, d
     for (Index slot = 0; slot < count; ++slot) {
       const int result = diagnostic.slots[slot];
       values[solver->column_major ? transposed(slot, diagnostic.shape) : slot] =
-          is_real[result] ? results[result].real : static_cast<double>(results[result].integer);
+          is_real[result] != 0 ? results[result].real : static_cast<double>(results[result].integer);
     }
   });
 }
 
 mysolver_status mysolver_parameter(const mysolver_solver* solver, const char* name, double* value) {
   return guarded([&] {
-    const Parameter& parameter = named(catalogue().parameters, name, "parameter");
-    const paraiso_scalar present = required(solver).parameters[&parameter - catalogue().parameters.data()];
+    const Parameter& parameter = named(required(solver).recipe->parameters, name, "parameter");
+    const paraiso_scalar present =
+        required(solver).parameters[&parameter - solver->recipe->parameters.data()];
     required(value) = parameter.is_int ? static_cast<double>(present.integer) : present.real;
   });
 }
 
 mysolver_status mysolver_set_parameter(mysolver_solver* solver, const char* name, double value) {
   return guarded([&] {
-    const Parameter& parameter = named(catalogue().parameters, name, "parameter");
-    const int number = static_cast<int>(&parameter - catalogue().parameters.data());
+    const Parameter& parameter = named(required(solver).recipe->parameters, name, "parameter");
+    const int number = static_cast<int>(&parameter - solver->recipe->parameters.data());
     const paraiso_scalar given = scalar_for(parameter, value);
     check(required(solver), paraiso_set_parameter(solver->core.get(), number, given));
     solver->parameters[number] = given;
@@ -275,7 +285,7 @@ mysolver_status mysolver_set_parameter(mysolver_solver* solver, const char* name
 mysolver_status mysolver_set_table(mysolver_solver* solver, const char* name, const double* values,
                                    const int64_t* shape, int rank) {
   return guarded([&] {
-    const Table& table = named(catalogue().tables, name, "table");
+    const Table& table = named(required(solver).recipe->tables, name, "table");
     if (rank != std::ssize(table.shape))
       refuse("the table '" + table.name + "' has " + std::to_string(table.shape.size()) + " subscripts");
     const std::vector<Index> lengths(&required(shape), &required(shape) + rank);
@@ -292,7 +302,8 @@ mysolver_status mysolver_set_table(mysolver_solver* solver, const char* name, co
       entries[required(solver).column_major ? place : transposed(place, lengths)] =
           (&required(values))[place];
     solver->is_fresh = false;
-    check(*solver, paraiso_set_table(solver->core.get(), static_cast<int>(&table - catalogue().tables.data()),
-                                     shape, entries.data()));
+    check(*solver,
+          paraiso_set_table(solver->core.get(), static_cast<int>(&table - solver->recipe->tables.data()),
+                            shape, entries.data()));
   });
 }

@@ -13,6 +13,21 @@ PARAISO_INLINE Bools lanes_between(Index begin, Index end) {
          math::less(counting(0), splat(static_cast<Int>(end)));
 }
 
+/// The user's function might crash on what the other lanes hold. The compiler can vectorise the first loop.
+template <auto kFunction, class... Arguments>
+[[gnu::noinline]] Reals call_where(Bools lanes, Arguments... arguments) {
+  Reals results{};
+  if (!any(math::negation(lanes))) {
+    for (int lane = 0; lane < kLanes; ++lane)
+      results[lane] = static_cast<Real>(kFunction(arguments[lane]...));
+    return results;
+  }
+  for (int lane = 0; lane < kLanes; ++lane) {
+    if (lanes[lane] != 0) results[lane] = static_cast<Real>(kFunction(arguments[lane]...));
+  }
+  return results;
+}
+
 [[gnu::noinline, gnu::cold]] inline void fail_in_first(Bools lanes, const Solver& solver, Index step,
                                                        int site, Index i, Index j, Index k, int axis) {
   int lane = 0;

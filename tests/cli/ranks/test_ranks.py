@@ -164,7 +164,7 @@ def test_what_cannot_apply_is_refused(paraiso, words, expected):
 
 def test_what_is_missing_is_named(paraiso):
     assert "Install Open MPI" in paraiso("run", "sod", "--ranks", 2, status=3, PARAISO_MPIRUN="/nonexistent").stderr
-    paraiso.program = str(PROGRAM.parent / "tests/paraiso_without_mpi")
+    paraiso.program = str(PROGRAM.parent / "paraiso_without_mpi")
     paraiso("test", "sod")
     assert "lacks MPI" in paraiso("run", "sod", "--ranks", 2, status=3).stderr
     assert "lacks MPI" in paraiso.under_mpirun(2)("run", "sod", status=3).stderr

@@ -1,0 +1,1 @@
+../../runtime/api/mysolver_base.py
