@@ -73,7 +73,7 @@ def test_the_tutorial_works_as_written(paraiso):
     assert errors[0] / errors[1] == pytest.approx(4, rel=0.05)
 
 
-@pytest.mark.parametrize("name", [page.stem for page in PAGES if page.stem != "tutorial" and examples(page, "sh")])
+@pytest.mark.parametrize("name", [page.stem for page in PAGES if page.stem != "tutorial" and examples(page, "sh|python")])
 def test_commands_run_on_a_small_grid(paraiso, name):
     page = next(page for page in PAGES if page.stem == name)
     stand_in = "" if FULL or name == "libraries" else "heat"
@@ -83,7 +83,7 @@ def test_commands_run_on_a_small_grid(paraiso, name):
     for language, text in examples(page, "sh|python"):
         if language == "python":
             (paraiso.folder / "example.py").write_text(text)
-            text = "PYTHONPATH=blast_library python3 example.py"
+            text = f"PYTHONPATH=blast_library:{PROGRAM.parent}/python python3 example.py"
         if not text.startswith(ELSEWHERE):
             settings = {"STAND_IN": stand_in, "SLURM_CPUS_PER_TASK": "1", "CMAKE_BUILD_TYPE": QUICK_BUILD_TYPE}
             shell(paraiso, text, {"paraiso": SMALLER, "srun": SRUN}, **settings)

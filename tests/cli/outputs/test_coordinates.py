@@ -9,7 +9,12 @@ from PIL import Image
 
 BOX = """
 grid: {cells: [6, 4, 3], domain: [[1, 64], [0, 2], [0, 3]], spacing: [log, uniform, uniform]}
-fields: {u: real, v: vector, B: {type: vector, at: face}, corner: {type: real, at: node}, level: {type: real, uniform: true}}
+fields:
+  u: real
+  v: vector
+  B: {type: vector, at: face}
+  corner: {type: real, at: node}
+  level: {type: real, uniform: true}
 boundary: {all: neumann(0), y: periodic}
 initial: |
   u = x + 100*y + 1000*z
