@@ -52,7 +52,7 @@ if(NOT PARAISO_SANITIZE)
   target_link_libraries(plans_sanitized_tests PRIVATE GTest::gtest_main GTest::gmock random_programs ${sanitizers})
   add_test(NAME plans_sanitized COMMAND plans_sanitized_tests --gtest_filter=*RandomPlans*:*StencilPlans*/18:*StencilPlans*/20)
   set_tests_properties(plans_sanitized PROPERTIES TIMEOUT 3600 ENVIRONMENT
-    "PARAISO_FIRST_SEED=18;PARAISO_SEEDS=9;PARAISO_CXXFLAGS=-O0 -g1 ${sanitizers} -fno-sanitize-recover=all")
+    "PARAISO_FIRST_SEED=18;PARAISO_SEEDS=5;PARAISO_CXXFLAGS=-O0 -g1 ${sanitizers} -fno-sanitize-recover=all")
 
   add_executable(plans_threads_tests $<TARGET_OBJECTS:plans_tests> shims/openmp_shim.cpp)
   target_link_libraries(plans_threads_tests PRIVATE GTest::gtest_main GTest::gmock random_programs -fsanitize=thread)

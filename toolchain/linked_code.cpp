@@ -72,6 +72,13 @@ struct Declaration {
   }
 };
 
+/// Where the quote at `start` is closed.
+std::size_t end_of_literal(const std::string& code, std::size_t start) {
+  std::size_t at = start + 1;
+  while (at < code.size() && code[at] != code[start]) at += code[at] == '\\' ? 2 : 1;
+  return at;
+}
+
 /// Those outside any braces. `extern "C"` is left out, since each unit of a solver has a copy of its own.
 std::vector<Declaration> declarations_in(const std::string& code) {
   std::vector<Declaration> all;
@@ -89,9 +96,9 @@ std::vector<Declaration> declarations_in(const std::string& code) {
     if (letter == '{' && depth == 0) is_body = before.ends_with(')');
     text += letter;
     if (letter == '"' || letter == '\'') {
-      for (bool is_escaped = false;
-           at + 1 < code.size() && (text += code[++at], is_escaped || code[at] != letter);)
-        is_escaped = !is_escaped && code[at] == '\\';
+      const std::size_t end = end_of_literal(code, at);
+      text += code.substr(at + 1, end - at);
+      at = end;
       if (depth == 0 && boost::trim_copy(text) == "extern \"C\"") text.clear();
     }
     depth += letter == '(' || letter == '{' ? 1 : letter == ')' || letter == '}' ? -1 : 0;

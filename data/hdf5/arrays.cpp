@@ -88,7 +88,7 @@ bool falls(const Hdf5& file, const std::string& scale) {
 std::string chosen_dataset(const Hdf5& file, const std::string& name, const std::string& label) {
   constexpr std::size_t kMostListed = 12;
   std::vector<std::string> all = file.datasets();
-  const std::string path = name.starts_with('/') ? name : "/" + name;
+  std::string path = name.starts_with('/') ? name : "/" + name;
   if (std::ranges::count(all, path) > 0) return path;
   std::erase_if(all, [&](const std::string& each) { return file.has_attribute(each, "CLASS"); });
   if (name.empty() && all.size() == 1) return all[0];
@@ -154,8 +154,10 @@ void read_part(const Hdf5& file, const Assembly& assembly, std::size_t part, con
       std::ranges::transform(entry, first, entry.begin(), std::plus());
       return fmt::format("entry [{}]", fmt::join(entry, ", "));
     });
-    for (auto dimension = at.size(); dimension-- > 0 && ++at[dimension] == counts[dimension];)
-      at[dimension] = 0;
+    for (auto dimension = std::ssize(at) - 1; dimension >= 0; --dimension) {
+      at[dimension] = (at[dimension] + 1) % counts[dimension];
+      if (at[dimension] > 0) break;
+    }
   }
 }
 

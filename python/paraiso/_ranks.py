@@ -83,7 +83,7 @@ def from_leader(comm: Any, prepare: Callable[[], dict[str, Any]]) -> dict[str, A
         with open(os.memfd_create("solver"), "wb", closefd=False) as file:
             file.write(code)
             _code_in_memory[prepared["code"]] = f"/proc/self/fd/{file.fileno()}"
-    return prepared | {"code": _code_in_memory[prepared["code"]]}
+    return {**prepared, "code": _code_in_memory[prepared["code"]]}
 
 
 @contextmanager

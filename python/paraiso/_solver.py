@@ -74,7 +74,7 @@ class Solver(BaseSolver):
         comm: Any = None,
         **keywords: Any,
     ) -> None:
-        options = {"cells": cells, "backend": backend, "threads": threads, "link": link}
+        options: dict[str, Any] = {"cells": cells, "backend": backend, "threads": threads, "link": link}
         options["plan"] = plan.plan if isinstance(plan, Tuning) else plan
         if comm is None or comm.size == 1:
             comm = None

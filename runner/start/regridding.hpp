@@ -33,7 +33,8 @@ class Regridding {
 
  private:
   /// What a component is a density over. A face's is 1 plus its axis.
-  enum Measure : std::int8_t { kPlain = -1, kVolume = 0 };
+  static constexpr int kPlain = -1;
+  static constexpr int kVolume = 0;
 
   // Grid g has the new cells along the axes before g.
   [[nodiscard]] Brick inside(int grid, int component, const Region& region) const;

@@ -34,6 +34,7 @@ PTX = {
     "SHIM_MAJOR": "9",
 }
 FULL = "PARAISO_FULL" in os.environ
+only_in_full = pytest.mark.skipif(not FULL, reason="it takes long, so only --full runs it")
 sys.path.append(str(PROGRAM.parent / "python"))  # the build's package, and where scripts/test puts VTK
 
 

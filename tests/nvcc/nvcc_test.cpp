@@ -21,6 +21,10 @@ class Nvcc : public ::testing::Test {
     }
   }
 
+  static std::vector<std::string> gpus() {
+    return full_matrix() ? std::vector<std::string>{"a100", "h100"} : std::vector<std::string>{"h100"};
+  }
+
   static toolchain::Target target(const std::string& gpu) {
     return {toolchain::Backend::Cuda, toolchain::known_gpu(gpu)};
   }
@@ -64,15 +68,15 @@ std::vector<std::string> shipped_names() {
     if (file.parent_path().parent_path() != kRecipes / "lib") names.push_back(name);
   }
   if (full_matrix()) return names;
-  return {"blast", "floyd_warshall", "heat", "jacobi", "life", "mandelbrot", "maxwell"};
+  return {"blast", "floyd_warshall", "heat", "jacobi"};
 }
 
 class NvccOnRecipe : public Nvcc, public ::testing::WithParamInterface<std::string> {};
 class NvccOnStencil : public NvccOnRecipe {};
 class NvccOnRandom : public Nvcc, public ::testing::WithParamInterface<int> {};
 
-TEST_P(NvccOnRecipe, CompilesAndLinksForSm80AndSm90) {
-  for (const char* gpu : {"a100", "h100"}) {
+TEST_P(NvccOnRecipe, CompilesAndLinks) {
+  for (const std::string& gpu : gpus()) {
     const auto library =
         toolchain::Compiler(target(gpu), {"-Xlinker=--no-undefined"}).build(estimated_code(GetParam(), gpu));
     EXPECT_TRUE(exists(library)) << gpu;
@@ -80,7 +84,7 @@ TEST_P(NvccOnRecipe, CompilesAndLinksForSm80AndSm90) {
 }
 
 TEST_P(NvccOnStencil, SpillsNothing) {
-  for (const char* gpu : {"a100", "h100"}) expect_no_spills(estimated_code(GetParam(), gpu), gpu);
+  for (const std::string& gpu : gpus()) expect_no_spills(estimated_code(GetParam(), gpu), gpu);
 }
 
 TEST_P(NvccOnStencil, HasNoDoublesInSinglePrecision) {

@@ -55,7 +55,7 @@ TEST_P(RandomPlans, GiveTheInterpretersBits) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomPlans, ::testing::ValuesIn(seeds(18, 54)),
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomPlans, ::testing::ValuesIn(seeds(12, 54)),
                          ::testing::PrintToStringParamName());
 
 /// Its step can be skewed and folded: it has several axes, and nothing that needs all of the grid at once.

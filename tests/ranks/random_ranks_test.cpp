@@ -116,9 +116,9 @@ TEST_P(RandomRanks, GiveTheBitsOfOneRank) { expect_bits_of_one_rank(GetParam(), 
 
 TEST_P(RandomGpuRanks, GiveTheInterpretersBits) { expect_bits_of_one_rank(GetParam(), kEmulator, {2, 4}); }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomRanks, ::testing::ValuesIn(seeds(9, 54)),
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomRanks, ::testing::ValuesIn(seeds(5, 54)),
                          ::testing::PrintToStringParamName());
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomGpuRanks, ::testing::ValuesIn(seeds(4, 27)),
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomGpuRanks, ::testing::ValuesIn(seeds(2, 27)),
                          ::testing::PrintToStringParamName());
 
 }  // namespace

@@ -147,7 +147,8 @@ mysolver_status mysolver_step_at_most(mysolver_solver* solver, double longest) {
 mysolver_status mysolver_run_briefly(mysolver_solver* solver, int64_t* steps, int* is_over) {
   return guarded([&] {
     if (required(steps) < 0) refuse("the count of steps is negative");
-    if ((required(is_over) = has_ended(required(solver)) ? 1 : 0) != 0) return;
+    required(is_over) = has_ended(required(solver)) ? 1 : 0;
+    if (*is_over != 0) return;
     const Course& course = solver->course;
     const paraiso_clock before = paraiso_get_clock(solver->core.get());
     const auto landing = std::upper_bound(course.landings.begin(), course.landings.end(), before.time);

@@ -2,14 +2,14 @@
 
 import pytest
 from conftest import FULL
-from language.test_conformance import BRIEF, each, plans
+from language.test_conformance import FOR_EMULATOR, each, plans
 
 
 def saved(folder):
     return {file.name: file.read_bytes() for file in folder.glob("*.npy")}
 
 
-@each(BRIEF)
+@each(FOR_EMULATOR)
 def test_on_the_emulator(paraiso, case):
     status = int(case.parent.name == "failing")
     paraiso("test", case, "--backend=reference", "--set=subnormals=keep", "--save=wanted", status=status)

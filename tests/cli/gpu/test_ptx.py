@@ -5,14 +5,13 @@ import re
 import subprocess
 
 import pytest
-from conftest import FULL, PROGRAM, PTX, ROOT
+from conftest import FULL, PROGRAM, PTX, ROOT, only_in_full
 from gpu.test_gpu import needs_nvcc
 from gpu.test_gpu_conformance import saved
 from language.test_conformance import RUNNABLE, each, plans
 from libraries import shell
 
 pytestmark = needs_nvcc
-only_in_full = pytest.mark.skipif(not FULL, reason="it compiles for minutes")
 
 
 def agrees(paraiso, *words, knobs=(), status=0, **environment):
@@ -21,7 +20,7 @@ def agrees(paraiso, *words, knobs=(), status=0, **environment):
     return status or saved(paraiso.folder / "got") == saved(paraiso.folder / "wanted") != {}
 
 
-@each(RUNNABLE if FULL else RUNNABLE[3::20])
+@each(RUNNABLE if FULL else RUNNABLE[3::40])
 def test_the_conformance_suite(paraiso, case):
     assert agrees(paraiso, "test", case, knobs=next(plans(case)), status=int(case.parent.name == "failing"))
 

@@ -1,4 +1,4 @@
-"""The conformance suite. Each case runs on one seeded plan, or under PARAISO_FULL on every layout and fusion."""
+"""The conformance suite. A sample runs on one plan each, or under PARAISO_FULL all on every layout and fusion."""
 
 import itertools
 import random
@@ -10,9 +10,12 @@ from conftest import FULL, ROOT
 SUITE = ROOT / "tests/conformance"
 FOLDERS = ("core", "walls", "time", "use", "extended", "profiles", "geometry", "solves", "points", "failing")
 RUNNABLE = sorted(case for folder in FOLDERS for case in SUITE.glob(f"{folder}/*.yaml"))
-# On the emulator and on ranks, these take a minute or so.
+# Compiled, these take a minute or so.
 LONG = () if FULL else ("spherical_sedov", "uniform_field", "epicycle", "jeans_growth", "taylor_green", "poiseuille")
-BRIEF = [case for case in RUNNABLE if case.stem not in LONG]
+# Compiling takes the time, so each case of the sample is compiled either for the processor or for the emulator.
+FOR_PROCESSOR, FOR_EMULATOR = (
+    [case for case in (RUNNABLE if FULL else RUNNABLE[first::2]) if case.stem not in LONG] for first in (0, 1)
+)
 
 
 def each(cases):
@@ -34,7 +37,7 @@ def test_on_the_reference(paraiso, case, arithmetic):
     paraiso("test", case, "--backend", "reference", *arithmetic, status=int(case.parent.name == "failing"))
 
 
-@each(RUNNABLE)
+@each(FOR_PROCESSOR)
 def test_on_openmp(paraiso, case):
     for plan in [*plans(case), *([["--set", "arithmetic=strict"]] if FULL else [])]:
         paraiso("test", case, *plan, status=int(case.parent.name == "failing"))

@@ -5,7 +5,7 @@ import shutil
 import sys
 
 import pytest
-from conftest import ANY_RANKS, MPIRUN
+from conftest import ANY_RANKS, MPIRUN, only_in_full
 from libraries import QUICKLY, build, momentum_of_a_run, project, shell
 
 CALLERS = """
@@ -24,7 +24,7 @@ solver.field("mom").tofile(sys.argv[1])
 """
 
 
-@pytest.mark.parametrize("compiler", ["g++", "clang++"])
+@pytest.mark.parametrize("compiler", ["g++", pytest.param("clang++", marks=only_in_full)])
 def test_each_language_gets_the_bits_of_a_run(cold, compiler):
     wanted, home = momentum_of_a_run(cold), cold.folder
     tuned_for = ["blast", "--cells=32x32x32", "--threads=2"]
@@ -59,6 +59,7 @@ def test_it_runs_on_communicators_that_the_caller_split(paraiso):
     assert (paraiso.folder / "mom.0").read_bytes() == wanted == (paraiso.folder / "mom.1").read_bytes()
 
 
+@only_in_full
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it crosses from x86")
 def test_it_gives_the_same_bits_on_aarch64(paraiso):
     paraiso("generate", "blast", "--out=blast")

@@ -2,7 +2,7 @@
 
 import pytest
 from conftest import FULL
-from language.test_conformance import BRIEF, each, plans
+from language.test_conformance import FOR_PROCESSOR, each, plans
 
 LOOKS_UP = "'at' on a grid value needs a single rank"
 THIN = "needs a width of at least"
@@ -19,7 +19,7 @@ SKIPS = {
 }
 
 
-@each(BRIEF)
+@each(FOR_PROCESSOR)
 def test_on_ranks(paraiso, case):
     plan = [knob for knob in next(plans(case)) if "store" not in knob]  # storing needs thicker parts
     too_many, reason = SKIPS.get(case.stem, (4, ""))
