@@ -263,7 +263,7 @@ std::string VectorBody::profile_load(const vvm::Instruction& load, int vector) {
 
 /// One load if all lanes have the same indices, a plain one if they count along x, and else a gather.
 std::string VectorBody::lookup(const vvm::Instruction& instruction, int vector) {
-  const std::span indices = std::span(instruction.operands).subspan(1);
+  const std::span indices = std::span(instruction.operands).subspan(1, vvm::kMaxAxes);
   const std::string source = hoisted("source", source_of(graph_, instruction));
   const bool in_one_row = spread_of(indices[1]) == Spread::Same && spread_of(indices[2]) == Spread::Same;
   std::vector<std::string> in;

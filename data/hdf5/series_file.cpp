@@ -81,7 +81,7 @@ class Tree {
         if (positions.back() == scales.size())
           describe(scales.emplace_back(scale), hdf5::scale_attributes(scale.substr(scale.rfind('/') + 1)));
       }
-      describe(array.path, {hdf5::dimension_list(heap, positions)});
+      if (!positions.empty()) describe(array.path, {hdf5::dimension_list(heap, positions)});
     }
     return scales;
   }
@@ -272,9 +272,6 @@ void SeriesFile::commit(const Description& description) {
   if (file_->size() < std::ssize(superblock_) || file_->read(0, std::ssize(superblock_)) != superblock_)
     file_->refuse_change();
   Tree tree;
-  const hdf5::Messages times = hdf5::contiguous_dataset(
-      vvm::Type::Float64, {frames()},
-      write_numbers(description.numbers.at(description.times), rooms_[description.times]));
   for (std::size_t each = 0; each < arrays_.size(); ++each) {
     const Array& array = arrays_[each];
     hdf5::Shape chunk = after_frames(1, array.shape);
@@ -282,7 +279,11 @@ void SeriesFile::commit(const Description& description) {
     const hdf5::Messages all = hdf5::chunked_dataset(array.type, after_frames(frames(), array.shape), chunk,
                                                      write_index(each, false));
     tree.add(array.path, all);
-    tree.add(array.scales[0], times);
+    if (!array.scales.empty()) {
+      const Address times =
+          write_numbers(description.numbers.at(description.times), rooms_[description.times]);
+      tree.add(array.scales[0], hdf5::contiguous_dataset(vvm::Type::Float64, {frames()}, times));
+    }
     if (array.merged > 0) {
       tree.add(array.alias, write_merged(each));
       tree.add(array.starts, write_starts(each));
