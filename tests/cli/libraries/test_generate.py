@@ -176,7 +176,7 @@ def test_two_static_libraries_link_into_one_program(paraiso):
 def test_generating_again_loses_no_edit(paraiso):
     paraiso("generate", "sod", "--out=library")
     assert paraiso.json("generate", "sod", "--out=library", "--name=tube")["name"] == "tube"
-    assert [each.name for each in (paraiso.folder / "library").glob("*.py")] == ["tube.py", "tube_base.py"]
+    assert sorted(each.name for each in (paraiso.folder / "library").glob("*.py")) == ["tube.py", "tube_base.py"]
     (paraiso.folder / "library/examples/example.c").write_text("mine")
     assert "example.c is not as Paraiso wrote it" in paraiso("generate", "sod", "--out=library", status=2).stderr
     assert (paraiso.folder / "library/examples/example.c").read_text() == "mine"
