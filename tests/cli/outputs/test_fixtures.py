@@ -32,7 +32,7 @@ def test_a_stored_run_goes_on_under_a_stored_plan(paraiso, how, version):
         assert np.array_equal(file["VTKHDF/CellData/u"], [pattern(step).T for step in (0, 2, 4, 6, 7)])
         assert list(file["frames/time"]) == [0, 0.5, 1, 1.5, 1.75]
     # The stored series has no coordinates. Only a checkpoint of version 1 can vouch that nobody has added to it.
-    aside = [file.read_bytes() for file in out.glob("previous-*/*")]
+    aside = [file.read_bytes() for file in out.glob("previous-*/*.vtkhdf")]
     assert aside == [(STORED.parent / "version-2/run/fields.vtkhdf").read_bytes()] * (version == 2)
 
 
