@@ -299,6 +299,8 @@ Document read_document(const Yaml& root, const std::filesystem::path& path, Role
   for (const Yaml& item : as_list(root.find("use"))) document.use.push_back(as_word(item));
   for (const Yaml& item : as_list(root.find("needs"))) check_name(document.needs.emplace_back(as_word(item)));
   for (const Yaml& item : as_map(root.find("hooks"))) document.hooks.push_back({item.key, as_word(item)});
+  for (const Yaml& item : as_map(root.find("refuses")))
+    document.refusals.push_back({item.key, as_word(item).text});
   read_declarations(root, document);
   if (role == Role::Recipe) document.recipe = read_recipe_keys(root, path.parent_path());
   document.equations = as_code(root.find("equations"));

@@ -67,6 +67,12 @@ struct Hook {
   Word need;
 };
 
+/// A module of the library that another does not suit.
+struct Refusal {
+  Word module;
+  std::string advice;
+};
+
 struct BoundaryEntry {
   struct FieldRule {
     Word field;
@@ -106,6 +112,7 @@ struct Document {
   std::vector<Word> use;
   std::vector<Word> needs;
   std::vector<Hook> hooks;
+  std::vector<Refusal> refusals;
   std::vector<Declaration> declarations;  ///< In file order.
   std::vector<Replacement> replacements;
   Code equations;

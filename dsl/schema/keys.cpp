@@ -146,6 +146,8 @@ Keys recipe_keys() {
 Keys module_keys() {
   return {{"needs", "Names that another file must declare.", Holds::Texts},
           {"hooks", "Definitions that give way to those of the file that meets a need.", Holds::Names},
+          {"refuses", "Modules of the library that it does not suit, each with what to do instead.",
+           Holds::Names},
           text_key("after_initial", "Code that follows the recipe's 'initial'."),
           text_key("before_step", "Code that comes before each step."),
           text_key("after_step", "Code that follows each step.")};

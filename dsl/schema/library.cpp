@@ -1,6 +1,7 @@
 // Finds and loads the modules that a recipe uses.
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <ranges>
 #include <utility>
 
@@ -63,6 +64,29 @@ struct Loader {
     }
     return &documents.emplace_back(std::move(document));
   }
+
+  /// The fault names the two items of the recipe's `use`, whichever modules they lead to.
+  void refuse_misfits() const {
+    const std::vector<Word>& items = documents.back().use;
+    const auto item_of = [&](const Document& module) {
+      return std::ranges::find(items, module.entry.begin, [](const Word& item) { return item.span.begin; });
+    };
+    std::optional<Fault> found;
+    for (const Document& module : documents) {
+      for (const Refusal& refusal : module.refusals) {
+        const auto refused = loaded.find(fs::weakly_canonical(find(refusal.module, module)));
+        if (refused == loaded.end()) continue;
+        const auto [first, second] = std::minmax({item_of(module), item_of(*refused->second)});
+        const std::string pair = first == second ? quote_all({module.name, refusal.module.text})
+                                                 : quote_all({first->text, second->text});
+        Fault fault(second->span, pair + " cannot be used together", refusal.advice);
+        // Advice about a module that the recipe names is the most to the point.
+        if (std::ranges::count(items, refusal.module.text, &Word::text) > 0) throw Fault(fault);
+        if (!found) found = std::move(fault);
+      }
+    }
+    if (found) throw Fault(*found);
+  }
 };
 
 bool declares(const fs::path& path, const std::string& name) {
@@ -80,6 +104,7 @@ bool declares(const fs::path& path, const std::string& name) {
 std::deque<Document> load_modules(Document recipe, const fs::path& library, Sources& sources) {
   Loader loader{library, sources};
   loader.add(std::move(recipe), 0);
+  loader.refuse_misfits();
   return std::move(loader.documents);
 }
 

@@ -88,10 +88,29 @@ void Names::declare(Document& file) {
   }
 }
 
+bool Names::is_overruled(const Document& module, const Declaration& entry) const {
+  return entry.form == Parameter && std::ranges::any_of(files_, [&](const Document& user) {
+           const Declaration* other = own(user, entry.name.text);
+           return std::ranges::count(tables_.at(&user).modules, &module) > 0 && other != nullptr &&
+                  other->file == &user && other->form == Parameter && other->label == entry.label &&
+                  other->text != entry.text;
+         });
+}
+
 void Names::share() {
   std::map<std::string, Declaration*> winners;
   for (Declaration& entry : files_.back().declarations) {
     if (entry.form != Definition) winners.emplace(entry.label, &entry);
+  }
+  std::set<const Declaration*> overruled;
+  for (Document& file : files_) {
+    for (Declaration& entry : file.declarations) {
+      if (is_overruled(file, entry)) {
+        overruled.insert(&entry);
+      } else if (entry.form == Parameter) {
+        winners.emplace(entry.label, &entry);
+      }
+    }
   }
   for (Document& file : files_) {
     for (Declaration& entry : file.declarations) {
@@ -105,7 +124,7 @@ void Names::share() {
       if (winner == &entry) {
         entries_.push_back(winner);
       } else {
-        check_sharing(*winner, entry);
+        if (!overruled.contains(&entry) || winner->form != Parameter) check_sharing(*winner, entry);
         winner->divergence_free = winner->divergence_free || entry.divergence_free;
         tables_.at(&file).own[entry.name.text] = winner;
       }
@@ -134,8 +153,10 @@ void Names::import(const Document& file) {
   Table& table = tables_.at(&file);
   std::map<std::string, std::vector<const Declaration*>> imported;
   for (const Document* module : table.modules) {
+    const bool shares_all =
+        file.in_library && module->in_library && std::ranges::count(file.used, module) > 0;
     for (const auto& [name, declaration] : tables_.at(module).own) {
-      if (!is_private(name)) add_once<Declaration>(imported[name], declaration);
+      if (shares_all || !is_private(name)) add_once<Declaration>(imported[name], declaration);
     }
   }
   table.visible.merge(imported);  // Keeps the file's own names and its needs.
@@ -190,6 +211,7 @@ void Names::attach_hooks(const Document& file) {
       throw Fault(need.span, quote(need.text) + " is not among this module's 'needs'");
     const Document* giver = is_needed ? find(file, need)->file : metric_;
     const Declaration* given = giver == nullptr ? nullptr : own(*giver, name.text);
+    if (given != nullptr && given->form == Extern) tables_.at(&file).visible[name.text] = {given};
     if (given == nullptr || given->form != Definition) continue;
     Declaration& target = *tables_.at(&file).own.at(name.text);
     target.definition = given->definition;

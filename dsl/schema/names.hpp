@@ -57,6 +57,8 @@ class Names {
   };
 
   void declare(Document& file);
+  /// Whether a file that uses the module gives this parameter another value.
+  [[nodiscard]] bool is_overruled(const Document& module, const Declaration& entry) const;
   void share();
   void replace(Document& file);
   void find_metric();

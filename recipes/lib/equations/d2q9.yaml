@@ -34,7 +34,7 @@ define: |
   # What the cell's fluid gives to the solid next to it in one step.
   wall_force = 0 if solid else -_momentum(_bounced + _opposite(f) if _is_walled else 0)
 step: |
-  assert grid_geometry._is_plain, "d2q9 needs an even Cartesian grid"
+  assert grid_measures._is_plain, "d2q9 needs an even Cartesian grid"
   arrived = _bounced if _is_walled else _from_upstream(f)
   excess = arrived - equilibrium(sum(arrived), _momentum(arrived))
   even = 1/2 + 3 * lattice_viscosity

@@ -1,7 +1,7 @@
 description: The Euler equations of an ideal gas.
 # Toro, Riemann Solvers and Numerical Methods for Fluid Dynamics, chapter 3.
 # u = {rho, mom, energy} is conserved, w = {rho, v, p} is primitive, and n is an axis.
-use: [gas_limits]
+use: [gas_limits, ideal_gas]
 parameters:
   gamma: 5/3
 fields:
@@ -11,10 +11,10 @@ fields:
 define: |
   def primitive(u):
       v = u.mom / u.rho
-      return {rho: u.rho, v, p: (gamma - 1) * (u.energy - (v[i]*u.mom[i])/2)}
+      return {rho: u.rho, v, p: _pressure(u.rho, u.energy - (v[i]*u.mom[i])/2)}
 
   def conserved(w):
-      return {rho: w.rho, mom: w.rho * w.v, energy: w.p / (gamma - 1) + w.rho * (w.v[i]*w.v[i])/2}
+      return {rho: w.rho, mom: w.rho * w.v, energy: _heat(w.rho, w.p) + w.rho * (w.v[i]*w.v[i])/2}
 
   def flux(w, n):
       f = conserved(w) * w.v[n]
@@ -23,7 +23,7 @@ define: |
       return f
 
   def sound_speed(w):
-      return sqrt(gamma * w.p / w.rho)
+      return sqrt(_bulk_modulus(w.rho, w.p) / w.rho)
 
   # The fastest wave along n, relative to the gas.
   def signal_speed(w, n):

@@ -1,4 +1,4 @@
-description: Which states of an ideal gas are physical, and the least that mends one that is not.
+description: Which states of a gas are physical, and the least that mends one that is not.
 # Einfeldt, Munz, Roe & Sjögreen (1991), J. Comput. Phys. 92, 273. `euler` and `mhd` give these to `finite_volume`.
 define: |
   # A mended cell gets this share of the density or pressure that it had before the step.
@@ -47,7 +47,7 @@ define: |
           if kinetic > affordable:
               u.mom *= sqrt(affordable / kinetic)
           w = primitive(u)
-          if w.p <= 0:
+          if not w.p > 0:
               w.p = 0
               w.p = max(_kept * primitive(start).p, 2 * noise(conserved(w).energy), 2 * least_real)
               u.energy = conserved(w).energy

@@ -9,7 +9,7 @@ fields:
   pressure: {type: real, equals: _pressure(), rule: neumann(0)}
 define: |
   def _across(f, n):
-      assert not grid_geometry._is_curved, "'incompressible' needs Cartesian axes, which may be stretched"
+      assert not grid_measures._is_curved, "'incompressible' needs Cartesian axes, which may be stretched"
       return (f@(n+1/2) - f@(n-1/2)) / dx[n] if n < axes else 0
 
   def _between(f, n):

@@ -1,42 +1,21 @@
 description: Radiative transfer by two moments, with the M1 closure.
 # Levermore (1984), J. Quant. Spectrosc. Radiat. Transfer 31, 149.
-# Wave speeds: Skinner & Ostriker (2013), Astrophys. J. Suppl. 206, 21.
 # u = {radiation, radiation_flux} holds the energy density and its flux. w = {E, v}, where v is their ratio.
+use: [m1_closure]
+refuses:
+  euler: &coupled light in a moving gas is the term `radiation_hydrodynamics`, in place of `m1` and `grey_medium`
+  mhd: *coupled
+  radiation_hydrodynamics: that term has its own light and needs a gas, so put `euler` or `mhd` in place of `m1`
 parameters:
   light_speed: 1
 fields:
   radiation: real
   radiation_flux: vector
 define: |
-  def primitive(u):
-      carried = u.radiation_flux / light_speed
-      return {E: u.radiation, v: carried / max(u.radiation, max(abs(carried)), least_real) * light_speed}
-
-  # The flux as a share of what the energy can carry: 0 for diffuse light, and 1 for a beam.
-  def _reduced_flux(w):
-      return w.v / max(light_speed, sqrt(w.v[i]*w.v[i]))
-
-  def _root(w):
-      return sqrt(4 - 3 * sum(_reduced_flux(w)^2))
-
-  def conserved(w):
-      return {radiation: w.E, radiation_flux: light_speed * w.E * _reduced_flux(w)}
-
-  # A row of the pressure tensor, over E.
-  def _eddington(w, n):
-      f = _reduced_flux(w)
-      row = 3 * f[n] / (_root(w) + 2) * f
-      row[n] += (_root(w) - 1) / 3
-      return row
-
-  def flux(w, n):
-      return {radiation: conserved(w).radiation_flux[n], radiation_flux: light_speed^2 * w.E * _eddington(w, n)}
-
-  # All waves of a beam move with it. A little spread keeps a Riemann solver's fan open.
-  def signal_speed(w, n):
-      f = _reduced_flux(w)[n]
-      s = _root(w)
-      return light_speed * (abs(f) * (s - 1) + sqrt(max((s - 1) * (2/3*s - 2*f^2 / (s + 2)), 1e-4))) / s
+  primitive = _primitive
+  conserved = _conserved
+  flux = _flux
+  signal_speed = _signal_speed
 
   # For `finite_volume`: see `gas_limits`. Darkness is allowed.
   def _admits(w):

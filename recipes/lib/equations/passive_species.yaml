@@ -28,12 +28,12 @@ define: |
       cell = upwind({left: fractions@(n-1/2), right: fractions@(n+1/2)})
       return mass * _balanced(upwind(sides(fractions, n)), upwind(sides(sum(fractions), n)), cell)
 
-  def finite_volume._with_passengers(u):
+  def flow_changes._with_passengers(u):
       mixture = fractions if rho > 0 else start_state.species / start_state.rho
       u.species = species if u.rho == rho else mixture * u.rho
       return u
 
-  def finite_volume._with_passengers_of(part, mean):
+  def flow_changes._with_passengers_of(part, mean):
       part.species = part.rho * _balanced(mean(fractions), mean(sum(fractions)), fractions)
       return part
 equations: |

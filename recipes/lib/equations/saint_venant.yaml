@@ -1,4 +1,4 @@
-description: The shallow-water equations over a flat bed, which may be dry.
+description: The shallow-water equations, whose bed may be dry. It is flat without `bathymetry`.
 # Saint-Venant (1871), C. R. Acad. Sci. 73, 147. u = {depth, discharge} is conserved, and w = {h, v} is primitive.
 parameters:
   g: 9.81

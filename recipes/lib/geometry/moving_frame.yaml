@@ -1,6 +1,8 @@
 description: What `shearing_box` and `orbital_advection` share, which is a gas seen from a frame that moves along y.
 use: [finite_volume]
-needs: [rho, mom, energy]
+needs: [rho, mom]
+refuses:
+  relativistic_limits: a moving frame is Newtonian, so use a gas such as `euler` or `mhd`
 define: |
   # `shearing_box` gives the flow that it imposes, and `orbital_advection` the time up to which rows have slid.
   _shear_flow = 0
@@ -8,9 +10,9 @@ define: |
 
   # Conserved values, or their fluxes, with a speed added along y.
   def _moved(u, speed):
-      assert finite_volume._is_galilean, "a moving frame needs a gas that is not relativistic"
       assert dimension >= 2, "a flow along y needs two components: write `dimension: 2` or 3 under `grid`"
-      u.energy += speed * (u.mom[1] + speed / 2 * u.rho)
+      if equation_set._has_energy:
+          u.energy += speed * (u.mom[1] + speed / 2 * u.rho)
       u.mom[1] += speed * u.rho
       return u
 

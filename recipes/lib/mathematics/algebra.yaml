@@ -1,6 +1,6 @@
 description: Vectors and small square matrices.
 # Golub & Van Loan, Matrix Computations, chapters 1 to 3.
-use: [grid_geometry]
+use: [grid_geometry, elimination]
 define: |
   def dot(a, b):
       return a[i] * b[i]
@@ -49,17 +49,5 @@ define: |
       scaled = _plain_inverse([scales[i] * M[i] for i in range(len(M))])
       return [scaled[i] * scales for i in range(len(M))]
 
-  # The u for which matmul(M, u) is b, by elimination with pivoting. Beyond three rows it is cheaper than `inverse`.
-  def solve(M, b):
-      n = len(b)
-      rows = [{M: M[i], b: b[i]} for i in range(n)]
-      for k in range(n):
-          for i in range(k + 1, n):
-              pair = [rows[i], rows[k]] if abs(rows[i].M[k]) > abs(rows[k].M[k]) else [rows[k], rows[i]]
-              rows[k] = pair[0]
-              rows[i] = pair[1]
-          for i in range(k + 1, n):
-              rows[i] -= rows[i].M[k] / rows[k].M[k] * rows[k]
-      for k in range(n - 1, -1, -1):
-          b[k] = (rows[k].b - sum(rows[k].M[j] * b[j] for j in range(k + 1, n))) / rows[k].M[k]
-      return b
+  # Beyond three rows it is cheaper than `inverse`.
+  solve = elimination._solve

@@ -4,7 +4,7 @@ description: Gradient, divergence, curl and Laplacian, from any first and second
 use: [grid_geometry, stencils]
 needs: [derivative, second_derivative]
 define: |
-  _is_curved = grid_geometry._is_curved
+  _is_curved = grid_measures._is_curved
 
   def _is_staggered():
       probe = x^3
@@ -16,11 +16,11 @@ define: |
       return f
 
   def _by_length(f, n):
-      return derivative(_require_scalar(f), n) * (1 / grid_geometry._scale(n)) if n < axes else 0
+      return derivative(_require_scalar(f), n) * (1 / grid_measures._scale(n)) if n < axes else 0
 
   # How fast a cell's cross-section grows along n.
   def _widening(n):
-      return sum(grid_geometry._curvature(n, k) for k in range(3) if k != n)
+      return sum(grid_measures._curvature(n, k) for k in range(3) if k != n)
 
   # The first subscript is the axis of the derivative, in grad and in div alike.
   def grad(f):
@@ -40,7 +40,7 @@ define: |
       elif _is_staggered():
           return grid_geometry._circulation(_require_scalar(v[m]), m, n)
       else:
-          return _by_length(v[m], n) + v[m] * grid_geometry._curvature(n, m)
+          return _by_length(v[m], n) + v[m] * grid_measures._curvature(n, m)
 
   def curl(v):
       assert dimension == 3, "curl needs three components: write `dimension: 3` under `grid`"
@@ -52,5 +52,5 @@ define: |
       elif _is_staggered():
           return div(grad(f))
       else:
-          return sum(second_derivative(f, n) * (1 / grid_geometry._scale(n)^2) +
-                     _by_length(f, n) * (_widening(n) - grid_geometry._curvature(n, n)) for n in range(axes))
+          return sum(second_derivative(f, n) * (1 / grid_measures._scale(n)^2) +
+                     _by_length(f, n) * (_widening(n) - grid_measures._curvature(n, n)) for n in range(axes))

@@ -3,6 +3,13 @@ description: The three waves that `hllc` and `lhllc` share.
 # Wave speeds: Davis (1988), SIAM J. Sci. Stat. Comput. 9, 445.
 # Here and in the solvers, brackets make a mirrored problem round alike.
 use: [euler]
+refuses:
+  mhd: a magnetised gas takes `hlld` or `lhlld`
+  isothermal_mhd: a magnetised gas takes `hlld`
+  isothermal: &general this equation set takes `hll`, `rusanov` or `force`
+  relativistic_limits: *general
+  m1: *general
+  saint_venant: *general
 define: |
   # The speeds of the outer waves, and the mass that crosses each.
   def _outer_waves(L, R, n):

@@ -2,7 +2,8 @@ description: The five waves that `hlld` and `lhlld` share.
 # Miyoshi & Kusano (2005), J. Comput. Phys. 208, 315. From the contact's upwind side, it crosses the waves
 # that lie before the face, and takes the flux of the state that it finds there.
 # Here and in the solvers, brackets make a mirrored problem round alike.
-use: [mhd]
+use: [hlld_gas]
+needs: [fast_speed_squared]
 define: |
   # The speeds of the fast waves, and for each side {m, u, p}: the mass that crosses its wave, its speed along n,
   # and its total pressure.
@@ -11,7 +12,7 @@ define: |
       sl = min(L.v[n], R.v[n]) - fast
       sr = max(L.v[n], R.v[n]) + fast
       def side(w, s):
-          return {m: w.rho * (s - w.v[n]), u: w.v[n], p: with_totals(w).total_pressure}
+          return {m: w.rho * (s - w.v[n]), u: w.v[n], p: _gas.with_totals(w).total_pressure}
       return {fast, sl, sr, left: side(L, sl), right: side(R, sr)}
 
   # The state behind the fast wave that runs into q at the speed s.
@@ -47,7 +48,7 @@ define: |
       # A flow that outruns every wave meets none.
       outruns = waves.sl >= 0 or waves.sr <= 0
       speed = side.up.v[n] if outruns else contact
-      total_pressure = with_totals(side.up).total_pressure if outruns else p_star
-      up = _behind_fast_wave(with_totals(side.up), side.s[0], speed, total_pressure, n)
-      down = _behind_fast_wave(with_totals(side.down), side.s[1], speed, total_pressure, n)
-      return transport(_behind_alfven_wave(up, down, side.sense, n), n)
+      total_pressure = _gas.with_totals(side.up).total_pressure if outruns else p_star
+      up = _behind_fast_wave(_gas.with_totals(side.up), side.s[0], speed, total_pressure, n)
+      down = _behind_fast_wave(_gas.with_totals(side.down), side.s[1], speed, total_pressure, n)
+      return _gas.transport(_behind_alfven_wave(up, down, side.sense, n), n)

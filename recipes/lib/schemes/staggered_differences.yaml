@@ -5,7 +5,7 @@ constants:
   order: 2
 define: |
   def derivative(f, n):
-      assert order == 2 or not grid_geometry._is_curved, "on a curved grid, staggered differences are of order 2: use that, or central_differences"
+      assert order == 2 or not grid_measures._is_curved, "on a curved grid, staggered differences are of order 2: use that, or central_differences"
       return staggered_difference(f, n, order)
 
   # So that the Laplacian is the divergence of the gradient. That may be out of range where this is not.

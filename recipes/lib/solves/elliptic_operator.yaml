@@ -12,12 +12,12 @@ define: |
       below = abs(k@(n-1/2))
       above = abs(k@(n+1/2))
       at_face = k if _is_even(k) else 2 * below * above / max(below + above, least_real)
-      if grid_geometry._is_plain:
+      if grid_measures._is_plain:
           return at_face@(n+side/2) * (_length / dx[n])^2
-      return at_face@(n+side/2) * ((grid_geometry._opening(n) * (_length / width[n]))@(n+side/2) * (grid_geometry._per_volume(n) * _length))
+      return at_face@(n+side/2) * ((grid_measures._opening(n) * (_length / width[n]))@(n+side/2) * (grid_measures._per_volume(n) * _length))
 
   def _applied(k, c, e):
-      if grid_geometry._is_plain and _is_even(k):
+      if grid_measures._is_plain and _is_even(k):
           return c * e - sum(_coupling(k, n, 1) * (e@(n-1) + e@(n+1) - 2*e) for n in range(axes))
       return c * e - sum(_coupling(k, n, side) * (e@(n+side) - e) for n in range(axes) for side in range(-1, 2, 2))
 
@@ -36,6 +36,6 @@ define: |
   # On a plain grid walls count only along an axis of one cell, so that this is the same in all cells.
   def _diagonal(k, c, u):
       def share(n, side):
-          is_at_wall = cells[n] == 1 if grid_geometry._is_plain or is_periodic[n] else _is_beside(n, side)
+          is_at_wall = cells[n] == 1 if grid_measures._is_plain or is_periodic[n] else _is_beside(n, side)
           return _lost(u, n, side) if is_at_wall else 1
       return c + sum(_coupling(k, n, side) * share(n, side) for n in range(axes) for side in range(-1, 2, 2))

@@ -8,12 +8,12 @@ define: |
       assert nesting([k, c, source, u]) == 1, "a solve takes scalars: call it for each component"
       is_even = elliptic_operator._is_even
       length = elliptic_operator._length
-      is_simple = grid_geometry._is_plain and is_even(k) and is_even(c)
+      is_simple = grid_measures._is_plain and is_even(k) and is_even(c)
 
       # What goes down to a coarser grid is an integral over each cell.
       def weighted(f, power):
-          weight = volume * (product(cells) / length^(3 if grid_geometry._is_curved else axes))
-          return f if grid_geometry._is_plain or is_same(f, 0) else f * weight^power
+          weight = volume * (product(cells) / length^(3 if grid_measures._is_curved else axes))
+          return f if grid_measures._is_plain or is_same(f, 0) else f * weight^power
 
       def simple_cycle(r, k, c):
           e = smoothers._swept(0, r, k, c, u, 2)

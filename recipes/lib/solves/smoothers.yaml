@@ -31,7 +31,7 @@ define: |
 
   # Long, thin cells need whole lines. A cycle is symmetric if it takes the axes one way down and the other way up.
   def _smoothed(e, r, k, c, u, goes_down):
-      if grid_geometry._is_plain:
+      if grid_measures._is_plain:
           return _swept(e, r, k, c, u, multigrid_sweeps)
       for n in range(axes):
           e += 0.8 * _on_lines(_residual(e, r, k, c, u), k, c, u, axes - 1 - n if goes_down else n)

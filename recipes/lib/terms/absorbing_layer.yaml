@@ -3,7 +3,7 @@ description: Damps all evolving fields near the sides of the grid, so that waves
 # A wave of speed c that crosses it and comes back keeps exp(-2/3 layer_damping layer_width / c) of its height.
 use: [layer_sides, grid_geometry]
 step: |
-  assert not grid_geometry._is_curved, "absorbing_layer needs a Cartesian grid: damp the waves in your own `step`"
+  assert not grid_measures._is_curved, "absorbing_layer needs a Cartesian grid: damp the waves in your own `step`"
   # Without `equations`, every field is advanced in `step`.
   waves = on_grid(evolving if len(on_grid(evolving)) > 0 else state)
   state = waves * exp(-sum(layer_sides._loss(n, 8) for n in range(axes)))

@@ -1,7 +1,7 @@
 description: A given field of gravity pulls on a gas.
 # Springel (2010), MNRAS 401, 791.
 use: [falling]
-needs: [rho, mom, energy, face_flux, acceleration]
+needs: [rho, mom, face_flux, acceleration]
 equations: |
   gain = dt * acceleration
   d_dt(state) = falling._rates(gain)

@@ -12,12 +12,12 @@ define: |
   def _width(n):
       return layer_width if layer_width >= 0 else (domain[n, 1] - domain[n, 0]) / 5 if _has_sides(n) else 0
 
-  _finest = min(dx) if grid_geometry._is_plain else grid_min(min(dx))
+  _finest = min(dx) if grid_measures._is_plain else grid_min(min(dx))
 
   # The damping rate times dt. No wave crosses much more than a cell in a step, so by default none that goes
   # straight in and out keeps more than exp(-2/3 strength) of its height.
   def _loss(n, strength):
-      assert not grid_geometry._is_curved, "a layer needs a Cartesian grid: damp the waves in your own `step`"
+      assert not grid_measures._is_curved, "a layer needs a Cartesian grid: damp the waves in your own `step`"
       low = domain[n, 0] + _width(n) - position[n] if [layer_x_low, layer_y_low, layer_z_low][n] else 0
       high = position[n] - domain[n, 1] + _width(n) if [layer_x_high, layer_y_high, layer_z_high][n] else 0
       deepest = layer_damping * dt if layer_damping >= 0 else strength * _finest / _width(n)

@@ -2,7 +2,7 @@ description: A stiff network of reactions among the species of an ideal gas, and
 # Split from the flow: Oran & Boris, Numerical Simulation of Reactive Flow.
 # reaction_rates(rho, T, X) is dX/dt for the mass fractions X, at T = p / rho. Each species holds a
 # chemical_energy per mass, which is not part of `energy`.
-use: [passive_species, rosenbrock]
+use: [passive_species, rosenbrock, ideal_heat]
 needs: [rho, energy, primitive, gamma, reaction_rates, chemical_energy]
 step: |
   def heat(X):

@@ -2,7 +2,7 @@ description: A gas falls in its own gravity.
 # Poisson's equation at every stage. An isolated box takes the potential on its walls from the multipoles of its mass, about
 # their centre: Tomida & Stone (2023), Astrophys. J. Suppl. 266, 7.
 use: [falling, multigrid]
-needs: [rho, mom, energy, face_flux]
+needs: [rho, mom, face_flux]
 parameters:
   G: 1
 constants:
@@ -36,7 +36,7 @@ define: |
       return [centre[j] if j < 3 else grid_mean(parts[j - 3]) for j in range(3 + len(parts))]
 
   def _far_potential():
-      assert axes == 3 and not grid_geometry._is_curved and not any(is_periodic), "the potential can be 'isolated' only between walls on three Cartesian axes: give it a rule, as in {default: outflow, potential: dirichlet(0)}"
+      assert axes == 3 and not grid_measures._is_curved and not any(is_periodic), "the potential can be 'isolated' only between walls on three Cartesian axes: give it a rule, as in {default: outflow, potential: dirichlet(0)}"
       r = _from(_multipoles)
       def term(l, m, moment):
           weight = (1 if m == 0 else 2) * _factorial(l - m) * _factorial(l + m)

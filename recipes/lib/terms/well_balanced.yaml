@@ -17,10 +17,10 @@ define: |
       return averaged(equilibrium, cell_state.rho@(n+1/2))
 
   def finite_volume.face_states(w, n):
-      departure = sides(w - finite_volume._in_frame(_in_cells()), n)
+      departure = sides(w - flow_changes._in_frame(_in_cells()), n)
       def usable(change, cell):
-          face = finite_volume._in_frame(_at_faces(n) + change)
-          return admitted(cell if rarely(not finite_volume._physical_limits.admits(face)) else face)
+          face = flow_changes._in_frame(_at_faces(n) + change)
+          return admitted(cell if rarely(not equation_set._physical_limits.admits(face)) else face)
       return {left: usable(departure.left, w@(n-1/2)), right: usable(departure.right, w@(n+1/2))}
 
   def _flux(n):

@@ -12,11 +12,15 @@ RECIPES = sorted(path.stem for path in (ROOT / "recipes").rglob("*.yaml") if pat
 SMALL = {
     "acoustic_wave": "--cells=80x80",
     "alfven_wave": "--cells=32x16",
+    "balsara_tube": "--cells=120",
+    "beach": "--cells=400",
     "blast": "--cells=12x12x12",
     "bondi": "--cells=24 --set=grid.domain=[[0.1,0.6]] --until=4",
     "brio_wu": "--cells=200",
+    "c_shock": "--cells=48",
     "convection": "--cells=24x12 --set=heat_flux=0.02 --set=settled=15 --until=35",
     "cooling_jet": "--cells=16x32 --set=grid.domain=[[0,4],[0,8]] --until=0.4",
+    "current_sheet": "--cells=24x24 --until=8 --set=ohmic_diffusivity=0.2",
     "cylinder": "--cells=44x25 --set=grid.domain=[[0,0.72],[0,0.41]] --set=passes=8",
     "detonation": "--cells=200",
     "double_mach_reflection": "--cells=72x18",
@@ -33,12 +37,14 @@ SMALL = {
     "marshak_wave": "--cells=30 --set=grid.domain=[[0,0.3]] --until=40",
     "maxwell": "--cells=16x12x10",
     "mhd_wave": "--cells=16x9x9",
+    "michel": "--cells=24 --until=20",
     "mri": "--cells=16x3x32 --until=0.5",
     "orszag_tang": "--cells=24x24",
     "planet_disc": "--cells=32x96 --set=aspect=0.15 --until=6",
     "polytrope": "--cells=14x14x14 --until=0.3",
     "puncture": "--cells=12x12x12 --set=grid.domain=[[0,6],[0,6],[0,6]] --until=0.5",
     "radiation_beam": "--cells=48x36 --until=1.4",
+    "radiative_shock": "--cells=64",
     "rayleigh_benard": "--cells=12x10 --until=0.2 --set=solve_tolerance=1e-5",
     "rayleigh_taylor": "--cells=12x36 --until=4",
     "relativistic_blast": "--cells=200",
@@ -47,7 +53,10 @@ SMALL = {
     "shu_osher": "--cells=200",
     "spherical_sedov": "--cells=64",
     "taylor_green": "--cells=20x20",
+    "tov_star": "--cells=9x9x9 --until=0.5",
     "tracers": "--cells=28x56 --set=points.tracers.count=1000 --set=kick=0.3 --until=0.8",
+    "turbulence": "--cells=10x10x10",
+    "whistler": "--cells=32",
 }
 # These are quick at their own size once compiled, but not on the reference interpreter or the emulator.
 SMALL_PROGRAMS = {
@@ -104,3 +113,8 @@ def test_is_short_enough_to_read_beside_its_paper(name):
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_draws_no_warning(paraiso, recipe):
     assert paraiso("check", recipe).stderr == ""
+
+
+def test_no_module_is_longer_than_a_page():
+    lengths = {file.stem: len(file.read_text().splitlines()) for file in (ROOT / "recipes/lib").rglob("*.yaml")}
+    assert {name: length for name, length in lengths.items() if length > 60} == {}

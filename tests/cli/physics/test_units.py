@@ -25,11 +25,12 @@ POWERS = {
     **dict.fromkeys(["K", "A", "Gamma"], CURVATURE),
     **dict.fromkeys(["energy", "radiation_flux"], ENERGY),
     "B": (1 / 2, 1, -1),
-    "depth": (1 / 2, 0, 0),
+    **dict.fromkeys(["depth", "bed"], (1 / 2, 0, 0)),
     "discharge": (1 / 2, 1, -1),
     **dict.fromkeys(["temperature", "velocity", "p", "v", "stress", "E", "H"], (0, 1, -1)),
     **dict.fromkeys(["potential", "pressure"], (0, 2, -2)),
 }
+LIGHT_IN_GAS = {"radiation": ENERGY, "radiation_flux": (1, 3, -3)}
 
 
 def recipe(use, start, parameters="", define="", more="", boundary="periodic", steps=4):
@@ -97,6 +98,8 @@ MHD = "mhd, constrained_transport"
 SPECIES = "species = rho * [(2 + ripple) / 4]"
 DIFFUSION = "kinematic_viscosity: 0.05 * L * V, thermal_diffusivity: 0.05 * L * V"
 MATTER = "light_speed: V, heat_capacity: D, radiation_constant: D / V^3"
+VISCOUS = "kinematic_viscosity: 0.05 * L * V"
+HEAVY = "state = conserved({rho: D * (2 + ripple), u: [ripple, inside, 0.1], p: D * (0.1 + inside)})"
 ON_FACES = "{type: vector, at: face}"
 MATRIX = "[[3 + ripple, 1, 0], [inside, 4, 1], [1, ripple, 5]]"
 
@@ -111,6 +114,46 @@ PROBLEMS = {
     "lhlld": gas(f"{MHD}, ppm, lhlld, ssprk2"),
     "mhd by hll": gas(f"{MHD}, plm, hll, ssprk2"),
     "srhd": gas("srhd, godunov, plm, hll, vl2", speed=0.8),
+    "srmhd": gas("srmhd, constrained_transport, plm, hll, vl2", speed=0.8, steps=2),
+    "grhd": recipe(
+        "grhd, godunov, plm, hll, vl2",
+        HEAVY,
+        define=f"spacetime = stationary(1 + ripple / 9, [ripple / 9, 0, 0.1], upper_half({MATRIX}) / 4)",
+        steps=2,
+    ),
+    "bssn_matter": recipe(
+        "bssn_matter, godunov, plm, hll, ssprk2",
+        f"state = slice_of(upper_half({MATRIX}) / 4, [[0 for j] for i], 1)\n{HEAVY}",
+        "G: 0.01 / (D * L^2)",
+        steps=1,
+    ),
+    "isothermal": gas("isothermal, godunov, plm, hll, vl2, viscosity", parameters=f"isothermal_speed: V, {VISCOUS}"),
+    "isothermal_mhd": gas("isothermal_mhd, constrained_transport, plm, hlld, vl2", define="isothermal_speed = V"),
+    "general_eos": gas(
+        f"{EULER}, general_eos, interpolation",
+        define="def eos_pressure(rho, e):\n    return rho * e * interpolate(softness, [rho / D], [[0, 9]])\n"
+        "def eos_sound_speed(rho, e):\n    return sqrt(1.3 * e)",
+        more="tables: {softness: {values: [0.4, 0.5, 0.7]}}",
+        steps=2,
+    ),
+    "nonideal": gas(
+        f"{MHD}, plm, hlld, vl2, resistivity, ambipolar_diffusion, hall, aligned_conduction",
+        parameters="ohmic_diffusivity: 0.05 * L * V, collision_rate: 5 / T, hall_coefficient: 0.1 * L * sqrt(D), "
+        "aligned_diffusivity: 0.05 * L * V",
+        steps=2,
+    ),
+    "radiation_hydrodynamics": gas(
+        f"{EULER}, radiation_hydrodynamics",
+        then="radiation = D * V^2 * inside",
+        parameters="light_speed: 10 * V, radiation_constant: D / V^6",
+        define="absorption = (1 + 20 * inside) / L\nscattering = 10 * (1 + ripple) / L",
+    ),
+    "driving": gas(f"{EULER}, driving", parameters="driving_power: V^2 / T, driving_time: T, solenoidal_share: 0.5"),
+    "bathymetry": recipe(
+        "saint_venant, godunov, plm, hll, ssprk2, bathymetry",
+        "bed = sqrt(D) * ripple / 4\ndepth = sqrt(D) * inside",
+        "g: V^2 / sqrt(D)",
+    ),
     "saint_venant": recipe("saint_venant, godunov, plm, hll, ssprk2", "depth = sqrt(D) * inside", "g: V^2 / sqrt(D)"),
     "gravity": gas(f"{EULER}, gravity", define="acceleration = V / T * [ripple, -3, 1]"),
     "diffusion": gas(f"{EULER}, viscosity, conduction", parameters=DIFFUSION),
@@ -205,7 +248,7 @@ PROBLEMS = {
     ),
 }
 # Light moves at 1 in these.
-RELATIVISTIC = ["srhd", "bssn"]
+RELATIVISTIC = ["srhd", "srmhd", "grhd", "bssn", "bssn_matter"]
 
 
 def modules_in(text):
@@ -229,8 +272,9 @@ def test_other_units_only_rescale_the_answer(solve, problem, precision, error, s
         end = vars(solve(PROBLEMS[problem], f"--set=precision={precision}", *settings))
         arrays = {name: values for name, values in end.items() if isinstance(values, np.ndarray) and values.ndim}
         # A layer's memories show in the fields that they act on.
-        arrays = {name: values for name, values in arrays.items() if "_of_" not in name}
-        return {name: values.astype(float) / 2.0 ** np.dot(POWERS[name], powers) for name, values in arrays.items()}
+        arrays = {name: values for name, values in arrays.items() if "_of_" not in name and "amplitudes" not in name}
+        units = POWERS | (LIGHT_IN_GAS if problem == "radiation_hydrodynamics" else {})
+        return {name: values.astype(float) / 2.0 ** np.dot(units[name], powers) for name, values in arrays.items()}
 
     wanted = fields(0, 0, 0)
     assert wanted
