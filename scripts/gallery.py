@@ -24,6 +24,7 @@ class Picture:
     options: tuple[str, ...] = ()
     on_mesh: bool = False  # The grid is stretched or curved, and the recipe's `cartesian` places it.
     is_logarithmic: bool = False
+    is_cropped: bool = False  # A curve is shown only within the extent.
     cut: int = 2  # Of a grid with three axes, it shows a plane along this one.
     plane: int = 0
 
@@ -64,6 +65,15 @@ PICTURES = {
     "taylor_green": Picture("pressure", (0, 2 * np.pi, 0, 2 * np.pi), "RdBu_r"),
     "lid_driven_cavity": Picture("speed", SQUARE),
     "rayleigh_benard": Picture("warmth", (0, 2.016, 0, 1), "RdBu_r"),
+    "turbulence": Picture("rho", SQUARE, is_logarithmic=True),
+    "beach": Picture("surface", (-4, 8), options=("--until=55",), is_cropped=True),
+    "current_sheet": Picture("rho", (-12.8, 12.8, -6.4, 6.4)),
+    "c_shock": Picture("magnetic_field", (-10, 14), component=1),
+    "whistler": Picture("magnetic_field", (0, 1), component=1),
+    "balsara_tube": Picture("rest_density", (0, 1)),
+    "michel": Picture("rest_density", (), is_logarithmic=True),
+    "tov_star": Picture("rest_density", (0, 12, 0, 12)),
+    "radiative_shock": Picture("temperature", (0, 1)),
     "gray_scott": Picture("v", (0, 2.5, 0, 2.5), "viridis"),
     "dust_cloud": Picture("dust_density", (0, 2, -0.5, 0.5)),
 }
@@ -96,7 +106,8 @@ def draw(values: np.ndarray, places: np.ndarray, picture: Picture) -> Figure:
     limit = np.abs(values).max()
     scale = LogNorm() if picture.is_logarithmic else Normalize(-limit, limit) if picture.colormap == "RdBu_r" else None
     if values.ndim == 1:
-        plot.plot(places[:, 0], values, linewidth=1.2)
+        shown = places[:, 0] < picture.extent[1] if picture.is_cropped else slice(None)
+        plot.plot(places[shown, 0], values[shown], linewidth=1.2)
         plot.set(xlabel="x", ylabel=label, **({"xscale": "log", "yscale": "log"} if picture.is_logarithmic else {}))
     elif picture.on_mesh:
         upward = 1 if spans[1] > 0 else 2

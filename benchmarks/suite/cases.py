@@ -95,6 +95,8 @@ CASES = (
     _moving_gas("plm", "vl2"),
     _moving_gas("ppm", "ssprk3"),
     _moving_gas("weno5", "ssprk3"),
+    Case("isothermal", "Isothermal blast", Problem("isothermal_blast", _cube(128), 20), (BLAST,), 1.3),
+    Case("srmhd", "Relativistic MHD", Problem("relativistic_mhd", _cube(128), 6), (BLAST,), None, False),
     Case("euler3d", "Euler", Problem("euler3d", _cube(128), 20), (YARDSTICK,), 1.05),
     Case("heat3d", "Heat, periodic", Problem("heat3d", _cube(384), 48), (YARDSTICK,), 0.9),
     Case("wave3d", "Wave, by hand", Problem("wave", _cube(384), 24), (YARDSTICK,), 0.9),

@@ -14,8 +14,8 @@ diagnostics:
 run: {until: 2}
 output: {format: vtkhdf, values: [rho, velocity], interval: 0.25}
 expect:
-  # In their relation contrast^2 = log(1 + forcing^2 mach^2), a solenoidal force has about 1/3.
-  - 0.2 < forcing < 0.5
+  # In their relation contrast^2 = log(1 + forcing^2 mach^2), a solenoidal force has about 1/3, and a compressive one 1.
+  - 0.2 < forcing < 2/3
   # Shocks spend 0.21 / pi k speed^3, where k is about 1.5 waves across the box: Mac Low (1999), Astrophys. J. 524, 169.
   - abs(speed / cbrt(driving_power / (0.21 * 2 * 1.5)) - 1) < 0.3
   - abs(grid_mean(rho) - 1) < 1e-6 and max(abs(grid_mean(mom))) < 1e-6

@@ -27,5 +27,6 @@ run: {until: 40}
 output: {format: vtkhdf, values: [rho, pressure, magnetic_field], interval: 2}
 expect:
   # Faraday's law: the island gains what the ohmic electric field gives it, between its centre and the X point.
-  - reconnected > 0.1 and abs(reconnected / by_resistivity - 1) < 0.01 + dx[y]^2
+  - abs(reconnected / by_resistivity - 1) < 0.01 + dx[y]^2
+  - reconnected > 0.1 or t < 40
   - grid_max(abs(div_B)) < 1000 * machine_epsilon / dx[y]

@@ -2,7 +2,7 @@ description: Opaque gas runs into a wall. Light from behind the shock heats the 
 # Zel'dovich & Raizer, Physics of Shock Waves and High-Temperature Hydrodynamic Phenomena, chapter 7.
 use: [euler, godunov, plm, hllc, vl2, radiation_hydrodynamics]
 grid: {cells: [512]}
-parameters: {hot: 4, radiation_constant: 0.03, light_speed: 100, absorption: 3000, scattering: 0, cfl: 0.8}
+parameters: {hot: 4, radiation_constant: 0.03, light_speed: 100, absorption: 300, scattering: 0, cfl: 0.8}
 boundary: {x_low: reflect, x_high: inflow}
 define: |
   # The density and the temperature ahead are 1. Hugoniot's relation, for gas and light together, is quadratic in the density behind.

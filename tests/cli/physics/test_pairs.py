@@ -126,3 +126,13 @@ def test_a_pair_conserves_and_leaves_an_even_state_alone(solve, gas, other):
         for field in {"rho", "mom", "energy", "radiation", "depth", "discharge", "B"} & set(start):
             # The energy of a shear flow is not linear, so a reconstruction misses it at second order.
             assert end[field] == pytest.approx(start[field], abs=1e-2 if "sheared" in text else 1e-13), field
+
+
+def test_a_module_of_ones_own_refuses_and_overrules(paraiso):
+    paraiso.recipe("use: [finite_volume]\nparameters: {cfl: 0.125}\nrefuses: {srhd: keep it slow}", "mine.yaml")
+    text = "use: [mine.yaml, {}, godunov, plm, hll, vl2]\ngrid: {{cells: [4]}}\nboundary: {{all: periodic}}\n"
+    text += "initial: 'state = conserved({{rho: 1, v: [0], p: 0.6}})'\nrun: {{steps: 1}}"
+    done = paraiso.json("run", paraiso.recipe(text.format("euler")), "--backend=reference")
+    assert done["time"] == pytest.approx(0.125 / 4)
+    message = paraiso("check", paraiso.recipe(text.format("srhd")), status=2).stderr
+    assert "1:18: error: 'mine.yaml' and 'srhd' cannot be used together" in message and "keep it slow" in message

@@ -13,7 +13,7 @@ SMALL = {
     "acoustic_wave": "--cells=80x80",
     "alfven_wave": "--cells=32x16",
     "balsara_tube": "--cells=120",
-    "beach": "--cells=400",
+    "beach": "--cells=640",
     "blast": "--cells=12x12x12",
     "bondi": "--cells=24 --set=grid.domain=[[0.1,0.6]] --until=4",
     "brio_wu": "--cells=200",
