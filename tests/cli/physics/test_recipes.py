@@ -53,7 +53,7 @@ SMALL = {
     "shu_osher": "--cells=200",
     "spherical_sedov": "--cells=64",
     "taylor_green": "--cells=20x20",
-    "tov_star": "--cells=9x9x9 --until=0.5",
+    "tov_star": "--cells=12x9x9 --until=0.5",
     "tracers": "--cells=28x56 --set=points.tracers.count=1000 --set=kick=0.3 --until=0.8",
     "turbulence": "--cells=10x10x10",
     "whistler": "--cells=32",
