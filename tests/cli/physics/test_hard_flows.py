@@ -216,8 +216,25 @@ def test_a_magnetised_shock_stays_plane(paraiso):
 
 def test_an_equation_set_of_ones_own_falls_back_too(paraiso, solve):
     """It has only the four functions of the manual."""
-    own = (ROOT / "recipes/lib/equations/euler.yaml").read_text().replace("use: [gas_limits]\n", "")
-    paraiso.recipe(own[: own.index("  _physical_limits")], "gas.yaml")
+    own = """
+        fields: {rho: real, mom: vector, energy: real}
+        parameters: {gamma: 5/3}
+        define: |
+          def primitive(u):
+              return {rho: u.rho, v: u.mom / u.rho, p: (gamma - 1) * (u.energy - sum(u.mom^2) / u.rho / 2)}
+          def conserved(w):
+              return {rho: w.rho, mom: w.rho * w.v, energy: w.p / (gamma - 1) + w.rho * sum(w.v^2) / 2}
+          def flux(w, n):
+              f = conserved(w) * w.v[n]
+              f.mom[n] += w.p
+              f.energy += w.p * w.v[n]
+              return f
+          def signal_speed(w, n):
+              return sqrt(gamma * w.p / w.rho)
+          velocity = primitive(state).v
+          pressure = primitive(state).p
+    """
+    paraiso.recipe(own, "gas.yaml")
     start = "rho: 1, v: [-sign(x - 1/2), 0, 0], p: 1e-6"
     end = solve(flow("gas.yaml, godunov, plm, hll, vl2", start, cells="200", boundary="outflow"), "--until=0.6")
     assert end.rho[np.abs(np.abs(centres(200) - 0.5) - 0.1) < 0.05].mean() == pytest.approx(4, rel=0.01)

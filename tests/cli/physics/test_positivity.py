@@ -24,7 +24,7 @@ GASES = {
 RELATIVISTIC = ["srhd", "srmhd", "grhd"]
 DEFINITIONS = {
     "grhd": "spacetime = stationary(0.9, [0.2, 0, 0.1], [[1, 0.1, 0], [0.1, 1.2, 0], [0, 0, 0.9]])",
-    "euler, general_eos": "def eos_pressure(rho, e):\n      return rho * e * (gamma - 1) * (1 + 0.2 * e / (1 + abs(e)))",
+    "euler, general_eos": "def eos_pressure(rho, e):\n      return rho*e * (gamma - 1) * (1 + 0.2 * e / (1 + abs(e)))",
 }
 
 # The box is periodic, so each problem has two jumps, and whatever the totals gain was added by the scheme.
