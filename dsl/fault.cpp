@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <filesystem>
 #include <utility>
 
 #include "base/unicode.hpp"
@@ -54,6 +55,19 @@ std::string excerpt(const Span& span, std::string_view hint) {
                      std::string(width > 1 ? width - 1 : 0, '~'), hint.empty() ? "" : " ", hint);
 }
 
+std::string notes_text(const std::vector<Word>& notes) {
+  std::string text;
+  const std::size_t count = notes.size();
+  for (std::size_t k = 0; k < count; ++k) {
+    if (count > kNotesShown && k == kNotesShown / 2) {
+      text += fmt::format("\n... {} more calls ...", count - kNotesShown);
+      k += count - kNotesShown;
+    }
+    text += fmt::format("\n{}: note: {}", notes[k].span.location(), notes[k].text);
+  }
+  return text;
+}
+
 std::u32string folded(std::string_view text) {
   std::u32string letters = base::decode(text);
   for (char32_t& letter : letters) {
@@ -91,6 +105,14 @@ std::string Span::location() const {
   return fmt::format("{}:{}:{}", file->name, position.line, base::decode(position.before).size() + 1);
 }
 
+bool Span::is_in_library() const { return file != nullptr && file->library_entry.file != nullptr; }
+
+std::string Span::users_location(const Span& call) const {
+  if (!is_in_library()) return location();
+  return fmt::format("{}: in the module {}", (call.file != nullptr ? call : file->library_entry).location(),
+                     quote(std::filesystem::path(file->name).stem().string()));
+}
+
 Fault::Fault(const Span& where, std::string what_is_wrong, std::string what_to_try)
     : span(where), message(std::move(what_is_wrong)), hint(std::move(what_to_try)) {}
 
@@ -104,17 +126,20 @@ std::string render(const Fault& fault, std::string_view severity) {
     return fmt::format("{}{}{}{}", fault.span.file ? fault.span.file->name + ": " : "", fault.message,
                        fault.hint.empty() ? "" : "; ", fault.hint);
   }
-  std::string text = fmt::format("{}: {}: {}{}", fault.span.location(), severity, fault.message,
-                                 excerpt(fault.span, fault.hint));
-  const std::size_t count = fault.notes.size();
-  for (std::size_t k = 0; k < count; ++k) {
-    if (count > kNotesShown && k == kNotesShown / 2) {
-      text += fmt::format("\n... {} more calls ...", count - kNotesShown);
-      k += count - kNotesShown;
-    }
-    text += fmt::format("\n{}: note: {}", fault.notes[k].span.location(), fault.notes[k].text);
+  std::vector<Word> notes = fault.notes;
+  const auto heading = [&](const Span& span, std::string_view hint) {
+    return fmt::format("{}: {}: {}{}", span.location(), severity, fault.message, excerpt(span, hint));
+  };
+  if (!fault.span.is_in_library()) return heading(fault.span, fault.hint) + notes_text(notes);
+  Word own{"in a module that this brings in", fault.span.file->library_entry};
+  const auto nearest = std::ranges::find_if(
+      notes, [](const Word& note) { return !note.span.is_in_library() && !note.span.file->is_option; });
+  if (nearest != notes.end()) {
+    own = *nearest;
+    notes.erase(nearest);
   }
-  return text;
+  return fmt::format("{}\n{}: note: it arises here{}{}", heading(own.span, own.text), fault.span.location(),
+                     excerpt(fault.span, fault.hint), notes_text(notes));
 }
 
 std::string quote(std::string_view text) { return fmt::format("'{}'", text); }
@@ -135,6 +160,8 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
   const std::string* nearest = nullptr;
   for (const std::string& candidate : candidates) {
     if (candidate == name || candidate.size() > kLongestCompared) continue;
+    // Every short name is near every single letter.
+    if (candidate.size() == 1 && name.size() > 1) continue;
     const bool is_cut_short = name.size() > 2 && candidate.starts_with(name);
     const std::size_t distance = is_cut_short ? 1 : edit_distance(wanted, folded(candidate));
     if (distance < least) {

@@ -8,12 +8,7 @@
 
 namespace paraiso::dsl {
 
-struct SourceFile {
-  std::string name;
-  std::string text;        ///< UTF-8 with LF line ends.
-  bool is_option = false;  ///< The text came from the command line, and `name` is the whole option.
-  std::vector<int> line_ends;
-};
+struct SourceFile;
 
 /// A range of bytes in a file.
 struct Span {
@@ -25,6 +20,17 @@ struct Span {
   [[nodiscard]] std::string_view text() const;
   /// FILE:LINE:COLUMN, with columns counted in characters.
   [[nodiscard]] std::string location() const;
+  [[nodiscard]] bool is_in_library() const;
+  /// The location, for a failure in a run. One in the library follows that of the user's `call`, or `use`.
+  [[nodiscard]] std::string users_location(const Span& call) const;
+};
+
+struct SourceFile {
+  std::string name;
+  std::string text;        ///< UTF-8 with LF line ends.
+  bool is_option = false;  ///< The text came from the command line, and `name` is the whole option.
+  std::vector<int> line_ends;
+  Span library_entry;  ///< For a module of the library, the item of the recipe's `use` that leads to it.
 };
 
 /// A piece of text and where it was written.
@@ -70,7 +76,8 @@ auto chained(const Span& span, std::string_view name, std::string_view verb, con
   }
 }
 
-/// The whole message: place, `severity`, source line, caret, hint and notes.
+/// The whole message: place, `severity`, source line, caret, hint and notes. A fault inside the library
+/// leads with the nearest line of the user's own.
 [[nodiscard]] std::string render(const Fault& fault, std::string_view severity);
 
 [[nodiscard]] std::string quote(std::string_view text);

@@ -46,6 +46,17 @@ void describe_program(const Expansion& expansion, Recipe& recipe) {
   }
 }
 
+/// As when `use` lacks the scheme: the run would seem to work, and nothing would move.
+void refuse_idle_integrator(const Names& names) {
+  const Document* integrator = names.declarer("integrate");
+  const auto is_idle = [](const Document& file) {
+    return file.equations.empty() && file.diffusion.empty() && file.before_step.empty() && file.step.empty();
+  };
+  if (integrator == nullptr || integrator->recipe || !std::ranges::all_of(names.files(), is_idle)) return;
+  throw Fault(integrator->entry, "there are no equations for this to integrate",
+              "write 'equations', or add a scheme to 'use', such as 'godunov' or 'constrained_transport'");
+}
+
 Recipe expand(const Names& names, const Overrides& overrides) {
   Expansion expansion(names);
   Recipe recipe;
@@ -60,6 +71,7 @@ Recipe expand(const Names& names, const Overrides& overrides) {
   describe_program(expansion, recipe);
   expand_blocks(expansion, overrides, recipe);
   if (overrides.steps || overrides.until) recipe.program.block(vvm::BlockId::Continue) = {};
+  if (recipe.problem.steps.value_or(0) > 0 || recipe.problem.until) refuse_idle_integrator(names);
   recipe.warnings = find_unread(names, expansion.read_parameters);
   return recipe;
 }

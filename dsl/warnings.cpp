@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "dsl/foreign_words.hpp"
+
 namespace paraiso::dsl {
 namespace {
 
@@ -56,8 +58,10 @@ class Warnings {
     for (const Word& name : mentions.assigned) {
       if (mentions.read.contains(name.text) || name.text.starts_with('_') || !seen.insert(name.text).second)
         continue;
-      if (texts.size() == kMaxWarnings || (assigns_fields && is_state(file, name.text))) continue;
-      warn(file, "local", name, {mentions.read.begin(), mentions.read.end()});
+      if (assigns_fields && is_state(file, name.text)) continue;
+      if (assigns_fields) refuse_lost_assignment(file, name);
+      if (texts.size() < kMaxWarnings)
+        warn(file, "local", name, {mentions.read.begin(), mentions.read.end()});
     }
     for (const Statement* function : mentions.functions) check_code(file, function->body, false);
   }
@@ -68,13 +72,36 @@ class Warnings {
     std::vector<std::string> candidates = names_.visible(file);
     candidates.insert(candidates.end(), nearby.begin(), nearby.end());
     texts.push_back(render({name.span, fmt::format("the {} {} is never read", what, quote(name.text)),
-                            did_you_mean(name.text, candidates)},
+                            what == "parameter" ? advise(Foreign::Name, name.text, candidates)
+                                                : did_you_mean(name.text, candidates)},
                            "warning"));
   }
 
   std::vector<std::string> texts;
 
  private:
+  /// An unread local with the name of something else was meant to change that, so the run would be wrong.
+  void refuse_lost_assignment(const Document& file, const Word& name) const {
+    using enum Declaration::Form;
+    const auto seen = names_.candidates(file, name.text);
+    const Document* owner = names_.declarer(name.text);
+    if (owner == nullptr) return;
+    const Declaration& meant = seen.empty() ? *names_.own(*owner, name.text) : *seen[0];
+    if (meant.form == Field) {
+      throw Fault(
+          name.span,
+          fmt::format("this sets only a local, since the module cannot see the field {}", quote(name.text)),
+          "list it in this module's 'needs'");
+    }
+    const bool is_value = meant.form == Definition && meant.definition.form != Statement::Form::Def;
+    if (seen.empty() || !(is_value || meant.form == Parameter || meant.form == Constant)) return;
+    throw Fault(name.span,
+                fmt::format("{} is a {} and no field, so this would change nothing", quote(name.text),
+                            form_name(meant.form)),
+                is_value ? names_.how_to_set_fields()
+                         : fmt::format("give it its value under '{}s'", form_name(meant.form)));
+  }
+
   [[nodiscard]] bool is_state(const Document& file, const std::string& name) const {
     return name == "state" ||
            std::ranges::any_of(names_.candidates(file, name), [](const Declaration* found) {

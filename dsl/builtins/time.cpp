@@ -329,7 +329,7 @@ void take_step(Expansion& expansion, World& world) {
   if (with_equations && integrator == nullptr && !expansion.rate_called && !only_diffuses) {
     throw Fault(equations_span(*with_equations),
                 "nothing integrates the equations: 'integrate' is not declared, and no step calls 'rate'",
-                how_to_declare("integrate", expansion.names.library()));
+                expansion.names.how_to_declare("integrate"));
   }
 }
 

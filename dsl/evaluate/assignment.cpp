@@ -8,6 +8,7 @@
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
 #include "dsl/evaluate/indices.hpp"
+#include "dsl/foreign_words.hpp"
 #include "dsl/program/parts.hpp"
 #include "dsl/values/operators.hpp"
 
@@ -123,7 +124,8 @@ void scatter_piece(Expansion& expansion, const Field* field, Path path, const Va
   std::vector<int> subscripts;
   for (const Step& step : path) {
     if (step.member || subscripts.size() == shape.size()) {
-      throw Fault(step.span, "the field " + quote(field->name()) + " has no such part");
+      throw Fault(step.span, "the field " + quote(field->name()) + " has no such part",
+                  step.member ? "" : kWholeGridHint);
     }
     located(step.span, [&] { check_subscript(step.position, shape[subscripts.size()]); });
     subscripts.push_back(static_cast<int>(step.position));
@@ -161,6 +163,11 @@ Stores evaluate_stores(Scope& scope, const Statement& statement, const Field* fi
   }
   if (scope.body != Scope::Body::Initial) refuse_fixed(scope.expansion, stores);
   return stores;
+}
+
+std::string hint_for_field(const Scope& scope, const std::string& name) {
+  if (scope.expansion.field_numbers.contains(name)) return hint_for_unknown(scope, name, "");
+  return hint_among_fields(scope.expansion, name);
 }
 
 bool is_state(const Scope& scope, const Expr& name) { return name.is_name("state") && !scope.binds("state"); }
@@ -202,7 +209,7 @@ void derive(Scope& scope, const Statement& statement) {
   if (field == nullptr && !is_state(scope, root)) {
     throw Fault(root.span,
                 "the target of 'd_dt' is a field or 'state', but " + quote(root.name()) + " is neither",
-                did_you_mean(root.name(), field_names(scope.expansion)));
+                hint_for_field(scope, root.name()));
   }
   Arithmetic& arithmetic = scope.arithmetic();
   const bool subtracts = statement.word.text == "-=";

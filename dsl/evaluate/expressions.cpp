@@ -7,6 +7,7 @@
 #include "base/errors.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/indices.hpp"
+#include "dsl/foreign_words.hpp"
 #include "dsl/loops/guards.hpp"
 #include "dsl/values/operators.hpp"
 
@@ -68,15 +69,22 @@ Value member(Scope& scope, const Expr& expr) {
   return member_of(scope, module ? Value(module) : evaluate(scope, expr.operands[0]), expr.words[0]);
 }
 
+bool is_grid_number(const Value& value) {
+  return value.as<Number>() && value.as<Number>()->kind == Kind::Grid;
+}
+
 Value item(Scope& scope, const Value& value, const Expr& subscript) {
   if (value.as<TableName>()) throw Fault({}, "a table takes no subscript", "read it with at(table, i)");
+  if (!value.is_list() && !value.as<Kronecker>()) {
+    throw Fault({}, "only a list takes a subscript, but this is " + describe(value),
+                is_grid_number(value) ? kWholeGridHint : "");
+  }
   const std::int64_t position = evaluate_subscript(scope, subscript);
   if (const auto* delta = value.as<Kronecker>()) {
     if (position < 0) throw Fault({}, fmt::format("the subscript {} is out of range", position));
     return delta->row ? scope.arithmetic().integer(*delta->row == position ? 1 : 0)
                       : Value(Kronecker{position});
   }
-  if (!value.is_list()) throw Fault({}, "only a list takes a subscript, but this is " + describe(value));
   const Index* index = subscript.form == Form::Name ? scope.find_index(subscript.name()) : nullptr;
   if (index && index->range.assumed && index->range.count != std::ssize(value.items())) {
     throw Fault({},
@@ -98,6 +106,9 @@ Value subscripted(Scope& scope, const Expr& expr) {
 
 Value called(Scope& scope, const Expr& expr) {
   const Value function = evaluate(scope, expr.operands[0]);
+  // Before the arguments, which in `u(i+1, j)` would fail first.
+  if (is_grid_number(function) && expr.operands.size() > 2)
+    throw Fault({}, "only a function can be called, but this is " + describe(function), kWholeGridHint);
   return call(scope, function, evaluate_all(scope, after_first(expr), argument), expr.span);
 }
 

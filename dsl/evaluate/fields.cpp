@@ -55,10 +55,14 @@ std::vector<std::string> field_names(const Expansion& expansion) {
   return names;
 }
 
+std::string hint_among_fields(const Expansion& expansion, const std::string& name) {
+  return did_you_mean(name, field_names(expansion), expansion.names.how_to_set_fields());
+}
+
 const Field& field_named(const Expansion& expansion, const std::string& name) {
   const auto found = expansion.field_numbers.find(name);
   if (found != expansion.field_numbers.end()) return expansion.fields[found->second];
-  throw Fault({}, "there is no field " + quote(name), did_you_mean(name, field_names(expansion)));
+  throw Fault({}, "there is no field " + quote(name), hint_among_fields(expansion, name));
 }
 
 Number component_number(const Expansion& expansion, int component, vvm::Value node) {
@@ -116,7 +120,12 @@ void scatter(Expansion& expansion, const Field& field, std::vector<int> subscrip
     const std::string part = subscripts.empty() ? "" : fmt::format("[{}]", fmt::join(subscripts, ", "));
     throw Fault({},
                 fmt::format("{} is {}, but is given {}", quote(field.name() + part),
-                            length > 0 ? fmt::format("a list of {}", length) : "a scalar", describe(value)));
+                            length > 0 ? fmt::format("a list of {}", length) : "a scalar", describe(value)),
+                value.as<Function>() || value.as<const Builtin*>()
+                    ? "give it its arguments, as in dirichlet(0)"
+                : !value.is_list() ? ""
+                : length > 0 ? "a vector has a component for each axis, unless 'grid.dimension' asks for more"
+                             : "take one item, as in dx[x] or v[0]");
   }
   if (length == 0) return store_leaf(expansion, field, subscripts, value, stores);
   subscripts.push_back(0);

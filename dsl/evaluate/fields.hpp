@@ -15,6 +15,7 @@ using FieldFilter = std::function<bool(const Field&)>;
 
 [[nodiscard]] std::vector<std::string> field_names(const Expansion& expansion);
 /// Throws if there is none.
+[[nodiscard]] std::string hint_among_fields(const Expansion& expansion, const std::string& name);
 [[nodiscard]] const Field& field_named(const Expansion& expansion, const std::string& name);
 
 /// `node` with the sort, kind and place of a component.

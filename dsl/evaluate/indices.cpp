@@ -30,6 +30,11 @@ Words bound_within(const Expr& expr, Words outer) {
   return outer;
 }
 
+bool mentions(const Expr& expr, std::string_view name) {
+  return expr.is_name(name) ||
+         std::ranges::any_of(expr.operands, [&](const Expr& operand) { return mentions(operand, name); });
+}
+
 bool sums(const Expr& expr) {
   return expr.form == Form::Product || expr.form == Form::Call || expr.form == Form::Subscript;
 }
@@ -263,7 +268,13 @@ Range evaluate_range(Scope& scope, const Expr& range) {
   std::vector<std::int64_t> given;
   for (const Expr& argument : range.operands) {
     given.push_back(located(argument.span, [&] {
-      return known_integer(scope, evaluate(scope, argument), "an argument of range");
+      const Value value = evaluate(scope, argument);
+      if (value.as<Number>() && value.as<Number>()->kind == Kind::Uniform && mentions(argument, "cells")) {
+        throw Fault(
+            {}, "a range is unrolled at compile time, so it cannot run over the cells",
+            "each statement acts on all cells; along an axis, use grid_sum(e, Y), running_sum or scan");
+      }
+      return known_integer(scope, value, "an argument of range");
     }));
   }
   if (given.size() == 1) given.insert(given.begin(), 0);

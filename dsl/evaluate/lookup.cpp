@@ -6,6 +6,7 @@
 #include "dsl/builtins/points.hpp"
 #include "dsl/evaluate/evaluate.hpp"
 #include "dsl/evaluate/fields.hpp"
+#include "dsl/foreign_words.hpp"
 #include "dsl/program/parts.hpp"
 #include "dsl/program/setup.hpp"
 #include "dsl/values/operators.hpp"
@@ -67,6 +68,16 @@ Value defined_value(Scope& user, const Declaration& declaration) {
   return is_ruled ? bounded_definition(scope, declaration, value) : value;
 }
 
+/// For NumPy's methods, and Devito's derivatives.
+std::string hint_for_member(const std::string& name) {
+  if (name == "sum" || name == "min" || name == "max" || name == "any" || name == "all")
+    return fmt::format("write grid_{}(u)", name);
+  if (name == "dt") return "a rate is written d_dt(u) = ..., in 'equations'";
+  if (name.starts_with("dx") || name.starts_with("dy") || name.starts_with("dz"))
+    return "the modules 'calculus' and 'stencils' have derivatives, such as d(u, X)";
+  return foreign_hint(Foreign::Name, name);
+}
+
 Value index_value(Scope& scope, const Index& index) {
   if (!index.summed) return scope.arithmetic().integer(index.value);
   throw Fault({},
@@ -85,7 +96,8 @@ Value look_up(Scope& scope, const Word& name) {
     return value_of(scope, *declaration, name.span);
   if (const Document* module = names.find_module(scope.file, name)) return Value(module);
   if (const Builtin* builtin = find_builtin(name.text)) return builtin_value(scope, *builtin);
-  const std::string as_index = "an index is summed only as a whole subscript, shift axis or argument";
+  const std::string as_index =
+      "define it; as an index, it is summed only as a whole subscript, shift axis or argument";
   throw Fault(name.span, "unknown name " + quote(name.text),
               hint_for_unknown(scope, name.text, looks_like_index(name.text) ? as_index : ""));
 }
@@ -146,8 +158,9 @@ Value member_of(Scope& scope, const Value& value, const Word& name) {
   }
   if (const auto* points = value.as<SetName>()) return member_of_set(scope, points->set, name);
   if (!value.is_record()) {
-    throw Fault(name.span, fmt::format("{} has no member {}", describe(value), quote(name.text)),
-                value.is_list() ? "a list takes a subscript, as in v[0] or v[x]" : "");
+    throw Fault(
+        name.span, fmt::format("{} has no member {}", describe(value), quote(name.text)),
+        value.is_list() ? "a list takes a subscript, as in v[0] or v[x]" : hint_for_member(name.text));
   }
   if (const auto position = value.position_of(name.text)) return value.items()[*position];
   // A record of fields has those of points under their whole names.
@@ -168,6 +181,10 @@ std::string hint_for_unknown(const Scope& scope, const std::string& name, std::s
     return name.starts_with('_') ? "it is private to " + quote(owner->name)
                                  : quote(owner->name) + " declares it: list it in this module's 'needs'";
   }
+  const LibraryName* shipped = name.starts_with('_') ? nullptr : names.in_library(name);
+  if (shipped && shipped->is_function && shipped->modules.size() == 1)
+    return fmt::format("add {} to 'use' for it", quote(shipped->modules[0]));
+  if (shipped && (shipped->is_function || !looks_like_index(name))) otherwise = names.how_to_declare(name);
   std::vector<std::string> known = {"true", "false"};
   for (const auto& local : scope.locals) known.push_back(local.first);
   for (const Locals* others : scope.set_aside) {
@@ -175,7 +192,7 @@ std::string hint_for_unknown(const Scope& scope, const std::string& name, std::s
   }
   std::ranges::copy(names.visible(scope.file), std::back_inserter(known));
   std::ranges::copy(builtin_names(), std::back_inserter(known));
-  return did_you_mean(name, known, std::move(otherwise));
+  return advise(Foreign::Name, name, known, std::move(otherwise));
 }
 
 }  // namespace paraiso::dsl

@@ -222,7 +222,7 @@ Returned execute(Scope& scope, const Code& code) {
 
 Value call(Scope& caller, const Value& function, const std::vector<Value>& arguments, const Span& span) {
   const Control::Visit visit(caller.expansion.control, span);
-  const Control::UsersCall line(caller.expansion.control, caller.file.in_library ? Span{} : span);
+  const Control::UsersCall line(caller.expansion.control, span.is_in_library() ? Span{} : span);
   const std::size_t given = arguments.size();
   if (const auto* held = function.as<const Builtin*>()) {
     const Builtin& builtin = **held;

@@ -66,7 +66,7 @@ int Control::add_site(const Span& span, std::string text, bool is_loop) {
                 "'for' loops and recursion are unrolled: make them shorter");
   }
   ++effects.guarded;
-  sites.push_back({span.location(), std::move(text), is_loop});
+  sites.push_back({span.users_location(users_call), std::move(text), is_loop});
   return static_cast<int>(sites.size()) - 1;
 }
 

@@ -79,7 +79,7 @@ void add_asked_cell(Expansion& expansion, vvm::Program& program) {
 
 void add_time_steps(Expansion& expansion, vvm::Program& program) {
   for (const StepBound& bound : step_bounds(expansion.names))
-    program.time_steps.push_back(bound.value.span.location());
+    program.time_steps.push_back(bound.value.span.users_location({}));
   if (program.time_steps.size() < 2) return;
   std::vector<vvm::Value> entries;
   for (const Number& entry : time_step_entries(expansion, starting_world(expansion, Phase::Observe)))

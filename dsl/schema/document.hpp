@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -145,7 +146,13 @@ void refuse_reserved(const Word& name);
 [[nodiscard]] std::deque<Document> load_modules(Document recipe, const std::filesystem::path& library,
                                                 Sources& sources);
 
-/// A hint on how to get `name` declared, which lists the library's modules that declare it.
-[[nodiscard]] std::string how_to_declare(const std::string& name, const std::filesystem::path& library);
+struct LibraryName {
+  std::vector<std::string> modules;  ///< Those that declare it.
+  bool is_function = false;
+};
+using LibraryIndex = std::map<std::string, LibraryName>;
+
+/// For hints. It reads every module.
+[[nodiscard]] LibraryIndex index_library(const std::filesystem::path& library);
 
 }  // namespace paraiso::dsl

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "data/sources.hpp"
+#include "dsl/foreign_words.hpp"
 #include "dsl/schema/sources.hpp"
 #include "dsl/schema/yaml.hpp"
 
@@ -94,7 +95,7 @@ std::size_t as_one_of(const Yaml& node, const std::vector<std::string>& choices)
                 did_you_mean(word.text, choices));
   }
   throw Fault(word.span, fmt::format("unknown {} {}", node.key.text, quote(word.text)),
-              did_you_mean(word.text, choices, "the choices are " + quote_all(choices)));
+              advise(Foreign::Key, word.text, choices, "the choices are " + quote_all(choices)));
 }
 
 const Yaml& required(const Yaml& map, std::string_view key) {

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "data/images/image.hpp"
+#include "dsl/foreign_words.hpp"
 #include "vvm/graph/recording.hpp"
 
 namespace paraiso::dsl {
@@ -180,7 +181,7 @@ void check_keys(const Yaml& node, const Key& table) {
     std::vector<std::string> names;
     std::ranges::transform(table.keys, std::back_inserter(names), &Key::name);
     throw Fault(item.key.span, "unknown key " + quote(item.key.text),
-                did_you_mean(item.key.text, names, "the keys here are " + quote_all(names)));
+                advise(Foreign::Key, item.key.text, names, "the keys here are " + quote_all(names)));
   }
 }
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/files.hpp"
+#include "dsl/foreign_words.hpp"
 #include "dsl/schema/document.hpp"
 
 namespace paraiso::dsl {
@@ -15,8 +16,8 @@ namespace fs = std::filesystem;
 
 constexpr int kMaxModuleDepth = 100;
 
-Document read_module(const fs::path& path, Sources& sources) {
-  return read_document(parse_yaml(sources.read(path)), path, Role::Module);
+Document read_module(const fs::path& path, Sources& sources, const Span& library_entry = {}) {
+  return read_document(parse_yaml(sources.read(path, library_entry)), path, Role::Module);
 }
 
 struct Loader {
@@ -36,8 +37,8 @@ struct Loader {
     if (modules.contains(item.text)) return modules.at(item.text);
     const auto names = std::views::keys(modules);
     throw Fault(item.span, "the library has no module " + quote(item.text),
-                did_you_mean(item.text, {names.begin(), names.end()},
-                             "the path of a module of your own ends in '.yaml'"));
+                advise(Foreign::Module, item.text, {names.begin(), names.end()},
+                       "'paraiso list' names them all, and the path of one of your own ends in '.yaml'"));
   }
 
   const Document* load(const Word& item, const Document& user, int depth) {
@@ -46,11 +47,13 @@ struct Loader {
     const auto [slot, is_new] = loaded.emplace(fs::weakly_canonical(path), nullptr);
     if (is_new) {
       slot->second = chained(item.span, item.text, "used", [&] {
-        Document module = read_module(path, sources);
         std::error_code ignored;
-        module.in_library =
+        const bool in_library =
             modules.contains(path.stem()) && fs::equivalent(path, modules[path.stem()], ignored);
-        module.entry = user.recipe ? item.span : user.entry;
+        const Span entry = user.recipe ? item.span : user.entry;
+        Document module = read_module(path, sources, in_library ? entry : Span{});
+        module.in_library = in_library;
+        module.entry = entry;
         return add(std::move(module), depth + 1);
       });
     }
@@ -89,16 +92,6 @@ struct Loader {
   }
 };
 
-bool declares(const fs::path& path, const std::string& name) {
-  try {
-    Sources sources;
-    return std::ranges::any_of(read_module(path, sources).declarations,
-                               [&](const Declaration& declaration) { return declaration.name.text == name; });
-  } catch (const Fault&) {
-    return false;  // A broken module that nobody uses must not hide the fault being reported.
-  }
-}
-
 }  // namespace
 
 std::deque<Document> load_modules(Document recipe, const fs::path& library, Sources& sources) {
@@ -108,13 +101,21 @@ std::deque<Document> load_modules(Document recipe, const fs::path& library, Sour
   return std::move(loader.documents);
 }
 
-std::string how_to_declare(const std::string& name, const fs::path& library) {
-  std::vector<std::string> modules;
+LibraryIndex index_library(const fs::path& library) {
+  LibraryIndex index;
   for (const auto& [module, path] : base::files_under(library, ".yaml")) {
-    if (declares(path, name)) modules.push_back(module);
+    try {
+      Sources sources;
+      for (const Declaration& declaration : read_module(path, sources).declarations) {
+        LibraryName& entry = index[declaration.name.text];
+        entry.modules.push_back(module);
+        entry.is_function = entry.is_function || declaration.definition.form == Statement::Form::Def;
+      }
+    } catch (const Fault&) {
+      continue;  // A broken module that nobody uses must not hide the fault being reported.
+    }
   }
-  const std::string hint = "declare " + quote(name) + " in the recipe";
-  return modules.empty() ? hint : hint + ", or use a module that does; the library has " + quote_all(modules);
+  return index;
 }
 
 }  // namespace paraiso::dsl

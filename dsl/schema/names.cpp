@@ -142,7 +142,7 @@ void Names::meet_needs(const Document& file) {
       throw Fault(
           file.entry,
           fmt::format("the module {} needs {}, which nothing declares", quote(file.name), quote(need.text)),
-          how_to_declare(need.text, library_))
+          how_to_declare(need.text))
           .with_note(need.span, "needed here");
     }
     table.visible[need.text] = {declaration};
@@ -153,8 +153,7 @@ void Names::import(const Document& file) {
   Table& table = tables_.at(&file);
   std::map<std::string, std::vector<const Declaration*>> imported;
   for (const Document* module : table.modules) {
-    const bool shares_all =
-        file.in_library && module->in_library && std::ranges::count(file.used, module) > 0;
+    const bool shares_all = !file.recipe && module->in_library && std::ranges::count(file.used, module) > 0;
     for (const auto& [name, declaration] : tables_.at(module).own) {
       if (shares_all || !is_private(name)) add_once<Declaration>(imported[name], declaration);
     }
@@ -283,7 +282,7 @@ const Declaration& Names::member(const Document& file, const Document& module, c
                 fmt::format("the module {} does not declare {}", quote(module.name), quote(name.text)),
                 did_you_mean(name.text, visible(module)));
   }
-  if (is_private(name.text) && &file != &module && !(file.in_library && module.in_library)) {
+  if (is_private(name.text) && &file != &module && (file.recipe || !module.in_library)) {
     throw Fault(name.span,
                 fmt::format("{} is private to the module {}", quote(name.text), quote(module.name)));
   }
@@ -312,6 +311,30 @@ const Document* Names::declarer(const std::string& name) const {
   const auto found =
       std::ranges::find_if(files_, [&](const Document& file) { return own(file, name) != nullptr; });
   return found == files_.end() ? nullptr : &*found;
+}
+
+const LibraryName* Names::in_library(const std::string& name) const {
+  if (!index_) index_ = index_library(library_);
+  const auto found = index_->find(name);
+  return found == index_->end() ? nullptr : &found->second;
+}
+
+std::string Names::how_to_declare(const std::string& name) const {
+  const std::string hint = "declare " + quote(name) + " in the recipe";
+  const LibraryName* found = in_library(name);
+  return found ? hint + ", or use a module that does; the library has " + quote_all(found->modules) : hint;
+}
+
+std::string Names::how_to_set_fields() const {
+  constexpr std::size_t kMostListed = 12;
+  std::vector<std::string> fields;
+  for (const Declaration* field : all(Field)) {
+    if (!field->counter && !field->equals && !is_private(field->name.text)) fields.push_back(field->label);
+  }
+  if (fields.empty() || fields.size() > kMostListed) return {};
+  return fmt::format(
+      "the {} {}{}", fields.size() > 1 ? "fields are" : "only field is", quote_all(fields),
+      defines(recipe(), "conserved") ? ", which conserved({...}) makes from primitive values" : "");
 }
 
 }  // namespace paraiso::dsl

@@ -4,6 +4,7 @@
 #include <deque>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -20,7 +21,6 @@ class Names {
 
   [[nodiscard]] const std::deque<Document>& files() const { return files_; }
   [[nodiscard]] const Document& recipe() const { return files_.back(); }
-  [[nodiscard]] const std::filesystem::path& library() const { return library_; }
 
   /// The module that defines all of `volume`, `area`, `width` and `cartesian`, or null.
   [[nodiscard]] const Document* metric() const { return metric_; }
@@ -48,6 +48,12 @@ class Names {
   [[nodiscard]] std::vector<std::string> visible(const Document& file) const;
   /// A file that declares `name`, or null.
   [[nodiscard]] const Document* declarer(const std::string& name) const;
+  /// Null if no module of the library declares `name`, whether the recipe uses it or not.
+  [[nodiscard]] const LibraryName* in_library(const std::string& name) const;
+  /// A hint that lists those modules.
+  [[nodiscard]] std::string how_to_declare(const std::string& name) const;
+  /// A hint that lists the fields.
+  [[nodiscard]] std::string how_to_set_fields() const;
 
  private:
   struct Table {
@@ -68,6 +74,7 @@ class Names {
 
   std::deque<Document> files_;
   std::filesystem::path library_;
+  mutable std::optional<LibraryIndex> index_;  ///< Only a fault needs it.
   std::map<const Document*, Table> tables_;
   std::vector<Declaration*> entries_;
   const Document* metric_ = nullptr;

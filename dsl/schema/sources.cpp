@@ -46,7 +46,7 @@ std::string normalized(std::string_view bytes) {
 
 }  // namespace
 
-const SourceFile& Sources::read(const std::filesystem::path& path) {
+const SourceFile& Sources::read(const std::filesystem::path& path, const Span& library_entry) {
   if (!texts_.contains(path.lexically_normal())) substitute(path, read_bytes(path, kMaxBytes - bytes_read_));
   const std::string& bytes = bytes_of(path);
   bytes_read_ = std::min(bytes_read_ + bytes.size(), kMaxBytes);
@@ -54,7 +54,8 @@ const SourceFile& Sources::read(const std::filesystem::path& path) {
       bytes.find('\0') != std::string::npos) {
     throw unreadable(path, "it is UTF-16 or binary; save it as UTF-8 text");
   }
-  SourceFile& file = files_.emplace_back(SourceFile{path.string(), normalized(bytes)});
+  SourceFile& file = files_.emplace_back(
+      SourceFile{.name = path.string(), .text = normalized(bytes), .library_entry = library_entry});
   for (std::size_t at = 0; at < file.text.size(); ++at) {
     if (file.text[at] == '\n') file.line_ends.push_back(static_cast<int>(at));
   }

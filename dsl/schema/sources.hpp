@@ -13,7 +13,7 @@ namespace paraiso::dsl {
 class Sources {
  public:
   /// Takes off a byte-order mark, and turns every kind of line end into LF.
-  const SourceFile& read(const std::filesystem::path& path);
+  const SourceFile& read(const std::filesystem::path& path, const Span& library_entry = {});
   const SourceFile& add_option(std::string option, std::string text);
   /// `read` will give this text, whatever the file holds.
   void substitute(const std::filesystem::path& path, const std::string& text) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "dsl/foreign_words.hpp"
+
 namespace paraiso::dsl {
 namespace {
 
@@ -29,6 +31,19 @@ std::string describe(const Token& token) {
   }
 }
 
+std::string usual_hint(const Token& last, const Token& next) {
+  const std::string& found = next.word.text;
+  if (found == "=") return "to compare, write '=='; arguments go by position, without names";
+  if (found == "//") return "a comment starts with '#'";
+  if (last.form == Token::Form::Name) return foreign_hint(Foreign::Name, last.word.text);
+  if (last.form != Token::Form::Number) return {};
+  if (found == "j" || found == "J")
+    return fmt::format("an imaginary number is written complex(0, {})", last.word.text);
+  if (found == "f") return "a number takes no suffix: the key 'precision' sets its width";
+  if (found == ",") return "decimals take a point, and lists take brackets";
+  return next.form == Token::Form::Name ? "to multiply, write '*'" : "";
+}
+
 }  // namespace
 
 void ExpressionParser::Nesting::deepen() {
@@ -47,10 +62,7 @@ bool ExpressionParser::sees(Symbols symbols) const {
 }
 
 Fault ExpressionParser::unexpected(std::string_view wanted, std::string hint) const {
-  const bool follows_number = at_ > 0 && tokens_[at_ - 1].form == Token::Form::Number;
-  if (hint.empty() && sees({"="})) hint = "to compare, write '=='";
-  if (hint.empty() && follows_number && peek().form == Token::Form::Name) hint = "to multiply, write '*'";
-  if (hint.empty() && follows_number && sees({","})) hint = "decimals take a point, and lists take brackets";
+  if (hint.empty()) hint = usual_hint(at_ > 0 ? tokens_[at_ - 1] : Token{Token::Form::End}, peek());
   return {peek().word.span, fmt::format("expected {}, but found {}", wanted, describe(peek())), hint};
 }
 
@@ -185,8 +197,14 @@ Expr ExpressionParser::postfix() {
 }
 
 void ExpressionParser::items(Expr& into, std::string_view closing) {
+  const auto refuse_slice = [&] {
+    if (into.form == Subscript && sees({":"}))
+      throw Fault(peek().word.span, "there are no slices", kWholeGridHint);
+  };
   while (!accept(closing)) {
+    refuse_slice();
     into.operands.push_back(expression());
+    refuse_slice();
     if (!sees({closing}) && !accept(",")) throw unexpected("',' or " + quote(closing));
   }
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "dsl/foreign_words.hpp"
 #include "dsl/syntax/expression_parser.hpp"
 
 namespace paraiso::dsl {
@@ -151,11 +152,16 @@ class StatementParser : public ExpressionParser {
       result.form = Derive;
       result.target = written.operands[1];
     }
-    if (!sees({"=", "+=", "-=", "*=", "/="})) throw unexpected("an assignment such as '=' or '+='");
+    if (!sees({"=", "+=", "-=", "*=", "/="})) {
+      const Expr& first = written.form == Expr::Form::Call ? written.operands[0].root() : written;
+      throw unexpected("an assignment such as '=' or '+='",
+                       first.form == Expr::Form::Name ? foreign_hint(Foreign::Name, first.name()) : "");
+    }
     if (result.target.root().form != Expr::Form::Name) {
       throw Fault(result.target.span, "cannot assign to " + quote(result.target.span.text()),
-                  written.form == Expr::Form::Call ? "a function is written 'def f(a):', and a rate 'd_dt(u)'"
-                                                   : "the target is a name, or a part such as a[0] or q.v");
+                  written.form == Expr::Form::Call || written.form == Expr::Form::Product
+                      ? "a function is written 'def f(a):', and a rate 'd_dt(u)'"
+                      : "the target is a name, or a part such as a[0] or q.v");
     }
     if (result.form == Derive && sees({"*=", "/="})) throw unexpected("'=', '+=' or '-=' after d_dt");
     result.word = take();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "dsl/foreign_words.hpp"
 #include "dsl/loops/guards.hpp"
 
 namespace paraiso::dsl {
@@ -127,7 +128,8 @@ std::int64_t known_integer(const Scope& scope, const Value& value, std::string_v
   const char* hint = number == nullptr                   ? ""
                      : number->kind == Kind::CompileTime ? "'/' gives a real, and '//' an int"
                      : number->kind == Kind::Uniform     ? "a name under 'constants' is known at compile time"
-                                                     : "the axes are X, Y and Z; x, y and z are coordinates";
+                     : number->sort == Sort::Bool        ? kWholeGridHint
+                                                  : "the axes are X, Y and Z; x, y and z are coordinates";
   throw Fault({}, fmt::format("{} must be a compile-time int, but this is {}", role, describe(value)), hint);
 }
 
