@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(paraiso VERSION 0.1.0 LANGUAGES C CXX)
+project(paraiso VERSION 0.2.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -62,6 +62,10 @@ paraiso_layer(tuner WHOLE LINKS PUBLIC paraiso_runner PRIVATE yaml-cpp::yaml-cpp
 paraiso_layer(pages LINKS PUBLIC paraiso_runner PRIVATE Boost::headers Threads::Threads)
 embed(pages page.hpp web_files pages/web/*)
 paraiso_layer(driver LINKS PUBLIC paraiso_base PRIVATE paraiso_dsl paraiso_pages paraiso_tuner Boost::headers)
+add_custom_target(paraiso_commit BYPRODUCTS commit.cpp VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${PROJECT_BINARY_DIR}/commit.cpp -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake)
+target_sources(paraiso_driver PRIVATE ${PROJECT_BINARY_DIR}/commit.cpp)
+add_dependencies(paraiso_driver paraiso_commit)
 paraiso_layer(cli LINKS PUBLIC paraiso_driver Boost::program_options)
 set_source_files_properties(cli/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 include(cmake/runtime.cmake)

@@ -104,7 +104,9 @@ int run_words(const std::vector<std::string>& words) {
     return run_command(described, {"--help"});
   }
   if (wants_help || words[0] == "--version") {
-    fmt::print("{}", wants_help ? overview() : "paraiso " + driver::version() + "\n");
+    fmt::print("{}", wants_help
+                         ? overview()
+                         : fmt::format("paraiso {}\ncommit {}\n", driver::version(), driver::commit()));
     return 0;
   }
   return run_command(find_command(words[0]), {words.begin() + 1, words.end()});

@@ -109,5 +109,7 @@ void clear_cache(bool keeps_plans);
 [[nodiscard]] std::string value_text(const Json& value);
 
 [[nodiscard]] std::string version();
+/// That it was built from, with `-dirty` if the files differed; or `unknown`.
+[[nodiscard]] std::string commit();
 
 }  // namespace paraiso::driver

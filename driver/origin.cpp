@@ -17,6 +17,7 @@ runner::Json provenance_of(const Setup& setup) {
   const vvm::Program& program = setup.program();
   const vvm::Problem& problem = setup.problem();
   Json all = {{"paraiso", version()},
+              {"commit", commit()},
               {"recipe", program.name},
               {"recipe_text", setup.as_written().text},
               {"modules", setup.as_written().modules},

@@ -97,15 +97,14 @@ std::string version() { return PARAISO_VERSION; }
 
 Setup::Setup(Options options, const Purpose& purpose, runner::Communicator& comm)
     : options_(std::move(options)),
+      caller_(purpose.caller),
       comm_(comm),
       cluster_{chosen_ranks(options_)},
       pinned_(pinned_knobs(options_)),
       target_{asked_backend(options_, pinned_).value_or(Backend::OpenMp)},
       threads_(chosen_threads(options_, comm)),
       file_(options_.text ? fs::path(options_.recipe) : find_recipe(options_.recipe)),
-      recipe_(dsl::load_recipe(file_, shipped_modules(),
-                               {options_.settings, options_.cells, options_.steps, options_.until,
-                                purpose.caller, options_.text})) {
+      recipe_(dsl::load_recipe(file_, shipped_modules(), overrides())) {
   link_externs(options_, purpose.runs || target_.is_gpu(), comm, recipe_);
   program_ = simplify(recipe_.program);
   Listener& warned = purpose.warns ? listener() : silence();
@@ -125,6 +124,23 @@ Setup::Setup(Options options, const Purpose& purpose, runner::Communicator& comm
                               : tuner::Cluster{cluster_.ranks, fitting});
   if (purpose.runs && !target_.is_gpu())
     allowed_bytes_ = -comm.greatest(-toolchain::this_machine().memory_bytes) / cluster_.ranks_per_node;
+}
+
+dsl::Overrides Setup::overrides() const {
+  return {options_.settings, options_.cells, options_.steps, options_.until, caller_, options_.text};
+}
+
+Setup Setup::with_parameter(const std::string& name, const std::string& value) const {
+  Setup changed = *this;
+  changed.options_.settings.emplace_back("parameters." + name, value);
+  changed.options_.command.push_back(fmt::format("--set=parameters.{}={}", name, value));
+  dsl::Overrides given = changed.overrides();
+  given.text = recipe_.text;
+  given.modules = recipe_.modules;
+  changed.recipe_ = dsl::load_recipe(file_, shipped_modules(), given);
+  link_externs(options_, true, comm_, changed.recipe_);
+  changed.program_ = simplify(changed.recipe_.program);
+  return changed;
 }
 
 bool Setup::has_faster_gpu() const {

@@ -33,6 +33,9 @@ class Setup {
  public:
   Setup(Options options, const Purpose& purpose, runner::Communicator& comm = runner::solo());
 
+  /// As with one more `--set`, but from the texts that this one has read, whatever the files now hold.
+  [[nodiscard]] Setup with_parameter(const std::string& name, const std::string& value) const;
+
   [[nodiscard]] const vvm::Program& program() const { return program_; }
   /// Before any pass has rewritten its program.
   [[nodiscard]] const dsl::Recipe& as_written() const { return recipe_; }
@@ -80,11 +83,13 @@ class Setup {
   void warn_of_cache() const;
 
  private:
+  [[nodiscard]] dsl::Overrides overrides() const;
   [[nodiscard]] ChosenPlan leaders_choice() const;
   /// Whether `tune` has found so.
   [[nodiscard]] bool has_faster_gpu() const;
 
   Options options_;
+  dsl::Overrides::Caller caller_;
   runner::Communicator& comm_;
   tuner::Cluster cluster_;
   vvm::Knobs pinned_;

@@ -168,7 +168,8 @@ Json baseline_json(const Setup& setup, tuner::Trial relative, double speed) {
 
 Json heading_json(const Setup& setup, const std::string& compiler) {
   Json heading = trials_heading(setup.workload(), compiler);
-  heading.update({{"paraiso", version()}, {"graph", tuner::graph_json(setup.program())}});
+  heading.update(
+      {{"paraiso", version()}, {"commit", commit()}, {"graph", tuner::graph_json(setup.program())}});
   return heading;
 }
 

@@ -22,7 +22,7 @@ namespace asio = boost::asio;
 namespace http = boost::beast::http;
 using asio::ip::tcp;
 using boost::system::error_code;
-using Request = http::request<http::string_body>;
+using HttpRequest = http::request<http::string_body>;
 using namespace std::chrono_literals;
 
 constexpr int kUsualPort = 8347;
@@ -31,7 +31,7 @@ constexpr std::size_t kMostConnections = 32;
 constexpr std::size_t kLongestBody = 1024;
 constexpr auto kLastWords = 300ms;
 
-bool is_from_own_page(const Request& request) {
+bool is_from_own_page(const HttpRequest& request) {
   const std::string host(request[http::field::host]);
   // A tunnel may change the port.
   const std::size_t end = host.find_last_not_of("0123456789");
@@ -59,13 +59,15 @@ bool knows(const std::string& secret, const std::string& target) {
 }
 
 Server::Handler behind(const std::string& secret, Server::Handler handler) {
-  return [secret, handler = std::move(handler)](bool is_post, const std::string& target) {
-    return knows(secret, target) ? handler(is_post, target.substr(secret.size() - 1))
-                                 : Reply{403, "open the whole address that the run has printed\n"};
+  return [secret, handler = std::move(handler)](Request request) {
+    if (!knows(secret, request.target))
+      return Reply{403, "open the whole address that the run has printed\n"};
+    request.target.erase(0, secret.size() - 1);
+    return handler(request);
   };
 }
 
-Reply reply_to(const Request& request, const Server::Handler& handler) {
+Reply reply_to(const HttpRequest& request, const Server::Handler& handler) {
   if (!is_from_own_page(request))
     return {403, "this view answers only its own page, at 127.0.0.1 or localhost\n"};
   const bool is_post = request.method() == http::verb::post;
@@ -73,7 +75,7 @@ Reply reply_to(const Request& request, const Server::Handler& handler) {
   // No other site can send this type without first asking leave.
   if (is_post && request[http::field::content_type] != "application/json")
     return {415, "an order has the type application/json\n"};
-  return handler(is_post, std::string(request.target()));
+  return handler({is_post, std::string(request.target()), request.body()});
 }
 
 }  // namespace

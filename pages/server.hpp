@@ -9,6 +9,12 @@
 
 namespace paraiso::pages {
 
+struct Request {
+  bool is_post = false;
+  std::string target;
+  std::string body;
+};
+
 struct Reply {
   unsigned status = 200;
   std::string body;
@@ -18,7 +24,7 @@ struct Reply {
 class Server {
  public:
   /// It is called on the server's thread.
-  using Handler = std::function<Reply(bool is_post, const std::string& target)>;
+  using Handler = std::function<Reply(const Request&)>;
 
   /// Without a port it takes the usual one, or else any, as for 0. Throws EnvironmentError on failure.
   Server(std::optional<int> port, Handler handler);

@@ -1,17 +1,25 @@
-// A plane of a component, thinned to the size of a picture.
+#include "pages/slice.hpp"
+
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
 #include <cstring>
 
-#include "pages/projection.hpp"
-#include "pages/view_state.hpp"
+#include "runner/slice_shape.hpp"
 #include "vvm/interpreter/interpreter.hpp"
 
 namespace paraiso::pages {
 namespace {
 
-constexpr std::int64_t kLongestSide = 512;
-constexpr std::int64_t kLongestProfile = 2048;
+constexpr int kLongestSide = 512;
+constexpr std::int64_t kLongestLine = 2048;
+constexpr std::size_t kMostProjections = 4;
+
+/// Every so many cells of a plane. That of a line has one row.
+struct Sampling {
+  std::array<int, 2> axes;
+  std::array<std::int64_t, 2> strides;
+  std::array<std::int64_t, 2> counts;
+};
 
 struct Sample {
   std::int64_t place;
@@ -37,27 +45,38 @@ std::vector<Sample> own_samples(const runner::Solver& solver, int component, con
   return samples;
 }
 
-/// Adds where things lie on a grid that is not plain. Pixels outside the grid get a negative share.
-void lay_out(const runner::Solver& solver, const runner::Region& plane, const Sampling& sampling, Json& frame,
-             std::vector<float>& shares) {
-  const vvm::Program& program = solver.program();
-  const auto centre = [&](int axis, std::int64_t cell) {
-    return coordinates(program, solver.problem(), axis, false, cell, cell + 1)[0];
-  };
-  if (program.axes == 1) {
-    for (std::int64_t sample = 0; sample < sampling.counts[0]; ++sample)
-      frame["coordinates"].push_back(centre(0, sample * sampling.strides[0]));
-    return;
+/// On the leader.
+std::vector<double> gathered(const runner::Solver& solver, const std::vector<Sample>& own,
+                             const Sampling& sampling) {
+  std::vector<double> values(sampling.counts[0] * sampling.counts[1]);
+  for (const std::string& message :
+       solver.comm().gather({reinterpret_cast<const char*>(own.data()), own.size() * sizeof(Sample)})) {
+    for (std::size_t byte = 0; byte < message.size(); byte += sizeof(Sample)) {
+      Sample sample{};
+      std::memcpy(&sample, &message[byte], sizeof sample);
+      values[sample.place] = sample.value;
+    }
   }
-  const Projection picture = project(program, solver.problem(), plane.begin, sampling, kLongestSide);
-  const std::vector<float> sampled = std::exchange(shares, {});
-  for (const std::int64_t sample : picture.samples) shares.push_back(sample < 0 ? -1 : sampled[sample]);
-  const int normal = 3 - sampling.axes[0] - sampling.axes[1];
-  frame.update({{"width", picture.counts[0]},
-                {"height", picture.counts[1]},
-                {"labels", picture.labels},
-                {"extent", picture.extent},
-                {"at", centre(normal, plane.begin[normal])}});
+  return values;
+}
+
+/// Also notes their range in the frame.
+std::vector<float> shares_of(const std::vector<double>& values, Json& frame) {
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  double least_positive = HUGE_VAL;
+  for (const double value : values) {
+    if (std::isfinite(value)) std::tie(low, high) = std::pair(std::min(low, value), std::max(high, value));
+    if (value > 0) least_positive = std::min(least_positive, value);
+  }
+  if (low > high) low = high = 0;
+  frame.update({{"low", low}, {"high", high}, {"least_positive", least_positive}});
+  std::vector<float> shares;
+  for (const double value : values)
+    shares.push_back(!std::isfinite(value) ? NAN
+                     : low == high         ? 0
+                                   : static_cast<float>((value / 2 - low / 2) / (high / 2 - low / 2)));
+  return shares;
 }
 
 std::string base64(const std::vector<float>& values) {
@@ -69,42 +88,91 @@ std::string base64(const std::vector<float>& values) {
 
 }  // namespace
 
-Json slice_json(const runner::Solver& solver, int component, int axis, std::int64_t index) {
-  runner::Region plane{{}, solver.problem().cells};
-  plane.end[axis] = (plane.begin[axis] = index) + 1;
-  Sampling sampling{{axis == 0 ? 1 : 0, axis == 2 ? 1 : 2}};
+std::vector<int> axes_of(const vvm::Program& program, int component) {
+  std::vector<int> axes;
+  for (int axis = 0; axis < program.axes; ++axis) {
+    if (program.components[component].has_axis(axis)) axes.push_back(axis);
+  }
+  return axes;
+}
+
+// Each cell is painted in a colour that spells its number, so it lies as in an annotated picture.
+const Slicer::Projection& Slicer::projection_of(const runner::Solver& solver, const runner::Region& plane,
+                                                const std::array<int, 2>& axes) {
+  if (const auto known = projections_.find({axes, plane.begin}); known != projections_.end())
+    return known->second;
+  if (projections_.size() == kMostProjections) projections_.clear();
+  runner::SliceShape shape = shape_of_slice(solver.program(), solver.problem(), plane, axes, kLongestSide);
+  Projection projection{.labels = shape.axis_names};
+  for (const int side : {0, 1}) {
+    const auto [least, greatest] =
+        std::ranges::minmax(shape.corners, {}, [&](const data::Spot& spot) { return spot[side]; });
+    projection.extent[side] = {least[side], greatest[side]};
+    for (data::Spot& spot : shape.corners)
+      spot[side] = (spot[side] - least[side]) / (greatest[side] - least[side]) * kLongestSide;
+  }
+  data::Raster raster(kLongestSide, kLongestSide);
+  const std::size_t width = shape.faces[0].size();
+  for (std::size_t at = 0; at + width + 1 < shape.corners.size(); ++at) {
+    if (at % width == width - 1) continue;
+    const auto byte = [at](int shift) { return static_cast<std::uint8_t>(at >> shift); };
+    const data::Spot* low = &shape.corners[at];
+    raster.fill({low[0], low[1], low[width + 1], low[width]}, {byte(0), byte(8), byte(16)});
+  }
+  const std::vector<std::uint8_t>& bytes = raster.pixels();
+  for (std::size_t pixel = 0; pixel < bytes.size(); pixel += 3) {
+    const std::size_t at = bytes[pixel] | bytes[pixel + 1] << 8 | bytes[pixel + 2] << 16;
+    projection.cells.push_back(at < shape.corners.size()
+                                   ? std::array{shape.faces[0][at % width], shape.faces[1][at / width]}
+                                   : std::array<std::int64_t, 2>{-1, -1});
+  }
+  return projections_[{axes, plane.begin}] = std::move(projection);
+}
+
+Json Slicer::slice(const runner::Solver& solver, int component, int axis, std::int64_t index) {
+  const vvm::Program& program = solver.program();
+  const vvm::Problem& problem = solver.problem();
+  std::vector<int> axes = axes_of(program, component);
+  runner::Region plane{{}, {1, 1, 1}};
+  for (const int each : axes) plane.end[each] = problem.cells[each];
+  const bool is_cut = axes.size() == vvm::kMaxAxes;
+  const bool is_line = axes.size() == 1;
+  if (is_cut) plane.end[axis] = (plane.begin[axis] = index) + 1;
+  if (is_cut) std::erase(axes, axis);
+  Sampling sampling{{axes[0], is_line ? (axes[0] + 1) % vvm::kMaxAxes : axes[1]}};
   for (const int side : {0, 1}) {
     const std::int64_t last = plane.end[sampling.axes[side]] - 1;
-    sampling.strides[side] = last / (solver.program().axes == 1 ? kLongestProfile : kLongestSide) + 1;
+    sampling.strides[side] = last / (is_line ? kLongestLine : kLongestSide) + 1;
     sampling.counts[side] = last / sampling.strides[side] + 1;
   }
-  const std::vector<Sample> own = own_samples(solver, component, plane, sampling);
-  std::vector<double> values(sampling.counts[0] * sampling.counts[1]);
-  double low = HUGE_VAL;
-  double high = -HUGE_VAL;
-  for (const std::string& message :
-       solver.comm().gather({reinterpret_cast<const char*>(own.data()), own.size() * sizeof(Sample)})) {
-    for (std::size_t byte = 0; byte < message.size(); byte += sizeof(Sample)) {
-      Sample sample{};
-      std::memcpy(&sample, &message[byte], sizeof sample);
-      values[sample.place] = sample.value;
-      if (std::isfinite(sample.value))
-        std::tie(low, high) = std::pair(std::min(low, sample.value), std::max(high, sample.value));
-    }
-  }
+  const std::vector<double> values =
+      gathered(solver, own_samples(solver, component, plane, sampling), sampling);
   if (!solver.comm().leads()) return {};
-  if (low > high) low = high = 0;
-  std::vector<float> shares;
-  for (const double value : values)
-    shares.push_back(!std::isfinite(value) ? NAN
-                     : low == high         ? 0
-                                   : static_cast<float>((value / 2 - low / 2) / (high / 2 - low / 2)));
-  Json frame = {{"width", sampling.counts[0]},
-                {"height", sampling.counts[1]},
-                {"strides", sampling.strides},
-                {"low", low},
-                {"high", high}};
-  if (!solver.program().geometry.is_plain()) lay_out(solver, plane, sampling, frame, shares);
+
+  const auto coordinate = [&](int along, std::int64_t entry) {
+    return coordinates(program, problem, along, program.components[component].staggered[along] != 0, entry,
+                       entry + 1)[0];
+  };
+  Json frame = {{"width", sampling.counts[0]}, {"height", sampling.counts[1]}, {"strides", sampling.strides}};
+  std::vector<float> shares = shares_of(values, frame);
+  for (const int each : axes) {
+    frame["labels"].push_back(vvm::kAxisNames[each]);
+    frame["extent"].push_back({problem.low[each], problem.high[each]});
+  }
+  if (is_cut) frame["at"] = coordinate(axis, index);
+  for (std::int64_t sample = 0; is_line && sample < sampling.counts[0]; ++sample)
+    frame["coordinates"].push_back(coordinate(axes[0], sample * sampling.strides[0]));
+  if (!is_line && !program.geometry.is_plain()) {
+    const Projection& projection = projection_of(solver, plane, sampling.axes);
+    const std::vector<float> sampled = std::exchange(shares, {});
+    for (const auto [i, j] : projection.cells)
+      shares.push_back(
+          i < 0 ? -1 : sampled[i / sampling.strides[0] + j / sampling.strides[1] * sampling.counts[0]]);
+    frame.update({{"width", kLongestSide},
+                  {"height", kLongestSide},
+                  {"labels", projection.labels},
+                  {"extent", projection.extent}});
+  }
   frame["values"] = base64(shares);
   return frame;
 }

@@ -9,12 +9,14 @@ namespace paraiso::pages {
 namespace {
 
 constexpr std::size_t kMostWishes = 4;
+constexpr std::size_t kMostChanges = 16;
 constexpr double kWishSeconds = 2;
 
 }  // namespace
 
-Reply ViewState::answer(bool is_post, const std::string& target) {
-  if (is_post) return obey(target);
+Reply ViewState::answer(const Request& request) {
+  const std::string& target = request.target;
+  if (request.is_post) return target == "/set" ? queue_change(request.body) : obey(target);
   if (target == "/") return {200, page_, "text/html; charset=utf-8"};
   Wish wish{};
   std::int64_t version = 0;
@@ -48,17 +50,31 @@ Reply ViewState::state_for(const Wish& wish, std::int64_t known_version) {
 
 Reply ViewState::obey(const std::string& order) {
   if (order != "/pause" && order != "/resume" && order != "/step")
-    return {404, "the orders are /pause, /resume and /step\n"};
+    return {404, "the orders are /pause, /resume, /step and /set\n"};
   const std::scoped_lock lock(mutex_);
   is_paused_ = order != "/resume";
   steps_wanted_ = order == "/step" ? steps_wanted_ + 1 : 0;
   return {204};
 }
 
+Reply ViewState::queue_change(const std::string& body) {
+  const Json pair = Json::parse(body, nullptr, false);
+  if (!pair.is_array() || pair.size() != 2 || !pair[0].is_string() || !pair[1].is_string())
+    return {400, "a change is a list of two texts: a parameter, and its value\n"};
+  const std::scoped_lock lock(mutex_);
+  if (changes_.size() == kMostChanges) return {429, "too many changes are waiting\n"};
+  changes_.emplace_back(pair[0], pair[1]);
+  return {204};
+}
+
 ViewState::Orders ViewState::take_orders() {
   const std::scoped_lock lock(mutex_);
-  Orders orders{is_paused_, steps_wanted_ > 0};
-  steps_wanted_ = std::max(steps_wanted_ - 1, 0);
+  Orders orders{is_paused_, steps_wanted_ > 0 && changes_.empty()};
+  if (orders.wants_step) --steps_wanted_;
+  if (!changes_.empty()) {
+    orders.change = std::move(changes_.front());
+    changes_.pop_front();
+  }
   for (const auto& [wish, time] : wishes_) {
     if (base::seconds_since(time) < kWishSeconds) orders.wishes.push_back(wish);
   }

@@ -136,6 +136,7 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
   if (recorder != nullptr) recorder->write_start();
   run_checks(solver);
   notes.say_due(solver);
+  bool is_broken_off = false;
   double until_check = kLeastSecondsBetweenChecks;
   for (std::int64_t batch = has_condition ? 1 : solver.time_block(); has_steps_left(solver);) {
     const Moment before = progress.now;
@@ -144,6 +145,8 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
     const std::int64_t steps = std::min(
         {batch, std::min(last_step, pause.step_count) - before.step_count, pace ? pace(progress) : batch});
     paused_seconds += base::seconds_since(asked);
+    is_broken_off = steps == 0;
+    if (is_broken_off) break;
     double reading_seconds = 0;
     const double seconds = timed(solver.comm(), [&] {
       reading_seconds = take_batch(solver, recorder, {pause.time, before.step_count + steps},
@@ -172,7 +175,7 @@ Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder,
   require_sound(solver);
   notes.say_due(solver);
   StopRequests::set_patience(0);
-  if (recorder != nullptr) recorder->finish();
+  if (recorder != nullptr && !is_broken_off) recorder->finish();
   progress.other_seconds =
       std::max(base::seconds_since(began) - progress.stepping_seconds - paused_seconds, 0.0);
   return progress;

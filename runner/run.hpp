@@ -28,7 +28,8 @@ class Recorder;
 /// Steps an initialised solver until its problem's stopping rule says to end, and calls `report` at least
 /// about ten times a second. Throws RunError if a `check` fails, or a field or the time step stops being
 /// finite. With a recorder, a signal gets a checkpoint, and one that stops the run then throws RanksError.
-/// `pace` is asked before each batch for the most steps in it, and may wait.
+/// `pace` is asked before each batch for the most steps in it, and may wait. If it gives 0, the run
+/// breaks off with a sound state, and the recorder is left open.
 Progress run_to_end(Solver& solver, Notes notes, Recorder* recorder = nullptr,
                     const std::function<void(const Progress&)>& report = {},
                     const std::function<std::int64_t(const Progress&)>& pace = {});

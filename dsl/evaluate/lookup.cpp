@@ -74,7 +74,7 @@ std::string hint_for_member(const std::string& name) {
     return fmt::format("write grid_{}(u)", name);
   if (name == "dt") return "a rate is written d_dt(u) = ..., in 'equations'";
   if (name.starts_with("dx") || name.starts_with("dy") || name.starts_with("dz"))
-    return "the modules 'calculus' and 'stencils' have derivatives, such as d(u, X)";
+    return "write derivative(u, X) or second_derivative(u, X), and add 'central_differences' to 'use'";
   return foreign_hint(Foreign::Name, name);
 }
 

@@ -46,32 +46,44 @@ function themeChoice() {
 
 const card = (id, value, meaning) => html("div", { class: "panel card" }, html("strong", { id }, value), html("span", {}, meaning));
 
-/// An axis that holds the values, with round ticks. `place` gives 0 to 1.
-function axis(title, values, { logarithmic = false, format } = {}) {
-  let [low, high] = [least(values), greatest(values)];
-  if (logarithmic) {
-    [low, high] = [low / 1.3, high * 1.3];
-    const steps = high / low > 300 ? [1] : high / low > 8 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 7];
-    const ticks = [];
-    for (let power = Math.floor(Math.log10(low)); 10 ** power <= high && Math.abs(power) < 400; ++power) ticks.push(...steps.map((step) => step * 10 ** power));
-    const place = (value) => Math.log(value / low) / Math.log(high / low);
-    return { title, low, high, place, format: format ?? figure, ticks: ticks.filter((tick) => tick >= low && tick <= high) };
-  }
+function logarithmicAxis(low, high) {
+  const decades = Math.log10(high) - Math.log10(low);
+  const steps = decades > 2.5 ? [1] : decades > 0.9 ? [1, 2, 5] : [1, 1.5, 2, 3, 4, 5, 7];
+  const stride = Math.ceil(decades / 8);
+  const ticks = [];
+  for (let power = stride * Math.floor(Math.log10(low) / stride); 10 ** power <= high && Math.abs(power) < 400; power += stride) ticks.push(...steps.map((step) => step * 10 ** power));
+  const place = (value) => (Math.log10(value) - Math.log10(low)) / decades;
+  return { low, high, place, format: (tick) => figure(tick), ticks: ticks.filter((tick) => tick >= low && tick <= high) };
+}
+
+function linearAxis(low, high, tight, mostSteps) {
   // Rounding noise on a conserved quantity should look flat.
   const size = Math.max(Math.abs(low), Math.abs(high)) || 1;
   if (high - low < 1e-9 * size) [low, high] = [low - size / 10, high + size / 10];
-  const power = 10 ** Math.floor(Math.log10((high - low) / 5));
-  const step = power * [1, 2, 5, 10].find((each) => (high - low) / (each * power) <= 5.001);
-  const [first, last] = [Math.floor(low / step), Math.ceil(high / step)];
+  const power = 10 ** Math.floor(Math.log10((high - low) / mostSteps));
+  const step = power * [1, 2, 5, 10].find((each) => (high - low) / (each * power) <= mostSteps + 0.001);
+  const [first, last] = tight ? [Math.ceil(low / step - 1e-9), Math.floor(high / step + 1e-9)] : [Math.floor(low / step), Math.ceil(high / step)];
+  if (!tight) [low, high] = [first * step, last * step];
   const ticks = Array.from({ length: last - first + 1 }, (_, k) => (first + k) * step);
   const digits = Math.max(Math.ceil(Math.log10(size / step)) + 1, 1);
-  const place = (value) => (value / step - first) / (last - first);
-  return { title, low: first * step, high: last * step, place, ticks, format: format ?? ((tick) => figure(tick, digits)) };
+  return { low, high, place: (value) => (value - low) / (high - low), ticks, format: (tick) => figure(tick, digits) };
 }
+
+/// An axis that holds the values, with round ticks. `place` gives 0 to 1. A `tight` one ends where they do.
+function axis(title, values, { logarithmic = false, tight = false, mostSteps = 5, format } = {}) {
+  const [low, high] = [least(values), greatest(values)];
+  const margin = tight && high > low ? 1 : 1.3;
+  const scale = logarithmic ? logarithmicAxis(low / margin, high * margin) : linearAxis(low, high, tight, mostSteps);
+  // Less than a decade may hold no round number.
+  if (logarithmic && scale.ticks.length < 2) Object.assign(scale, { ...linearAxis(scale.low, scale.high, true, mostSteps), place: scale.place });
+  return { title, ...scale, format: format ?? scale.format };
+}
+
+const widthOfTicks = (scale) => 7 * greatest([1, ...scale.ticks.map((tick) => scale.format(tick).length)]);
 
 /// `draw` gets a function from two values to a position, and gives the marks.
 function chart(x, y, draw, [width, height] = [500, 300]) {
-  const left = (y.title ? 26 : 10) + 7 * greatest(y.ticks.map((tick) => y.format(tick).length));
+  const left = (y.title ? 26 : 10) + widthOfTicks(y);
   const [right, top, bottom] = [width - 18, 10, height - 40];
   const at = (a, b) => [left + x.place(a) * (right - left), bottom - y.place(b) * (bottom - top)];
   const across = x.ticks.map((tick) => {

@@ -26,8 +26,8 @@ function answer(tuning) {
     tuning.doubt && html("p", { id: "doubt", class: "bad" }, tuning.doubt),
     html("div", { class: "cards" },
       card("speed", inWords(speedOf(tuning.best)), "cell updates a second"),
-      card("over-untuned", gainOver(tuning, tuning.default), "against the untuned plan"),
-      card("over-plain", gainOver(tuning, tuning.plain), "against the plain stored plan"),
+      tuning.default && card("over-untuned", gainOver(tuning, tuning.default), "against the untuned plan"),
+      tuning.plain && card("over-plain", gainOver(tuning, tuning.plain), "against a plan that stores every value"),
       card("limit", tuning.best.limit ?? "unknown", "limits it, by the cost model")),
     html("p", {}, "The winner is ", html("code", { id: "winner" }, tuning.best.plan_text), ". ",
       ties > 0 && `It is tied with ${counted(ties, "other plan")}: the difference is within the noise.`));
@@ -41,10 +41,16 @@ function selectedPlan(tuning, trial) {
   return [
     section("repeat", `Plan ${trial.rank}`, "This command repeats it.",
       trial.command && html("div", { class: "panel command" }, html("code", { id: "command" }, trial.command.split(/( )(?=--)/).map((part) => (part === " " ? part : html("span", {}, part)))), html("button", { onclick: copy }, "Copy"))),
-    section("times", "Where its time goes", "Measured on the first rank. Kernels that share a pass over memory are timed together.", timeTable(tuning, trial)),
+    section("times", "Where its time goes", `${tuning.ranks > 1 ? "Measured on the first rank. " : ""}Kernels that share a pass over memory are timed together. Other work is on profiles, points and uniform values.`, timeTable(tuning, trial)),
     section("bounds", "Each loop against its bound", "Cycles of one core for each vector of cells. The bound is what the loop's scarcest resource needs, if all else overlapped.", loopTable(trial)),
     section("kernels", "Where its values live", "Data flows downward. A kernel ends at each field or stored group.", kernelGraph(tuning, trial)),
   ];
+}
+
+/// Plans differ in few knobs, so those that the winner shares are faint.
+function contrasted(trial, winner) {
+  const shared = trial.rank === 1 ? [] : winner.plan_text.split(" ");
+  return trial.plan_text.split(/( )/).map((word) => html(shared.includes(word) ? "span" : "b", { class: shared.includes(word) ? "faint" : undefined }, word));
 }
 
 function rankingRow(tuning, trial, top) {
@@ -58,7 +64,7 @@ function rankingRow(tuning, trial, top) {
     html("td", {}, isCorrect && bar(speedOf(trial) / top, trial.spread, trial.rank === 1)),
     number("spread", trial.samples.length > 1 ? `±${percent(trial.spread)}` : ""),
     number("share", (speedOf(trial) / speedOf(tuning.best)).toFixed(2)),
-    html("td", {}, html("code", {}, trial.plan_text), tags.map((tag) => html("span", { class: "tag" }, tag)),
+    html("td", {}, html("code", {}, contrasted(trial, tuning.best)), tags.map((tag) => html("span", { class: "tag" }, tag)),
       !isCorrect && html("div", { class: "bad" }, `${trial.verdict}: ${(trial.fault ?? "").split("\n")[0]}`)),
   ];
 }
@@ -111,8 +117,9 @@ function pairOfKnobs(tuning) {
   const varying = settingsThatVary(tuning);
   const names = unique([...varying, "layout", "tile"]);
   const varied = Object.keys(tuning.best.varied ?? {});
-  const across = varied.length === 0 || varied.includes("layout") ? "layout" : varied[0];
-  const state = { across, down: varied.find((name) => name !== across) ?? (across === "tile" ? "layout" : "tile") };
+  const usual = ["layout", "tile"].filter((name) => varying.includes(name));
+  const [across, down] = unique([...usual.filter((name) => name === "layout" && varied.includes(name)), ...varied, ...usual, ...names]);
+  const state = { across, down };
   const holder = html("div", { class: "scrolls" });
   const change = (changes) => replace(holder, matrix(tuning, Object.assign(state, changes).down, state.across));
   change({});
@@ -123,7 +130,7 @@ function pairOfKnobs(tuning) {
 
 function facts(tuning) {
   const network = tuning.latency && `${figure(1e6 * tuning.latency)} µs and ${figure(tuning.bandwidth / 1e9)} GB/s`;
-  const rows = { processor: tuning.processor, GPU: tuning.gpu, "back end": tuning.backend, ranks: tuning.ranks, "threads in each": tuning.threads, network, compiler: tuning.compiler, Paraiso: tuning.paraiso };
+  const rows = { processor: tuning.processor, GPU: tuning.gpu, "back end": tuning.backend, ranks: tuning.ranks, "threads in each": tuning.threads, network, compiler: tuning.compiler, Paraiso: tuning.paraiso, commit: tuning.commit };
   const others = (tuning.candidates ?? []).map((each) => [`${each.backend}, ${counted(each.ranks, "rank")} of ${counted(each.threads, "thread")}`, `${inWords(speedOf(each.best))} cell updates a second`]);
   return html("table", {}, [...Object.entries(rows), ...others].filter(([, value]) => value).map(([name, value]) => html("tr", {}, html("th", {}, name), html("td", {}, value))));
 }
@@ -138,7 +145,7 @@ function show(tuning) {
     html("header", {}, html("div", {}, html("h1", { id: "recipe" }, tuning.recipe), html("p", { id: "description" }, tuning.description ?? ""),
       html("p", { class: "faint" }, `${problemOf(tuning)}; ${machineOf(tuning)}; ${counted(tuning.trials.length, "plan")}`)), tunings.length === 1 && pageControls()),
     answer(tuning),
-    section("ranking", "Ranking", "Plans were timed in turns. The spread is the median distance from the median, and plans within it of the winner are tied.", ranking(tuning, details)),
+    section("ranking", "Ranking", "Plans were timed in turns. The spread is the median distance from the median, and plans within it of the winner are tied. Bold knobs differ from the winner's, and those at their defaults are left out.", ranking(tuning, details)),
     details,
     section("knobs", "The effect of each knob", "Each dot is a plan, faster to the right. The figure is the best with that value, as a share of the winner. Other knobs vary too.",
       knobs.length > 0 ? html("div", { class: "small-charts" }, knobs) : undefined),

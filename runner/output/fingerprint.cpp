@@ -42,20 +42,6 @@ Settings settings_in(const Json& provenance) {
   return settings;
 }
 
-std::set<std::string> read_by_steps(const vvm::Program& program) {
-  std::set<std::string> names;
-  const std::function<void(const vvm::Graph&)> search = [&](const vvm::Graph& graph) {
-    for (vvm::NodeId id = 0; id < graph.size(); ++id) {
-      if (graph[id].op == Op::Parameter) names.insert(program.parameters[graph[id].payload].name);
-      if (graph[id].op == Op::Seed) names.insert(kSeed);
-      if (graph[id].op == Op::Repeat || (graph[id].op == Op::Descend && graph[id].payload != vvm::kSameLevel))
-        search(program.loops[graph[id].payload].block.graph);
-    }
-  };
-  for (const BlockId block : {BlockId::Step, BlockId::TimeStep}) search(program.block(block).graph);
-  return names;
-}
-
 /// Parameters and tables count by their values, and fields by their names.
 class Fingerprinter {
  public:
@@ -206,6 +192,20 @@ Changes compare(const Earlier& then, const Expansion& expansion) {
 }
 
 }  // namespace
+
+std::set<std::string> read_by_steps(const vvm::Program& program) {
+  std::set<std::string> names;
+  const std::function<void(const vvm::Graph&)> search = [&](const vvm::Graph& graph) {
+    for (vvm::NodeId id = 0; id < graph.size(); ++id) {
+      if (graph[id].op == Op::Parameter) names.insert(program.parameters[graph[id].payload].name);
+      if (graph[id].op == Op::Seed) names.insert(kSeed);
+      if (graph[id].op == Op::Repeat || (graph[id].op == Op::Descend && graph[id].payload != vvm::kSameLevel))
+        search(program.loops[graph[id].payload].block.graph);
+    }
+  };
+  for (const BlockId block : {BlockId::Step, BlockId::TimeStep}) search(program.block(block).graph);
+  return names;
+}
 
 std::vector<std::string> Changes::all() const {
   std::vector<std::string> lines;

@@ -48,6 +48,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Changes, problem, parameters, defaults, redef
 /// `KEY is 1 in the checkpoint, but 2 now`, for each key of two maps that differs.
 [[nodiscard]] std::vector<std::string> differences(const Json& then, const Json& now);
 
+/// The names of the parameters that a step reads, and `run.seed` if it draws.
+[[nodiscard]] std::set<std::string> read_by_steps(const vvm::Program& program);
+
 /// What an output is known by in a checkpoint.
 [[nodiscard]] std::string key_of(const vvm::Recording::Output& output);
 

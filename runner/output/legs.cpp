@@ -44,7 +44,8 @@ Json timetable_of(const Expansion& expansion, const Json& fingerprint) {
 
 Json leg_of(const Json& provenance, const Json& earlier) {
   Json leg = Json::object();
-  for (const char* key : {"paraiso", "command", "parameters", "seed"}) leg[key] = item_of(provenance, key);
+  for (const char* key : {"paraiso", "commit", "command", "parameters", "seed"})
+    leg[key] = item_of(provenance, key);
   // Texts are long, so a leg has them only if they are not the last leg's.
   for (const char* key : {"recipe_text", "modules"}) {
     Json last;

@@ -360,6 +360,11 @@ std::string Recorder::stop() {
                   folder() == options_.folder ? "" : fmt::format("--out {} ", folder().string())));
 }
 
+void Recorder::hand_over() {
+  write_checkpoint();
+  end_leg("changed");
+}
+
 void Recorder::end_leg(std::string_view state) {
   collect();
   spool_.finish();

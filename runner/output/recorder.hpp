@@ -55,6 +55,8 @@ class Recorder {
   void finish();
   /// Gives a message that says how to go on.
   [[nodiscard]] std::string stop();
+  /// With a checkpoint, from which a leg with other parameters goes on.
+  void hand_over();
   void fail() { end_leg("failed"); }
 
   /// Adds to run.json.

@@ -56,10 +56,35 @@ TEST_F(Messages, GiveTheChainOfCalls) {
   write("lib/tools.yaml",
         "define: |\n  def inner_part(a):\n      return a[5]\n  def outer(a):\n      return inner_part(a)\n");
   EXPECT_THAT(refusal(kPreamble + "use: [tools]\ndefine: |\n  gust = outer(wind)\nstep: heat = gust\n"),
-              AllOf(is_error("lib/tools.yaml:3:16", "out of range"),
+              AllOf(is_error("r.yaml:10:10", "out of range"),
+                    HasSubstr("^~~~~~~~~~~ in 'outer', called here\n"
+                              "lib/tools.yaml:3:16: note: it arises here\n  3 |       return a[5]\n"),
                     EndsWith("\nlib/tools.yaml:5:14: note: in 'inner_part', called here"
-                             "\nr.yaml:10:10: note: in 'outer', called here"
                              "\nr.yaml:11:14: note: in 'gust', used here")));
+}
+
+TEST_F(Messages, LeadWithTheUseOfALibraryModuleButWithTheLineOfOnesOwn) {
+  write("lib/drift.yaml", "needs: [wind]\nstep: wind = wind[2]\n");
+  write("own.yaml", "needs: [wind]\nstep: wind = wind[2]\n");
+  EXPECT_THAT(refusal(kPreamble + "use: [drift]\n"),
+              AllOf(is_error("r.yaml:8:7", "out of range"), HasSubstr("lib/drift.yaml:2:19: note")));
+  EXPECT_THAT(refusal(kPreamble + "use: [own.yaml]\n"), is_error("own.yaml:2:19", "out of range"));
+}
+
+TEST_F(Messages, NameAFieldThatAModuleDoesNotNeed) {
+  for (const char* code : {"step: heat = 1", "step: heat += 1", "equations: d_dt(heat) = 1"}) {
+    write("own.yaml", code);
+    EXPECT_THAT(refusal(kPreamble + "use: [own.yaml]\ntime_step: 1\nstep: wind = rate(state, t).wind\n"),
+                AllOf(testing::StartsWith("own.yaml:1:"), HasSubstr("list it in this module's 'needs'")))
+        << code;
+  }
+}
+
+TEST_F(Messages, AreNotNeededForACopyOfALibraryModule) {
+  write("lib/parts.yaml", "define: _half = 1/2\n");
+  write("own.yaml", "use: [parts]\ndefine: whole = _half + parts._half\n");
+  check_expectations(kPreamble + "use: [own.yaml]\nexpect: whole == 1\n");
+  EXPECT_THAT(refusal(kPreamble + "use: [parts]\nstep: heat = _half\n"), HasSubstr("private to 'parts'"));
 }
 
 TEST_F(Messages, ListTheLibraryModulesThatMeetANeed) {
@@ -82,8 +107,8 @@ TEST_F(Messages, NameWhatIsWrongWithModules) {
   write("lib/whole.yaml", "initial: a = 1\n");
   EXPECT_THAT(refusal(kPreamble + "use: [a, b]\n"), is_error("r.yaml:8:10", "'rate_of_loss' differently"));
   EXPECT_EQ(refusal(kPreamble + "use: [a, b]\nparameters: {rate_of_loss: 3}\n"), "accepted");
-  EXPECT_THAT(refusal(kPreamble + "use: [loop]\n"), is_error("lib/loop.yaml:1:7", "uses itself"));
-  EXPECT_THAT(refusal(kPreamble + "use: [whole]\n"), is_error("lib/whole.yaml:1:1", "a module cannot"));
+  EXPECT_THAT(refusal(kPreamble + "use: [loop]\n"), is_error("r.yaml:8:7", "uses itself"));
+  EXPECT_THAT(refusal(kPreamble + "use: [whole]\n"), is_error("r.yaml:8:7", "a module cannot"));
 }
 
 TEST_F(Messages, NameWhatIsWrongWithEntries) {

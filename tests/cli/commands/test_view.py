@@ -43,10 +43,10 @@ def viewed(paraiso, *words):
             process.terminate()
 
 
-def ask(view, method, target, **headers):
+def ask(view, method, target, body=None, **headers):
     with contextlib.closing(http.client.HTTPConnection("127.0.0.1", view.port, timeout=60)) as connection:
         headers = {name.replace("_", "-"): text for name, text in headers.items()}
-        connection.request(method, view.path.rstrip("/") + target, headers=headers)
+        connection.request(method, view.path.rstrip("/") + target, body, headers)
         reply = connection.getresponse()
         return reply.status, reply.read()
 
@@ -62,7 +62,7 @@ def state_once(view, test, wish="0/2/0"):
 @pytest.mark.parametrize("ranks", [1, 3])
 def test_its_controls_and_numbers(paraiso, browser, ranks):
     def shows(low, high):
-        browser.wait_for("#limits", f"{high}{(low + high) / 2:g}{low}")
+        browser.wait_for("#caption", f"from {low} to {high}.")
 
     with viewed(paraiso, paraiso.recipe(MARKED), "--paused", "--ranks", ranks) as (process, view):
         browser.get(view.geturl())
@@ -76,7 +76,10 @@ def test_its_controls_and_numbers(paraiso, browser, ranks):
         shows(4, 354)
         browser.one("#index").send_keys("\ue012")  # the left arrow
         shows(3, 353)
-        assert "at x = 3.5, with y to the right and z upward" in browser.text("#caption")
+        assert "at x = 3.5," in browser.text("#caption") and browser.texts("#axes .strong") == ["y", "z"]
+        assert browser.texts("#x-ticks text") == list("0123456") and browser.texts("#y-ticks text")[-1] == "4"
+        box = browser.one("#canvas").rect
+        assert box["width"] / box["height"] == pytest.approx(6 / 4, rel=0.01)
 
         for _ in range(2):
             browser.one("#step").click()
@@ -119,9 +122,109 @@ def test_a_disc_is_drawn_as_a_disc(paraiso, browser):
     """
     with viewed(paraiso, paraiso.recipe(disc), "--paused") as (_, view):
         browser.get(view.geturl())
-        browser.wait_for("#caption", "with x to the right and y upward")
+        browser.wait_for("#axes .strong", "Y")
         browser.choose("#colormap", "gray")
         assert browser.execute_script(along_x) == [[0, 0], [0, 255], [255, 255]]
+
+
+def test_a_log_scale_and_a_profile(paraiso, browser):
+    decades = """
+        grid: {cells: [5, 3], domain: [[0, 5], [0, 3]]}
+        fields: {u: real}
+        define: row = grid_sum(u, Y)
+        initial: u = 10^(index[x] - 3.0) * (index[x] > 0)
+        output: {format: npy, values: [row]}
+        run: {steps: 5}
+    """
+    first_row = "return [...document.getElementById('canvas').getContext('2d').getImageData(0, 0, 5, 1).data]"
+    with viewed(paraiso, paraiso.recipe(decades), "--paused", "--backend=reference") as (_, view):
+        browser.get(view.geturl())
+        browser.wait_for("#caption", "from 0 to 10.")
+        browser.choose("#colormap", "gray")
+        browser.one("#log").click()
+        assert browser.execute_script(first_row)[::4] == [0, 0, 85, 170, 255]
+        assert browser.texts("#bar-ticks text") == ["0.01", "0.1", "1", "10"]
+        browser.choose("#value", "row")
+        browser.wait_for("#caption", "row, from 0 to 30.")
+        points = browser.one("#profile .trace").get_attribute("points").split()
+        heights = [float(point.split(",")[1]) for point in points]
+        assert np.diff(heights[1:]) == pytest.approx([heights[2] - heights[1]] * 3) and heights[2] < heights[1]
+        assert not browser.one("#canvas").is_displayed() and browser.script_errors() == []
+
+
+def test_the_history_spans_all_legs_and_keeps_its_peaks(paraiso):
+    recipe = paraiso.recipe("""
+        grid: {cells: [1]}
+        diagnostics: {signal: 50 if step_count == 777 else sin(t / 100)}
+        log: {steps: 1}
+    """)
+    paraiso("run", recipe, "--steps=5000", "--restart", "--out=out", "--backend=reference")
+    with viewed(paraiso, recipe, "--steps=5001", "--restart", "--paused", "--backend=reference") as (_, view):
+        (chart,) = state_once(view, lambda state: state["status"] == "paused")["charts"]
+    times, values = np.transpose(chart["points"])
+    assert times[0] == 0 and times[-1] == 5000 and np.diff(times).max() < 60 and len(times) <= 800
+    assert values == pytest.approx(np.where(times == 777, 50, np.sin(times / 100))) and values.max() == 50
+
+
+STEERED = """
+    grid: {cells: [6, 6], domain: [[0, length], [0, 1]]}
+    parameters: {gain: 1, twice: 2 * gain, wind: [0, 0], length: 1, start: 0, other: 1, offset: other}
+    fields: {u: real}
+    initial: u = start + offset - 1
+    step: u += gain + twice + wind[1] + length - other
+    diagnostics: {peak: grid_max(u)}
+    log: {steps: 1}
+    run: {steps: 10}
+"""
+
+
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_parameter_changes_in_mid_run_and_is_recorded(paraiso, browser, ranks):
+    def enter(name, value, answer):
+        box = browser.one(f"#parameters [name={name}]")
+        box.clear()
+        box.send_keys(value + "\n")
+        browser.wait_for("#changes", answer)
+
+    with viewed(paraiso, paraiso.recipe(STEERED), "--paused", "--ranks", ranks) as (process, view):
+        browser.get(view.geturl())
+        browser.wait_for("#status", "paused")
+        assert browser.texts("#parameters label") == ["gain", "twice", "wind", "length", "other"]
+        for _ in range(2):
+            browser.one("#step").click()
+        browser.wait_for("#clock", "step 2,")
+        (paraiso.folder / "recipe.yaml").write_text("edited: meanwhile")
+        enter("gain", "oops", "unknown name 'oops'")
+        enter("length", "2", "would change the grid")
+        enter("other", "2", "what 'initial' computes has changed")
+        enter("wind", "[1, 2, 3]", "the length of a list")
+        enter("gain", "20/2", "gain = 20/2 from step 2")
+        assert browser.one("#parameters [name=twice]").get_attribute("value") == "20"
+        browser.one("#step").click()
+        browser.wait_for("#clock", "step 3,")
+        enter("wind", "[0, 70]", "from step 3")
+        browser.one("#pause").click()
+        summary = json.loads(process.communicate(timeout=60)[0])
+    assert summary["diagnostics"]["peak"] == 2 * 3 + 30 + 7 * 100
+    log = np.loadtxt(paraiso.folder / "out/diagnostics.csv", delimiter=",", skiprows=1)
+    assert np.diff(log[:, 2]).tolist() == [3, 3, 30] + [100] * 7
+    legs = json.loads((paraiso.folder / "out/run.json").read_text())["legs"]
+    assert [(leg["start"]["step"], leg["parameters"]["gain"], leg["end"]["state"]) for leg in legs] == [
+        (0, 1, "changed"),
+        (2, 10, "changed"),
+        (3, 10, "finished"),
+    ]
+    assert legs[0]["commit"] == paraiso("--version").stdout.split()[-1]
+
+
+def test_only_an_offered_parameter_can_be_set(paraiso):
+    with viewed(paraiso, paraiso.recipe(STEERED), "--paused", "--backend=reference") as (_, view):
+        for body in ("", "[1, 2]", '["gain"]', '{"gain": "2"}'):
+            assert ask(view, "POST", "/set", body, Content_Type="application/json")[0] == 400
+        for name in ("start", "step", "run.steps"):
+            assert ask(view, "POST", "/set", json.dumps([name, "3"]), Content_Type="application/json")[0] == 204
+        changes = state_once(view, lambda state: len(state.get("changes", [])) == 3)["changes"]
+        assert all("cannot change" in change["refusal"] for change in changes)
 
 
 def test_it_serves_only_its_own_page(paraiso):
