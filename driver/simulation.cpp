@@ -99,9 +99,10 @@ Json summary_in(const runner::Json& record, const vvm::Program& program) {
   return summary;
 }
 
-class Course {
+/// The legs that one command runs: one, and another for each change that the view makes.
+class LegChain {
  public:
-  Course(const Setup& setup, const RunOptions& options, bool is_test)
+  LegChain(const Setup& setup, const RunOptions& options, bool is_test)
       : setup_(&setup),
         options_(options),
         is_test_(is_test),
@@ -247,7 +248,7 @@ Simulation simulate(const Setup& setup, const RunOptions& options, bool is_test)
   if (options.accepts_changes && !options.restarts) throw InputError("--accept-changes needs --restart");
   // This refuses a bad file before any wait.
   if (setup.comm().leads()) std::ignore = runner::read_starting_values(setup.program(), setup.problem(), {});
-  return Course(setup, options, is_test).simulate();
+  return LegChain(setup, options, is_test).simulate();
 }
 
 }  // namespace paraiso::driver

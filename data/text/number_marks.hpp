@@ -20,8 +20,6 @@ class NumberMarks {
   /// Throws InputError if a mark could be for thousands, or a comma between columns for decimals.
   void check(const Layout& layout) const;
 
-  [[nodiscard]] bool has_seen_decimals() const { return first_marked_.has_value(); }
-
  private:
   struct MarkedCell {
     Line line;

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <ranges>
 #include <utility>
 
 #include "base/files.hpp"
@@ -35,9 +34,10 @@ struct Loader {
                   "a path is relative to the file that holds it");
     }
     if (modules.contains(item.text)) return modules.at(item.text);
-    const auto names = std::views::keys(modules);
+    std::vector<std::string> names;
+    for (const auto& module : modules) names.push_back(module.first);
     throw Fault(item.span, "the library has no module " + quote(item.text),
-                advise(Foreign::Module, item.text, {names.begin(), names.end()},
+                advise(Foreign::Module, item.text, names,
                        "'paraiso list' names them all, and the path of one of your own ends in '.yaml'"));
   }
 

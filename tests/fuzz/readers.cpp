@@ -28,6 +28,40 @@ fields: {u: real, k: int, b: bool, c: complex, v: vector, S: symmetric, B: {type
 step: |
   )";
 
+constexpr std::string_view kCurvedSurroundings = R"(use: [polar, central_differences, multigrid]
+grid: {cells: [4, 6], domain: [[1, 2], [0, 2*pi]], spacing: [log, uniform]}
+boundary: {x: "robin(1, 1, 0)",
+                           y : periodic
+}
+extern : {
+f : {
+arguments:
+  2
+}
+}
+counters : {total : int} points : {
+P : {
+count:
+  3, fields : {
+  m:
+    real
+  }
+}
+  , Q : {
+  positions:
+    [[ 1.5, 1 ]], interpolation : sinc
+  }
+}
+fields : {
+u:
+  real, v : vector, w : {type : real, axes : [x]}, e : {
+  type:
+    real, equals : 2 * u
+  }
+}
+step: |
+  )";
+
 void require(bool holds, const char* promise) {
   if (!holds) throw std::logic_error(promise);
 }
@@ -44,8 +78,9 @@ void read_recipe(std::string_view bytes) {
   std::ignore = vvm::simplify(dsl::load_recipe(file.path, PARAISO_SOURCE_DIR "/recipes/lib").program);
 }
 
+template <const std::string_view& kHead>
 void read_expression(std::string_view bytes) {
-  std::string text(kSurroundings);
+  std::string text(kHead);
   for (const char letter : bytes) text.append(1, letter).append(letter == '\n' ? "  " : "");
   read_recipe(text);
 }
@@ -88,7 +123,8 @@ void read_points(std::string_view bytes) {
 void feed(std::string_view reader, std::string_view bytes) {
   static const std::map<std::string_view, void (*)(std::string_view)> kReaders = {
       {"recipe", read_recipe},
-      {"expression", read_expression},
+      {"expression", read_expression<kSurroundings>},
+      {"curved", read_expression<kCurvedSurroundings>},
       {"plan", read_plan},
       {"points", read_points},
       {"npy", read_numbers<data::parse_npy>},

@@ -150,7 +150,7 @@ PointWork RoutinePoints::through_spot(const std::vector<NodeId>& nodes, const Ho
 }
 
 PointWork RoutinePoints::reducing(NodeId id, const HomeOf& any_home) {
-  using enum PointWork::Kind;
+  using enum runtime::PointWorkInfo::Kind;
   const Node& node = graph_[id];
   PointWork work{.kind = node.op == Op::PointSums  ? Sum
                          : node.op == Op::PointMin ? Least

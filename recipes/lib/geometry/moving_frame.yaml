@@ -1,5 +1,5 @@
 description: What `shearing_box` and `orbital_advection` share, which is a gas seen from a frame that moves along y.
-use: [finite_volume]
+use: [finite_volume, slope_limiting]
 needs: [rho, mom]
 refuses:
   relativistic_limits: a moving frame is Newtonian, so use a gas such as `euler` or `mhd`
@@ -18,7 +18,6 @@ define: |
 
   # Van Leer's limited change from a cell's centre to its faces.
   def _half_slope(below, here, above):
-      least = max(min(here - below, above - here), min(max(here - below, above - here), 0))
-      return least - least * (least / (above - below)) if least != 0 else 0
+      return _half_harmonic_mean(here - below, above - here, above - below)
 check: |
   assert axes == 1 or is_periodic[1] and not varies(dx[1], Y), "a flow along y needs that axis to be periodic and evenly spaced"

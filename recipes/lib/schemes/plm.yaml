@@ -1,6 +1,6 @@
 description: Piecewise linear reconstruction with a slope limiter.
 # van Leer (1979), J. Comput. Phys. 32, 101.
-use: [grid_geometry, uneven_slopes]
+use: [grid_geometry, slope_limiting, uneven_slopes]
 constants:
   limiter: van_leer
 define: |
@@ -9,16 +9,10 @@ define: |
   def van_leer(a, b):
       if machine_epsilon < 1e-10:
           return a*b / (a + b) if a*b > 0 else 0
-      # In single precision the product of two differences may be out of range.
-      least = _nearer_zero(a, b)
-      return least - least * (least / (a + b)) if least != 0 else 0
+      return _half_harmonic_mean(a, b, a + b)
 
   def minmod(a, b):
       return _nearer_zero(a, b) / 2
-
-  # It is 0 if their signs differ.
-  def _nearer_zero(a, b):
-      return max(min(a, b), min(max(a, b), 0))
 
   # Monotonised central.
   def mc(a, b):

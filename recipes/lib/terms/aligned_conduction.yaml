@@ -1,15 +1,13 @@
 description: Heat conduction along the magnetic field of an ideal gas, whose temperature is p / rho.
 # Slopes across a face are limited, so heat never flows from cold to hot: Sharma & Hammett (2007), J. Comput. Phys. 227, 123.
 # The conductivity is aligned_diffusivity times rho c_p.
-use: [ideal_heat, finite_volume, diffusive_fluxes, magnetic_faces]
+use: [ideal_heat, finite_volume, diffusive_fluxes, magnetic_faces, slope_limiting]
 needs: [B, energy, gamma]
 parameters:
   aligned_diffusivity: 1e-3
 define: |
   def _monotonised(a, b):
-      def nearer_zero(p, q):
-          return max(min(p, q), min(max(p, q), 0))
-      return nearer_zero(2 * nearer_zero(a, b), (a + b) / 2)
+      return _nearer_zero(2 * _nearer_zero(a, b), (a + b) / 2)
 
   def _heat_flux(w, n):
       T = w.p / w.rho

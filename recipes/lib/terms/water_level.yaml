@@ -1,6 +1,6 @@
 description: The depth and the level of water on both sides of the faces, over the bed of `bathymetry`.
 # Audusse, Bouchut, Bristeau, Klein & Perthame (2004), SIAM J. Sci. Comput. 25, 2050.
-use: [finite_volume]
+use: [finite_volume, slope_limiting]
 needs: [discharge, bed]
 define: |
   # Beyond a wall that only copies, it is copied as the water is. So a wall that reflects stays closed.
@@ -24,7 +24,7 @@ define: |
       relief = abs(_bed()@(n+1) - _bed()) + abs(_bed() - _bed()@(n-1))
       # A reconstruction that may overshoot would take the slope of dry land for that of the water.
       if not (predictor or finite_volume._stays_between_neighbours):
-          slope = max(min(q - q@(n-1), q@(n+1) - q), min(max(q - q@(n-1), q@(n+1) - q), 0)) / 2
+          slope = _nearer_zero(q - q@(n-1), q@(n+1) - q) / 2
           if any((w.h <= relief)@(n+k-1/2) for k in range(-1, 3)) or min(face.left.h, face.right.h) < 0:
               face = {left: (q + slope)@(n-1/2), right: (q - slope)@(n+1/2)}
       # A film is taken as level. It would gain speed without end behind the least step in the bed.

@@ -6,10 +6,13 @@ import subprocess
 import sys
 
 import pytest
+import yaml
 from conftest import ANY_RANKS, FULL, PROGRAM, ROOT
 from libraries import QUICK_BUILD_TYPE
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+# Their listings are files, each named in its first line, and their commands run just as they stand.
+WALKS = [ROOT / f"docs/{name}.md" for name in ("tutorial", "how-to/fortran", "how-to/xarray")]
 # These build Paraiso or need a GPU. test_install.py and test_gpu_libraries.py cover the last two.
 ELSEWHERE = ("./scripts/", "cmake -S . ", "scripts/gpu-pack")
 # Makes an example for a cluster or a GPU fit a test. Unless STAND_IN is empty, it also takes the place of `blast`.
@@ -58,13 +61,27 @@ def shell(paraiso, commands, programs, **environment):
     return done.stdout
 
 
-def test_the_tutorial_works_as_written(paraiso):
+def walk_through(paraiso, page):
     printed = ""
-    for language, text in examples(ROOT / "docs/tutorial.md"):
+    for language, text in examples(page):
         if language == "sh":
-            printed += shell(paraiso, text, {"paraiso": f'#!/bin/sh\nexec "{PROGRAM}" "$@"\n'})
+            settings = {"PYTHONPATH": f"{PROGRAM.parent}/python", "CMAKE_BUILD_TYPE": QUICK_BUILD_TYPE}
+            printed += shell(paraiso, text, {"paraiso": f'#!/bin/sh\nexec "{PROGRAM}" "$@"\n'}, **settings)
         else:
             (paraiso.folder / text.split()[1]).write_text(text)
+    return printed
+
+
+def test_coupling_from_fortran(paraiso):
+    assert float(walk_through(paraiso, WALKS[1]).split()[-1]) == pytest.approx(0.01 * 55 / 2)
+
+
+def test_reading_in_xarray(paraiso):
+    assert "[0.5 " in walk_through(paraiso, WALKS[2])
+
+
+def test_the_tutorial_works_as_written(paraiso):
+    printed = walk_through(paraiso, WALKS[0])
     assert re.findall(r"(\w+).yaml: passed", printed) == ["plate", "burgers", "bubble"]
     peaks = [float(peak) for peak in re.findall(r"greatest density (\S+)", printed)]
     # A stronger shock compresses more, but never by more than (gamma + 1) / (gamma - 1).
@@ -74,7 +91,7 @@ def test_the_tutorial_works_as_written(paraiso):
 
 
 @pytest.mark.parametrize(
-    "name", [page.stem for page in PAGES if page.stem != "tutorial" and examples(page, "sh|python")]
+    "name", [page.stem for page in PAGES if page not in WALKS and examples(page, "sh|python")]
 )
 def test_commands_run_on_a_small_grid(paraiso, name):
     page = next(page for page in PAGES if page.stem == name)
@@ -91,15 +108,23 @@ def test_commands_run_on_a_small_grid(paraiso, name):
             shell(paraiso, text, {"paraiso": SMALLER, "srun": SRUN}, **settings)
 
 
+RECIPES = [(page, text) for page in PAGES if page not in WALKS for _, text in examples(page, "yaml")]
+
+
 @pytest.mark.parametrize(
-    "text", [text for page in PAGES if page.stem != "tutorial" for _, text in examples(page, "yaml")]
+    ("page", "text"), [pytest.param(page, text, id=page.stem) for page, text in RECIPES if not text.startswith("#")]
 )
-def test_recipes_and_their_parts_run(paraiso, text):
+def test_recipes_and_their_parts_run(paraiso, page, text):
+    for _, module in examples(page, "yaml"):
+        if module.startswith("#"):
+            paraiso.recipe(module, module.split()[1])
     if text.startswith("version:"):
         plan = paraiso.json("run", "heat", "--cells=16x16x16", "--steps=8", "--plan", paraiso.recipe(text))["plan"]
         assert all(f"{knob}: {plan[knob]}" in text.replace('"', "") for knob in ("tile", "time_block"))
     elif "grid:" in text:
-        assert paraiso.json("test" if "expect:" in text else "run", paraiso.recipe(text))
+        backend = "openmp" if FULL or page.stem == "README" else "reference"
+        done = paraiso("test" if "expect:" in text else "run", paraiso.recipe(text), "--backend", backend)
+        assert "warning" not in done.stderr
     elif text.startswith("use:"):
         for line in text.splitlines():
             paraiso("check", paraiso.recipe(line + "\ngrid: {cells: [8, 8, 8]}\nboundary: {all: periodic}\n"))
@@ -134,3 +159,9 @@ def test_the_references_leave_nothing_out(paraiso):
     assert [
         name for name in [*listed["recipes"], *listed["modules"]] if not re.search(rf"[`[]{name}[`,]", manual)
     ] == []
+
+
+def test_the_citation_and_the_changelog_name_this_version(paraiso):
+    version = paraiso("--version").stdout.split()[1]
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text())["version"] == version
+    assert f"\n## {version}\n" in (ROOT / "CHANGELOG.md").read_text()
