@@ -13,7 +13,8 @@ test_packages=("${build_packages[@]}" libgtest-dev libgmock-dev python3 python3-
 # The tests build a library for the other kind of processor.
 [[ $(uname -m) != x86_64 ]] || test_packages+=(g++-aarch64-linux-gnu qemu-user)
 # Earlier versions of clang-tidy also search the system's headers, which takes three times as long.
-clang_tidy=clang-tidy-22
+llvm=22
+clang_tidy=clang-tidy-$llvm
 lint_packages=("${test_packages[@]}" clang-format "$clang_tidy" libhypre-dev libfftw3-dev)
 
 say() { echo "paraiso: $*" >&2; }

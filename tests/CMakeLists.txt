@@ -27,12 +27,6 @@ paraiso_test(dsl paraiso_dsl)
 paraiso_test(data paraiso_data)
 
 paraiso_test(fuzz paraiso_dsl paraiso_data paraiso_tuner)
-if(PARAISO_FUZZER)
-  # Taking one file of the tuner spares a build of the layers below it.
-  add_executable(fuzzer fuzz/libfuzzer/entry.cpp fuzz/readers.cpp ../tuner/store/plan_text.cpp)
-  target_include_directories(fuzzer PRIVATE . ..)
-  target_link_libraries(fuzzer PRIVATE paraiso_dsl paraiso_data yaml-cpp::yaml-cpp -fsanitize=fuzzer)
-endif()
 
 # Every plan costs a compilation, so the two halves of a program's tests run side by side.
 function(halve_test folder)

@@ -86,7 +86,11 @@ std::filesystem::path existing_file(const Yaml& from, const std::filesystem::pat
 
 std::size_t as_one_of(const Yaml& node, const std::vector<std::string>& choices) {
   const Word word = as_word(node);
-  const auto found = std::ranges::find(choices, word.text);
+  // YAML also spells its two bools with capitals.
+  const std::string& text = word.text;
+  const auto found = std::ranges::find(choices, text == "True" || text == "TRUE"     ? "true"
+                                                : text == "False" || text == "FALSE" ? "false"
+                                                                                     : text);
   if (found != choices.end()) return found - choices.begin();
   if (choices.size() == 2) {
     throw Fault(word.span,

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <optional>
+#include <stdexcept>
 #include <vector>
 
 namespace paraiso::runtime {
@@ -38,7 +39,12 @@ class EvenTimes {
  public:
   explicit EvenTimes(double interval) : interval_(interval) {}
 
+  /// Throws std::invalid_argument if the interval is so short that the rows would fill the memory.
   [[nodiscard]] std::vector<TraceRow> rows_up_to(const TraceRow& row) {
+    constexpr double kMostInAStep = 1e5;
+    if (last_ && row.time - last_->time > kMostInAStep * interval_)
+      throw std::invalid_argument(
+          "the probes' 'resample' asks for over 100,000 rows in one step; make it longer");
     std::vector<TraceRow> rows;
     if (!last_ && row.step == 0) rows.push_back(row);
     for (double count = last_ ? std::floor(last_->time / (interval_ * kEarly)) + 1 : HUGE_VAL;

@@ -51,6 +51,8 @@ TEST_F(Limits, BoundSizes) {
       {"step: |\n  for k in range(99):\n      heat = sum(heat@(x+40000) for j)@(x+40000)", "shifts add up"},
       {"  f: real[100000000]", "a length is from 1"},
       {"  f: real[1000, 1000]", "components"},
+      {"points: {marks: {count: 1e15}}", "2147483647"},
+      {"step: heat = histogram(heat, 0, 1, 10001)[0]", "10000"},
       {"step: heat = 1e999", "outside the range"},
   };
   for (const auto& [text, words] : cases) EXPECT_THAT(refusal(kPreamble + text), HasSubstr(words)) << text;

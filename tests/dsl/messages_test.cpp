@@ -187,6 +187,13 @@ TEST_F(YamlTraps, ARepeatedKeyNamesBothLines) {
   EXPECT_THAT(refusal(kPreamble + "grid: {}\n"), is_error("r.yaml:8:1", "r.yaml:1:1: note"));
 }
 
+TEST_F(YamlTraps, AKeysBoolMayHaveCapitals) {
+  const Recipe recipe =
+      load(kPreamble + "  a: {type: real, uniform: True}\n  b: {type: real, uniform: FALSE}\n");
+  EXPECT_TRUE(recipe.program.components[3].uniform);
+  EXPECT_FALSE(recipe.program.components[4].uniform);
+}
+
 TEST_F(YamlTraps, NullIsANameAndAliasesAreCopies) {
   check_expectations(kPreamble + "constants:\n  null: &two 2\n  a: null\n  b: *two\nexpect: a * b == 4\n");
   EXPECT_THAT(refusal(kPreamble + "constants:\n  a:\n  null: 2\n"), is_error("r.yaml:9:3", "found nothing"));

@@ -30,35 +30,11 @@ step: |
 
 constexpr std::string_view kCurvedSurroundings = R"(use: [polar, central_differences, multigrid]
 grid: {cells: [4, 6], domain: [[1, 2], [0, 2*pi]], spacing: [log, uniform]}
-boundary: {x: "robin(1, 1, 0)",
-                           y : periodic
-}
-extern : {
-f : {
-arguments:
-  2
-}
-}
-counters : {total : int} points : {
-P : {
-count:
-  3, fields : {
-  m:
-    real
-  }
-}
-  , Q : {
-  positions:
-    [[ 1.5, 1 ]], interpolation : sinc
-  }
-}
-fields : {
-u:
-  real, v : vector, w : {type : real, axes : [x]}, e : {
-  type:
-    real, equals : 2 * u
-  }
-}
+boundary: {x: 'robin(1, 1, 0)', y: periodic}
+extern: {f: {arguments: 2}}
+counters: {total: int}
+points: {P: {count: 3, fields: {m: real}}, Q: {positions: [[1.5, 1]], interpolation: sinc}}
+fields: {u: real, v: vector, w: {type: real, axes: [x]}, e: {type: real, equals: 2 * u}}
 step: |
   )";
 

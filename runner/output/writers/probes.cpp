@@ -41,7 +41,7 @@ class ProbesWriter : public LogWriter {
     if (passed_over_) rows.insert(rows.begin(), *std::exchange(passed_over_, {}));
     for (TraceRow& row : rows) {
       if (even_times_) {
-        for (const TraceRow& even : even_times_->rows_up_to(row)) add(even);
+        add_evenly(row);
       } else if (row.step == asked_step_ || (row.step != resumed_step_ && is_due(row.step))) {
         add(row);
       } else if (&row == &rows.back()) {
@@ -52,6 +52,14 @@ class ProbesWriter : public LogWriter {
   }
 
  private:
+  void add_evenly(const TraceRow& row) {
+    try {
+      for (const TraceRow& even : even_times_->rows_up_to(row)) add(even);
+    } catch (const std::invalid_argument& fault) {
+      throw InputError(fault.what());
+    }
+  }
+
   [[nodiscard]] bool is_due(std::int64_t step) const {
     return !solver().program().probes_in_step || step % probes_.cadence.steps == 0;
   }

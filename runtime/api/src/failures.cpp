@@ -1,5 +1,6 @@
 #include <cmath>
 #include <cstdio>
+#include <stdexcept>
 
 #include "runtime/exec/failure_texts.hpp"
 #include "state.hpp"
@@ -25,6 +26,8 @@ Report attempt(const std::function<void()>& work) noexcept {
     work();
   } catch (const Failure& failure) {
     note(failure.status, failure.message.c_str());
+  } catch (const std::invalid_argument& fault) {
+    note(MYSOLVER_BAD_ARGUMENT, fault.what());
   } catch (const std::exception&) {
     note(MYSOLVER_NO_MEMORY, "out of memory");
   }

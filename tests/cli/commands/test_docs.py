@@ -90,9 +90,7 @@ def test_the_tutorial_works_as_written(paraiso):
     assert errors[0] / errors[1] == pytest.approx(4, rel=0.05)
 
 
-@pytest.mark.parametrize(
-    "name", [page.stem for page in PAGES if page not in WALKS and examples(page, "sh|python")]
-)
+@pytest.mark.parametrize("name", [page.stem for page in PAGES if page not in WALKS and examples(page, "sh|python")])
 def test_commands_run_on_a_small_grid(paraiso, name):
     page = next(page for page in PAGES if page.stem == name)
     stand_in = "" if FULL or name == "libraries" else "heat"

@@ -84,6 +84,7 @@ def test_probes_are_resampled_to_even_times(paraiso, backend):
     table = np.load(paraiso.folder / "out/probes.npy")
     assert table["time"] == pytest.approx(0.1 * np.arange(6))
     assert table["u"] == pytest.approx(np.outer(1 + table["time"], [0.3, 0.99]) + [1.2, 0.04])
+    assert "100,000 rows" in paraiso("run", "recipe.yaml", *backend, "--set=probes.resample=1e-300", status=2).stderr
 
 
 @pytest.mark.parametrize("geometry", ["spherical", "cylindrical", "polar"])

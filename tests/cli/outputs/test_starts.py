@@ -195,3 +195,36 @@ def test_a_modules_fields_come_from_a_runs_last_frame(paraiso, solve, key):
         "needs the key 'type'"
         in paraiso("check", paraiso.recipe(box + "fields: {q: {from: 'old.out:rho'}}"), status=2).stderr
     )
+
+
+def test_any_well_formed_hdf5_file_is_read_or_refused(paraiso):
+    dice = np.random.default_rng(1)
+
+    def pick(*choices):
+        return choices[dice.integers(len(choices))]
+
+    statuses = set()
+    for _ in range(1000 if FULL else 40):
+        shape = pick((4, 4), (4, 4), (2, 4, 4), (4, 4, 1), (), (0, 4), (16,), (1,) * 9)
+        with h5py.File(paraiso.folder / "data.h5", "w") as file:
+            array = file.create_dataset("u", data=np.ones(shape, pick("f8", ">f4", "f2", "u8", "i1", "?", "c8", "S3")))
+            for name in ("scale_factor", "add_offset", "_FillValue", "missing_value"):
+                if dice.random() < 0.2:
+                    array.attrs[name] = pick(2, np.nan, "text", [1, 2], np.zeros(0), h5py.Empty("f8"))
+            for number, dimension in enumerate(array.dims):
+                name = pick("x", "y", "time", "lat", "other", None)
+                if name and name not in file:
+                    length = shape[number]
+                    file[name] = pick(-np.arange(length), np.ones((2, 2)), np.zeros(0), np.array([b"a"] * length, "S1"))
+                    file[name].make_scale()
+                    dimension.attach_scale(file[name])
+            if dice.random() < 0.1:
+                pick(lambda: file.create_group("VTKHDF/Steps"), lambda: file.attrs.create("header_checksum", 1))()
+            if dice.random() < 0.1:
+                file["other_link"] = pick(h5py.SoftLink("/nowhere"), h5py.SoftLink("/other_link"), file["/"])
+        recipe = paraiso.recipe(LOADED % (pick("real", "int", "complex"), "data.h5:/u"))
+        with paraiso.start("run", recipe, REFERENCE, "--save=fields") as process:
+            said = process.communicate(timeout=60)[1]
+        assert process.returncode == 0 or (process.returncode == 2 and "data.h5" in said), said
+        statuses.add(process.returncode)
+    assert statuses == {0, 2}
