@@ -2,29 +2,26 @@
 
 import pytest
 from conftest import FULL
-from language.test_conformance import FOR_EMULATOR, each, plans
+from language.test_conformance import FOR_EMULATOR, LONG, each, plans
 
 
 def saved(folder):
     return {file.name: file.read_bytes() for file in folder.glob("*.npy")}
 
 
+def command(case):
+    """A whole run of a long case would take the emulator many minutes for each plan."""
+    return ["run", case, "--steps=2"] if case.stem in LONG else ["test", case]
+
+
 @each(FOR_EMULATOR)
 def test_on_the_emulator(paraiso, case):
     status = int(case.parent.name == "failing")
-    paraiso("test", case, "--backend=reference", "--set=subnormals=keep", "--save=wanted", status=status)
+    paraiso(*command(case), "--backend=reference", "--set=subnormals=keep", "--save=wanted", status=status)
     for plan in plans(case):
         for order in "01":
-            knobs = plan if order == "0" else plan[:2]
-            paraiso(
-                "test",
-                case,
-                "--backend=cuda-emulated",
-                *knobs,
-                "--save=got",
-                status=status,
-                PARAISO_EMULATOR_REVERSED=order,
-            )
+            words = [*command(case), "--backend=cuda-emulated", *(plan if order == "0" else plan[:2])]
+            paraiso(*words, "--save=got", status=status, PARAISO_EMULATOR_REVERSED=order)
             assert status or saved(paraiso.folder / "got") == saved(paraiso.folder / "wanted")
 
 

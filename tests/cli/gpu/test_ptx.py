@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from conftest import FULL, PROGRAM, PTX, ROOT, only_in_full
 from gpu.test_gpu import needs_nvcc
-from gpu.test_gpu_conformance import saved
+from gpu.test_gpu_conformance import command, saved
 from language.test_conformance import RUNNABLE, each, plans
 from libraries import shell
 
@@ -22,7 +22,7 @@ def agrees(paraiso, *words, knobs=(), status=0, **environment):
 
 @each(RUNNABLE if FULL else RUNNABLE[3::40])
 def test_the_conformance_suite(paraiso, case):
-    assert agrees(paraiso, "test", case, knobs=next(plans(case)), status=int(case.parent.name == "failing"))
+    assert agrees(paraiso, *command(case), knobs=next(plans(case)), status=int(case.parent.name == "failing"))
 
 
 @only_in_full

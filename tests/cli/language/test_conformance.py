@@ -11,10 +11,10 @@ SUITE = ROOT / "tests/conformance"
 FOLDERS = ("core", "walls", "time", "use", "extended", "profiles", "geometry", "solves", "points", "failing")
 RUNNABLE = sorted(case for folder in FOLDERS for case in SUITE.glob(f"{folder}/*.yaml"))
 # Compiled, these take a minute or so.
-LONG = () if FULL else ("spherical_sedov", "uniform_field", "epicycle", "jeans_growth", "taylor_green", "poiseuille")
+LONG = ("spherical_sedov", "uniform_field", "epicycle", "jeans_growth", "taylor_green", "poiseuille")
 # Compiling takes the time, so each case of the sample is compiled either for the processor or for the emulator.
 FOR_PROCESSOR, FOR_EMULATOR = (
-    [case for case in (RUNNABLE if FULL else RUNNABLE[first::2]) if case.stem not in LONG] for first in (0, 1)
+    RUNNABLE if FULL else [case for case in RUNNABLE[first::2] if case.stem not in LONG] for first in (0, 1)
 )
 
 
