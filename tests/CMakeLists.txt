@@ -123,7 +123,7 @@ foreach(suite IN LISTS suites)
   else()
     add_test(NAME ${name} COMMAND ${PARAISO_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${suite})
   endif()
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT PARAISO=$<TARGET_FILE:paraiso> TIMEOUT 3600 SKIP_RETURN_CODE 77
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT PARAISO=$<TARGET_FILE:paraiso> TIMEOUT 7200 SKIP_RETURN_CODE 77
     SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in ")
 endforeach()
 

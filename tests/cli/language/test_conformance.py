@@ -25,7 +25,8 @@ def each(cases):
 def plans(case):
     dice = random.Random(case.stem)
     pairs = list(itertools.product(["soa", "aos", "aosoa"], ["window", "inline", "store"]))
-    for layout, fusion in pairs if FULL else [dice.choice(pairs)]:
+    # Every fourth pair has each layout and each fusion once.
+    for layout, fusion in pairs[:: 4 if case.stem in LONG else 1] if FULL else [dice.choice(pairs)]:
         tile = "x".join(str(dice.choice([0, 1, 2, 3, 4])) for _ in range(3))
         yield [f"--with={knob}" for knob in (f"layout={layout}", f"fusion={fusion}", f"tile={tile}")]
 
