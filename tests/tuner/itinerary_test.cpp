@@ -10,19 +10,21 @@
 namespace paraiso::tuner {
 namespace {
 
+const Calibration kRates = {2e10, 2e9, 1e9, {2e11, 1e11, 4e10}, 3e10, 1.5e10};
+
 class MadeUpSearch : public ::testing::Test {
  protected:
   /// Each trial takes a second. The fastest is kept first.
   void search(int seconds,
               const std::function<double(const vvm::Plan&, const std::string& loop)>& loop_seconds) {
-    Itinerary itinerary(space, {}, rates);
+    Itinerary itinerary(space, {}, kRates);
     for (std::vector<vvm::Plan> plans = {vvm::with_knobs({}, pinned)}; !plans.empty() && seconds > 0;
          plans = itinerary.propose(trials, seconds--)) {
       EXPECT_EQ(std::ranges::count(trials, plans[0], &Trial::plan), 0);
       Trial trial{tried.emplace_back(plans[0])};
       std::vector<double>& loops = trial.profile.loops;
       loops.resize(space.schedule_of(trial.plan).description->loop_count);
-      for (const LoopEstimate& loop : space.estimate(trial.plan, {}, rates).loops)
+      for (const LoopEstimate& loop : space.estimate(trial.plan, {}, kRates).loops)
         loops.at(loop.timer) = loop_seconds(trial.plan, loop.name);
       const double all = std::reduce(loops.begin(), loops.end());
       for (double& share : loops) share /= all;
@@ -33,7 +35,6 @@ class MadeUpSearch : public ::testing::Test {
     }
   }
 
-  const Calibration rates = {2e10, 2e9, 1e9, {2e11, 1e11, 4e10}, 3e10, 1.5e10};
   const dsl::Recipe recipe = testing::load_simplified(testing::shipped_file("blast"));
   const vvm::Knobs pinned = {{"jam", "false"}, {"fusion", "window"}, {"place.face_flux", "window"}};
   PlanSpace space{{recipe.program, recipe.problem, 2}, pinned, 1};
@@ -87,6 +88,17 @@ TEST_F(MadeUpSearch, MovesEachKnobOfTheLeader) {
            (plan.width > 0 ? 1.0 : 2.0);
   });
   EXPECT_DOUBLE_EQ(trials[0].speed(), 0.5) << to_text(trials[0].plan, 3);
+}
+
+TEST(Itinerary, TriesTheDeepestUnrollOfAWideStencilBeforeOtherLayouts) {
+  const dsl::Recipe wave = testing::load_simplified(testing::kRecipes / "../benchmarks/recipes/wave.yaml");
+  PlanSpace space({wave.program, wave.problem, 2});
+  Itinerary itinerary(space, {}, kRates);
+  std::vector<Trial> trials = {{}};
+  for (int seconds = 12; seconds > 0 && trials.back().plan.code_knobs() == vvm::Plan().code_knobs();
+       --seconds)
+    trials.push_back({itinerary.propose(trials, seconds).at(0)});
+  EXPECT_EQ(to_text(trials.back().plan, 3), to_text(vvm::with_knobs({}, {{"unroll", "1x1x4"}}), 3));
 }
 
 }  // namespace

@@ -164,6 +164,15 @@ TEST(DefaultPlan, RecomputesCheapValuesWhereLoadsCostMoreThanArithmetic) {
   EXPECT_TRUE(space.by_model(machine_with(&Calibration::operations, 1e9)).front().places.empty());
 }
 
+TEST(DefaultPlan, TakesSeveralPlanesOfAWideStencilOnlyWithRegistersForThem) {
+  const dsl::Recipe wave = testing::load_simplified(testing::kRecipes / "../benchmarks/recipes/wave.yaml");
+  PlanSpace space({wave.program, wave.problem, 2}, {{"layout", "folded"}});
+  Calibration slow_memory = machine_with(&Calibration::memory_bandwidth, 1e9);
+  EXPECT_EQ(space.by_model(slow_memory).front().unroll[2], 4);
+  slow_memory.vector_bytes = 32;
+  EXPECT_EQ(space.by_model(slow_memory).front().unroll[2], 1);
+}
+
 TEST(DefaultPlan, CutsLongChainsOnlyWhereTheyCostTime) {
   const dsl::Recipe mhd = shipped("mhd_wave");
   PlanSpace space({mhd.program, mhd.problem, 1});

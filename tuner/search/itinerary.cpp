@@ -84,6 +84,7 @@ bool Itinerary::advance(const std::vector<Trial>& trials, double seconds_left) {
     case Leg::Combination:
       leg_ = Leg::Layouts;
       queue_ = space_.layouts_of(leader);
+      queue_.insert(queue_.begin(), space_.with_deepest_unroll(leader));
       queue_.insert(queue_.end(), rivals_.begin(), rivals_.end());
       return true;
     case Leg::Layouts:

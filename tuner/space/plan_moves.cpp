@@ -51,6 +51,13 @@ std::vector<Plan> PlanSpace::layouts_of(const Plan& plan) const {
   return plans;
 }
 
+Plan PlanSpace::with_deepest_unroll(const Plan& plan) const {
+  const auto gene = std::ranges::find_if(genes_, [&](const Gene& each) {
+    return each.knob == "unroll" && each.modelled && each.axis > 0 && each.axis == workload_.program.axes - 1;
+  });
+  return gene == genes_.end() ? plan : with_value(plan, *gene, gene->values.back());
+}
+
 Plan PlanSpace::mutated(const Plan& plan) {
   const Gene& gene = genes_[random_() % genes_.size()];
   const auto size = std::ssize(gene.values);

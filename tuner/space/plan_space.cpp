@@ -193,7 +193,7 @@ PlanSpace::Rated PlanSpace::climb(Plan plan, const Calibration& rates, std::vect
   return {speed, plan};
 }
 
-std::vector<Plan> PlanSpace::starts_of_climbs() {
+std::vector<Plan> PlanSpace::starts_of_climbs(const Calibration& rates) {
   // The best tile depends much on a pass's steps and stages, so each of those gets its own climb.
   std::vector<Plan> starts = {base_};
   for (const Gene& gene : genes_) {
@@ -212,6 +212,13 @@ std::vector<Plan> PlanSpace::starts_of_climbs() {
   for (std::size_t start = 0, count = starts.size(); offers("skew", skew) && start < count; ++start)
     starts.push_back(normalised(with_knobs(starts[start], {{"skew", skew}})));
   if (offers("layout", "folded")) starts.push_back(normalised(with_knobs(base_, {{"layout", "folded"}})));
+  // The model sees only memory's limit in a wide stencil, and planes that share their loads come far nearer
+  // to it.
+  const bool has_registers = rates.vector_bytes == kVectorBytes && workload_.program.axes == 3;
+  for (Plan& start : starts) {
+    if (!has_registers || start.layout != vvm::Layout::Folded) continue;
+    if (const Plan deeper = with_deepest_unroll(start); applies(deeper)) start = deeper;
+  }
   return starts;
 }
 
@@ -223,7 +230,7 @@ std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
   }
   std::erase_if(plans, [&](const Plan& plan) { return !fits_memory(plan); });
   if (!plans.empty()) return plans;
-  plans = starts_of_climbs();
+  plans = starts_of_climbs(rates);
   std::erase_if(plans, [&](const Plan& plan) { return plan != base_ && !applies(plan); });
   return {std::ranges::min(plans, {}, [&](const Plan& plan) { return peak_of(plan); })};
 }
@@ -231,7 +238,7 @@ std::vector<Plan> PlanSpace::by_model(const Calibration& rates) {
 std::vector<Plan> PlanSpace::peaks_of_model(const Calibration& rates) {
   std::vector<Rated> peaks;
   std::vector<Rated> met;
-  for (Plan plan : starts_of_climbs()) {
+  for (Plan plan : starts_of_climbs(rates)) {
     if (plan.on_gpu() && plan != base_) plan = with_fitting_blocks(plan);
     if ((is_tight_ ? holds(plan) : applies(plan)) && std::ranges::count(peaks, plan, &Rated::plan) == 0)
       peaks.push_back(climb(plan, rates, met));

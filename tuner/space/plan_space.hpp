@@ -46,6 +46,9 @@ class PlanSpace {
   /// The plan in each layout that differs.
   [[nodiscard]] std::vector<vvm::Plan> layouts_of(const vvm::Plan& plan) const;
 
+  /// The plan with the most slabs computed at once, if its loops are short enough to gain by that.
+  [[nodiscard]] vvm::Plan with_deepest_unroll(const vvm::Plan& plan) const;
+
   /// The plan with all its loops cut in one way, for each way that differs. The model's best comes first.
   [[nodiscard]] std::vector<vvm::Plan> cuttings_of(const vvm::Plan& plan,
                                                    const Calibration& rates = calibration());
@@ -71,7 +74,7 @@ class PlanSpace {
   [[nodiscard]] bool applies(const vvm::Plan& plan);
   [[nodiscard]] bool fits_memory(const vvm::Plan& plan);
   [[nodiscard]] double peak_of(const vvm::Plan& plan);
-  [[nodiscard]] std::vector<vvm::Plan> starts_of_climbs();
+  [[nodiscard]] std::vector<vvm::Plan> starts_of_climbs(const Calibration& rates);
   [[nodiscard]] std::vector<vvm::Plan> peaks_of_model(const Calibration& rates);
   [[nodiscard]] bool has_long_windowed_loops() const;
   void add_genes(const vvm::Schedule& schedule);
