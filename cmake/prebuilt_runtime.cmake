@@ -14,7 +14,7 @@ if(OpenMP_CXX_FOUND)
   add_custom_command(
     OUTPUT ${prebuilt}.o
     COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 $<IF:$<BOOL:${PARAISO_SANITIZE}>,-O0,-O2> ${sanitizer_flags} -fopenmp -fPIC
-            -fvisibility=hidden -ffp-contract=off -fno-math-errno -I ${PROJECT_SOURCE_DIR} -c ${prebuilt}.cpp -o ${prebuilt}.o
+            -DPARAISO_PREBUILT -fvisibility=hidden -ffp-contract=off -fno-math-errno -I ${PROJECT_SOURCE_DIR} -c ${prebuilt}.cpp -o ${prebuilt}.o
     DEPENDS ${runtime_files} ${prebuilt}.cpp
     VERBATIM)
 else()

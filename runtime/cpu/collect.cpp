@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "runtime/cpu/resources.hpp"
+#include "runtime/cpu/widest_vectors.hpp"
 #include "runtime/math/arithmetic.hpp"
 #include "runtime/math/exact_sum.hpp"
 
@@ -92,7 +93,8 @@ class Collector {
   }
 
   /// Each of these two gives the `values` of one run of results, or on ranks their `totals`.
-  void reduce(const Region& source, Index results, double* values, math::ExactSum* totals) const {
+  PARAISO_WIDEST_VECTORS void reduce(const Region& source, Index results, double* values,
+                                     math::ExactSum* totals) const {
     const math::SubnormalMode keeps_errors(false);
     const Index lanes = keeps(0) ? results : kFoldedLanes;
     LaneSums sums;
@@ -124,7 +126,8 @@ class Collector {
     }
   }
 
-  void reduce(const Region& source, Index results, double* values, GreatestTotal* totals) const {
+  PARAISO_WIDEST_VECTORS void reduce(const Region& source, Index results, double* values,
+                                     GreatestTotal* totals) const {
     const Index lanes = keeps(0) ? results : kFoldedLanes;
     std::fill_n(values, lanes, -HUGE_VAL);
     for_runs(source, lanes, [&](const Index*, const double* terms, Index count) {

@@ -1,5 +1,6 @@
 // Moves an array between two grids in the processor's memory.
 #include "runtime/cpu/resources.hpp"
+#include "runtime/cpu/widest_vectors.hpp"
 #include "runtime/exec/resampled_rows.hpp"
 
 namespace paraiso::runtime {
@@ -18,22 +19,26 @@ class CpuResampling final : public Resampling {
   void run(int from, int to) override {
     const View source = source_.view(from, taps_[0][0].entries[0]);
     const View target = target_.arrays.view(to, box_.begin[0]);
-    const Index stride = target_.arrays.stride(Pool::Real, 0);
-    const auto row = [&](Index j, Index k) { return reinterpret_cast<const T*>(source.row(j, k)); };
-    const Index height = std::ssize(taps_[1]);
-    const Index rows = height * std::ssize(taps_[2]);
+    const Index rows = std::ssize(taps_[1]) * std::ssize(taps_[2]);
     const Index parts = target_.threads.parts_for(volume(box_) / 4);
     target_.threads.share(parts, [&](Index part, int thread) {
-      const Interval own = {rows * part / parts, rows * (part + 1) / parts};
-      for (Index each = own.begin, j = each % height, k = each / height; each < own.end; ++each) {
-        T* results = reinterpret_cast<T*>(target.row(box_.begin[1] + j, box_.begin[2] + k));
-        resamplers_[thread].run(taps_[1][j], taps_[2][k], row, stride, results + box_.begin[0] * stride);
-        if (++j == height) std::tie(j, k) = std::pair(0, k + 1);
-      }
+      run_rows(source, target, {rows * part / parts, rows * (part + 1) / parts}, resamplers_[thread]);
     });
   }
 
  private:
+  PARAISO_WIDEST_VECTORS void run_rows(const View& source, const View& target, Interval own,
+                                       RowResampler<T>& resampler) const {
+    const Index stride = target_.arrays.stride(Pool::Real, 0);
+    const auto row = [&](Index j, Index k) { return reinterpret_cast<const T*>(source.row(j, k)); };
+    const Index height = std::ssize(taps_[1]);
+    for (Index each = own.begin, j = each % height, k = each / height; each < own.end; ++each) {
+      T* results = reinterpret_cast<T*>(target.row(box_.begin[1] + j, box_.begin[2] + k));
+      resampler.run(taps_[1][j], taps_[2][k], row, stride, results + box_.begin[0] * stride);
+      if (++j == height) std::tie(j, k) = std::pair(0, k + 1);
+    }
+  }
+
   const Arrays& source_;
   Resources target_;
   Stencils taps_;
