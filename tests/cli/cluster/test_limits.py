@@ -54,7 +54,9 @@ PROBLEMS = [
 @pytest.mark.parametrize("problem", PROBLEMS if FULL else PROBLEMS[:3], ids=lambda words: Path(words[0]).stem)
 def test_the_memory_that_is_checked_is_the_peak(paraiso, problem):
     checked = paraiso.json("check", *problem)["memory_bytes"]
-    assert checked == pytest.approx(paraiso.peak_bytes("run", *problem, "--steps=4"), rel=0.1)
+    # With more threads than cores, it takes a while until each has had a tile and touched its windows.
+    steps = 60 if "--threads=32" in problem else 4
+    assert checked == pytest.approx(paraiso.peak_bytes("run", *problem, f"--steps={steps}"), rel=0.1)
 
 
 def test_a_plan_that_does_not_fit_gives_way(paraiso, limited):
