@@ -7,7 +7,7 @@ define: |
       B = averaged(u.B, u.rho)
       q = u.energy / u.rho - 1
       r = u.mom / u.rho
-      b = B / sqrt(u.rho)
+      b = B / sqrt(abs(u.rho))  # A stage may overshoot the mass, and the edges still need a velocity.
       r2 = r[i]*r[i]
       b2 = b[i]*b[i]
       rb = r[i]*b[i]

@@ -110,7 +110,8 @@ def problem(seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(640 if FULL else 160))
+# In problem 525, a stage of lsrk4 overshoots the mass of a magnetised cell.
+@pytest.mark.parametrize("seed", range(640) if FULL else [*range(160), 525])
 def test_a_random_riemann_problem_stays_physical(solve, seed):
     end = solve(problem(seed))
     assert end.least_density > 0 and end.least_pressure > 0
