@@ -32,7 +32,9 @@ define: |
       def scaled(f):
           if machine_epsilon < 1e-10 or is_same(f, 0):
               return f * (length^2 / greatest)
-          return min(1 / least_real, f * (length / greatest)) * length
+          # In two equal steps, since the whole factor may be out of range.
+          root = length / sqrt(abs(greatest))
+          return min(1 / least_real, f * copysign(root, greatest)) * root
       k = 1 if is_even(k) else k / greatest
       c = scaled(c)
 

@@ -8,7 +8,7 @@ parameters:
 constants:
   multipole_order: 4
 fields:
-  potential: {type: real, equals: "solve_poisson(4*pi*G * rho, potential)", rule: isolated}
+  potential: {type: real, equals: "solve_elliptic(1 / (4*pi*G), 0, rho, potential)", rule: isolated}
   _multipoles: {type: "real[3 + (multipole_order + 1) * (multipole_order + 2)]", uniform: true, equals: _measured()}
 define: |
   _length = domain[0, 1] - domain[0, 0]
