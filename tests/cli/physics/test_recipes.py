@@ -97,7 +97,8 @@ def test_at_a_small_size(paraiso, recipe):
 
 @pytest.mark.parametrize("recipe", sample(RECIPES, 2))
 def test_everywhere(paraiso, recipe):
-    words = (SMALL | SMALL_PROGRAMS).get(recipe, "").split()
+    # A GPU keeps subnormal numbers, which the tail of a Gaussian reaches.
+    words = [*(SMALL | SMALL_PROGRAMS).get(recipe, "").split(), "--set=subnormals=keep"]
     assert passed(paraiso, recipe, *words, "--backend=reference", "--save=wanted")
     for place, options in PLACES.items():
         if place != "3 ranks" or recipe not in ON_ONE_RANK:
