@@ -22,8 +22,8 @@ def per_file(paraiso, ranks, option):
     """Each rank has the same cells, however many there are."""
     x, y = SPLITS[ranks]
     words = [paraiso.recipe(SHEET), option, f"--cells={512 * x}x{512 * y}", f"--with=split={x}x{y}", "--threads=1"]
-    few, many = (vars(counts(paraiso, ranks, *words, "--steps", steps, f"--out={ranks}-{steps}")) for steps in (1, 5))
-    return {name: (many[name] - few[name]) / 4 for name in few}
+    few, many = (vars(counts(paraiso, ranks, *words, "--steps", steps, f"--out={ranks}-{steps}")) for steps in (0, 4))
+    return {name: (many[name] - few[name]) / 4 for name in few} | {"first_writes": few["writes"]}
 
 
 @pytest.mark.parametrize("file", FILES if FULL else ["npy", "png", "checkpoint"])
@@ -32,8 +32,9 @@ def test_a_ranks_work_for_a_file_does_not_grow_with_the_ranks(paraiso, file):
     for each in more:
         # The search for NaN comes once a second, and takes a few calls.
         assert each["calls"].max() <= two["calls"].max() + 3
-        # The leader also renews the structure of a series, by the clock.
-        assert each["writes"][1:].max() <= two["writes"][1] + 1 and each["writes"][0] <= two["writes"][0] + 4
+        assert each["writes"][1:].max() <= two["writes"][1] + 1
+        # The leader also commits, as often as the clock says, so only a run with one file has a fixed count.
+        assert each["first_writes"][1] > 0 and each["first_writes"][0] <= two["first_writes"][0] + 1
         assert each["written"].min() > 0 and each["written"].max() < 1.3 * two["written"].max()
         assert each["traded"].max() <= 2 * 1.1 * 8 * 512**2 and each["gathered"].max() < 1000
         assert each["ragged_writes"][1:].max() == 0 and each["writes"][1:].max() <= 2 + each["written"].max() / 2**20
