@@ -35,6 +35,8 @@ def test_a_ranks_work_for_a_file_does_not_grow_with_the_ranks(paraiso, file):
         assert each["writes"][1:].max() <= two["writes"][1] + 1
         # The leader also commits, as often as the clock says, so only a run with one file has a fixed count.
         assert each["first_writes"][1] > 0 and each["first_writes"][0] <= two["first_writes"][0] + 1
+        # At worst, each later frame of a series has a commit of its own, as the first has.
+        assert each["writes"][0] <= (two["first_writes"][0] if file == "vtkhdf" else two["writes"][0] + 4)
         assert each["written"].min() > 0 and each["written"].max() < 1.3 * two["written"].max()
         assert each["traded"].max() <= 2 * 1.1 * 8 * 512**2 and each["gathered"].max() < 1000
         assert each["ragged_writes"][1:].max() == 0 and each["writes"][1:].max() <= 2 + each["written"].max() / 2**20
