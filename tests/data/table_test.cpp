@@ -151,7 +151,7 @@ TEST(Table, RefusesASpreadsheetsErrorInAnyLanguageAndPlace) {
 
 TEST(Table, StillSkipsCommentsWithoutASpace) {
   expect_sample(
-      "#DATA\n#A,B,C\n1.5,-2,3000 #OK\n#9,9,9\n#TODO check 2\n#old,1,2\n4,0.25,6#last\n####\n#END\n");
+      "#DATA\n#A,B,C\n1.5,-2,3000 #OK\n#9,9,9\n#NOTE check 2\n#old,1,2\n4,0.25,6#last\n####\n#END\n");
   expect_sample("#T/K RHO P\n#WARNING! do not edit this\n1.5 -2 3000 #OK\n4 0.25 6\n");
 }
 
